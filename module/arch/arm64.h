@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* PMUv3. The interface is described in arch.h. */
+#ifndef KPMC_ARCH_ARM64_H
+#define KPMC_ARCH_ARM64_H
+
+#include <asm/sysreg.h>
+
+#include "compat/arm_pmu.h"
+
+#define KPMC_PMCR_ENABLE	BIT(0)
+/* The "long" term of the PMU's format. */
+#define KPMC_CONFIG1_LONG	BIT(0)
+
+/* Apple's cores have an arm_pmu too, with other registers. */
+static inline bool kpmc_arch_is_core(const struct perf_event *event)
+{
+	const struct pmu *pmu = event->pmu;
+
+	return !pmu->module && pmu->name &&
+	       (str_has_prefix(pmu->name, "armv8_") || str_has_prefix(pmu->name, "armv9_"));
+}
+
+static inline bool kpmc_arch_needs_sleep(const struct perf_event *event)
+{
+	return false;
+}
+
+static inline u64 kpmc_arch_mask(const struct perf_event *event)
+{
+	if (!(event->attr.config1 & KPMC_CONFIG1_LONG))
+		return U32_MAX;
+	/* Older PMUs chain two registers. */
+	return kpmc_arm_pmu_version(event) >= ID_AA64DFR0_EL1_PMUVer_V3P5 ? U64_MAX : 0;
+}
+
+/*
+ * hw.state is cleared before the register is loaded, so it cannot be trusted.
+ * The enable bit is set last and cleared first.
+ */
+static __always_inline int kpmc_arch_register(const struct perf_event *event)
+{
+	int reg = kpmc_arm_pmu_register(READ_ONCE(event->hw.idx));
+
+	if (unlikely(reg < 0 || !((read_sysreg(pmcntenset_el0) >> reg) & 1)))
+		return -1;
+	return reg;
+}
+
+#ifdef CONFIG_ARM64_BTI_KERNEL
+#define KPMC_ENTRY_SHIFT	"4"
+#define KPMC_ENTRY(sysreg)	"hint #36; mrs %0, " sysreg "; b 2f; nop\n"
+#else
+#define KPMC_ENTRY_SHIFT	"3"
+#define KPMC_ENTRY(sysreg)	"mrs %0, " sysreg "; b 2f\n"
+#endif
+
+/*
+ * @reg is a bit of PMCNTENSET_EL0: 31 event counters, the cycle counter, then
+ * the instruction counter. Selecting through PMSELR_EL0 would be a write and
+ * need a barrier, so jump into a table. Every entry costs the same.
+ */
+static __always_inline u64 kpmc_arch_read(int reg)
+{
+	u64 value;
+
+	asm volatile("adr %0, 1f\n"
+		     "add %0, %0, %w1, uxtw #" KPMC_ENTRY_SHIFT "\n"
+		     "br %0\n"
+		     "1:\n"
+		     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+		     KPMC_ENTRY("pmevcntr\\n\\()_el0")
+		     ".endr\n"
+		     KPMC_ENTRY("pmccntr_el0")
+		     KPMC_ENTRY("s3_3_c9_c4_0")
+		     "2:\n"
+		     : "=&r" (value) : "r" (reg) : "memory");
+	return value;
+}
+
+/* The handler stops the whole PMU while it works. */
+static __always_inline bool kpmc_arch_may_be_reloading(void)
+{
+	return !(read_sysreg(pmcr_el0) & KPMC_PMCR_ENABLE);
+}
+
+#endif

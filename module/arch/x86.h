@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The Intel and AMD core PMUs. The interface is described in arch.h. */
+#ifndef KPMC_ARCH_X86_H
+#define KPMC_ARCH_X86_H
+
+#include <asm/processor.h>
+
+#include "x86_rules.h"
+
+static inline bool kpmc_arch_is_core(const struct perf_event *event)
+{
+	const struct pmu *pmu = event->pmu;
+
+	/* "cpu", or on hybrid parts "cpu_core", "cpu_atom" and so on. */
+	return !pmu->module && pmu->name &&
+	       (!strcmp(pmu->name, "cpu") || str_has_prefix(pmu->name, "cpu_"));
+}
+
+static inline bool kpmc_x86_is_amd(void)
+{
+	return boot_cpu_data.x86_vendor == X86_VENDOR_AMD ||
+	       boot_cpu_data.x86_vendor == X86_VENDOR_HYGON;
+}
+
+static inline bool kpmc_x86_is_raw(const struct perf_event *event)
+{
+	return event->attr.type != PERF_TYPE_HARDWARE && event->attr.type != PERF_TYPE_HW_CACHE;
+}
+
+static inline bool kpmc_arch_needs_sleep(const struct perf_event *event)
+{
+	return kpmc_arch_is_core(event) && !kpmc_x86_is_amd() && kpmc_x86_is_raw(event) &&
+	       kpmc_intel_is_topdown(event->attr.config);
+}
+
+/* perf_get_x86_pmu_capability() knows the width, but warns on hybrid parts. */
+static inline u64 kpmc_arch_mask(const struct perf_event *event)
+{
+	if (kpmc_x86_is_amd())
+		return KPMC_AMD_MASK;
+	if (!boot_cpu_has(X86_FEATURE_ARCH_PERFMON))
+		return 0;
+	return kpmc_intel_mask(cpuid_eax(0xa), kpmc_x86_is_raw(event) ? event->attr.config : 0);
+}
+
+/*
+ * The driver clears hw.state after it has loaded the register, and sets it
+ * before the last update. A new event has no state yet, and no index either.
+ */
+static __always_inline int kpmc_arch_register(const struct perf_event *event)
+{
+	if (unlikely(READ_ONCE(event->hw.state) || READ_ONCE(event->hw.idx) < 0 ||
+		     !READ_ONCE(event->hw.event_base)))
+		return -1;
+	return READ_ONCE(event->hw.event_base_rdpmc);
+}
+
+static __always_inline u64 kpmc_arch_read(int reg)
+{
+	u32 low, high;
+
+	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (reg) : "memory");
+	return (u64)high << 32 | low;
+}
+
+/* Overflows are NMIs, and the handler leaves no other trace for us to see. */
+static __always_inline bool kpmc_arch_may_be_reloading(void)
+{
+	return in_nmi();
+}
+
+#endif

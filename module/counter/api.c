@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The part of the in-kernel API that may sleep. The rest is in read.c. */
+#include <linux/err.h>
+#include <linux/export.h>
+#include <linux/printk.h>
+#include <linux/slab.h>
+
+#include "common/names.h"
+#include "control.h"
+#include "reading.h"
+
+/* A caller that fails in its init function has only an errno to show. */
+#define log_failure(name, fmt, ...) \
+	pr_err_ratelimited("set \"%*pE\": " fmt "\n", (int)strnlen(name, KPMC_NAME_SIZE), name, \
+			   ##__VA_ARGS__)
+
+static const char *reason(int err)
+{
+	switch (err) {
+	case -EOPNOTSUPP:
+		return "this machine cannot count it";
+	case -EBUSY:
+		return "no counter is free: use fewer events, or KPMC_SET_MULTIPLEX";
+	case -EEXIST:
+		return "the name is taken";
+	case -ENAMETOOLONG:
+		return "the name or a label is too long";
+	case -E2BIG:
+		return "more than " __stringify(KPMC_MAX_EVENTS) " events";
+	case -ENOSPC:
+		return "too many sets are open";
+	case -ENXIO:
+		return "a CPU in the mask cannot exist";
+	case -ESRCH:
+		return "the task has exited";
+	case -EINVAL:
+		return "no events, or a bad name, label, flag or scope";
+	default:
+		return "cannot create the counter";
+	}
+}
+
+static int parse_events(const char *name, const char *list, struct kpmc_event *events)
+{
+	struct kpmc_lexer lexer = { .next = list };
+	struct kpmc_token token;
+	int nr_events = 0;
+	int more;
+
+	while ((more = kpmc_next_token(&lexer, &token)) > 0) {
+		if (nr_events == KPMC_MAX_EVENTS) {
+			log_failure(name, "%s", reason(-E2BIG));
+			return -E2BIG;
+		}
+		if (!kpmc_resolve_name(&token, &events[nr_events++]))
+			continue;
+		if (kpmc_has_bad_modifier(&token)) {
+			log_failure(name, "\"%*pE\": the modifiers are :u and :k",
+				    (int)min_t(size_t, token.len, KPMC_LABEL_SIZE), token.text);
+			return -EINVAL;
+		}
+		log_failure(name, "unknown event \"%*pE\"",
+			    (int)min_t(size_t, token.len, KPMC_LABEL_SIZE), token.text);
+		return -ENOENT;
+	}
+	if (more < 0)
+		log_failure(name, "%s", lexer.error);
+	return more ?: nr_events;
+}
+
+/**
+ * kpmc_open_events() - open a set of events given by number
+ * @name: as for kpmc_open()
+ * @events: the events, of any PMU but the breakpoint, kprobe and uprobe ones
+ * @nr_events: how many
+ * @opts: as for kpmc_open()
+ *
+ * Context: Process context; may sleep. Not with the CPU hotplug lock held, nor
+ * in a uprobe handler.
+ * Return: as for kpmc_open().
+ */
+struct kpmc_set *kpmc_open_events(const char *name, const struct kpmc_event *events,
+				  unsigned int nr_events, const struct kpmc_opts *opts)
+{
+	struct kpmc_request request = {
+		.name = name,
+		.events = events,
+		.nr_events = nr_events,
+		.owner = KPMC_OWNER_KERNEL,
+	};
+	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_set *set;
+
+	if (opts)
+		request.opts = *opts;
+	set = kpmc_set_open(&request, &blame);
+	if (!IS_ERR(set))
+		return set;
+
+	name = name ?: "";
+	if (blame.event < 0)
+		log_failure(name, "%s (%pe)", reason(PTR_ERR(set)), set);
+	else
+		log_failure(name, "event %d, \"%*pE\": %s (%pe)", blame.event,
+			    (int)strnlen(events[blame.event].label, KPMC_LABEL_SIZE),
+			    events[blame.event].label, reason(PTR_ERR(set)), set);
+	return set;
+}
+EXPORT_SYMBOL_GPL(kpmc_open_events);
+
+/**
+ * kpmc_open() - open a set of events given by name
+ * @name: unique among all sets; letters, digits, '_', '.' and '-'. NULL to
+ *	have one made up.
+ * @events: up to KPMC_MAX_EVENTS of perf's generic and cache names or raw
+ *	codes, as in "cycles,L1-dcache-load-misses:k,r11"
+ * @opts: NULL for a running, pinned set on every CPU
+ *
+ * The cause of a failure is logged.
+ *
+ * Context: Process context; may sleep. Not with the CPU hotplug lock held, nor
+ * in a uprobe handler.
+ * Return: the set, or an ERR_PTR() of
+ * * -ENOENT       - an event's name is unknown
+ * * -EOPNOTSUPP   - none of the CPUs can count an event
+ * * -EBUSY        - a pinned event found no free counter
+ * * -EEXIST       - the name is taken
+ * * -ENAMETOOLONG - the name does not fit KPMC_NAME_SIZE
+ * * -E2BIG        - there are too many events
+ * * -ENOSPC       - KPMC_MAX_SETS sets are open
+ * * -ENXIO        - a CPU in the mask is not a possible one
+ * * -ESRCH        - the task has exited
+ * * -EINVAL       - the name, the list or the options are malformed
+ * * -ENOMEM       - out of memory
+ */
+struct kpmc_set *kpmc_open(const char *name, const char *events, const struct kpmc_opts *opts)
+{
+	struct kpmc_event *parsed = kcalloc(KPMC_MAX_EVENTS, sizeof(*parsed), GFP_KERNEL);
+	struct kpmc_set *set;
+	int nr_events;
+
+	if (!parsed)
+		return ERR_PTR(-ENOMEM);
+	nr_events = parse_events(name ?: "", events ?: "", parsed);
+	set = nr_events < 0 ? ERR_PTR(nr_events) : kpmc_open_events(name, parsed, nr_events, opts);
+	kfree(parsed);
+	return set;
+}
+EXPORT_SYMBOL_GPL(kpmc_open);
+
+/**
+ * kpmc_close() - release a set
+ * @set: the set; NULL and error pointers are ignored
+ *
+ * Unregister the handlers that read it first. Those still running with
+ * preemption or interrupts off are waited for.
+ *
+ * Context: As for kpmc_open().
+ */
+void kpmc_close(struct kpmc_set *set)
+{
+	if (IS_ERR_OR_NULL(set))
+		return;
+	kpmc_set_close(set, KPMC_AFTER_READERS);
+	kpmc_set_put(set);
+}
+EXPORT_SYMBOL_GPL(kpmc_close);
+
+/**
+ * kpmc_start() - go on counting from where kpmc_stop() left off
+ * @set: the set; nothing happens if it is running
+ *
+ * Context: As for kpmc_open().
+ * Return: 0, or a negative errno with the set still stopped: -EBUSY if others
+ * have taken the counters that its pinned events need.
+ */
+int kpmc_start(struct kpmc_set *set)
+{
+	return kpmc_set_start(set, &KPMC_NO_BLAME);
+}
+EXPORT_SYMBOL_GPL(kpmc_start);
+
+/**
+ * kpmc_stop() - stop counting, and keep the totals
+ * @set: the set; nothing happens if it is stopped
+ *
+ * This frees the hardware counters, except those of a set opened with
+ * KPMC_SET_INHERIT or KPMC_SET_ON_EXEC.
+ *
+ * Context: As for kpmc_open().
+ */
+void kpmc_stop(struct kpmc_set *set)
+{
+	kpmc_set_stop(set);
+}
+EXPORT_SYMBOL_GPL(kpmc_stop);
+
+/**
+ * kpmc_reset() - zero the counts and times, and revive evicted counters
+ * @set: the set, running or not
+ *
+ * Context: As for kpmc_open().
+ * Return: 0, or a negative errno if a counter is still evicted: -EBUSY when
+ * there is no room for it. The others are reset all the same.
+ */
+int kpmc_reset(struct kpmc_set *set)
+{
+	return kpmc_set_reset(set, &KPMC_NO_BLAME);
+}
+EXPORT_SYMBOL_GPL(kpmc_reset);
+
+static int read_or_say_why(struct kpmc_set *set, unsigned int index, int cpu,
+			   struct kpmc_reading *reading)
+{
+	int err = index < set->nr_events ? kpmc_set_read(set, index, cpu, reading) : -EINVAL;
+
+	if (err || (reading->flags & KPMC_READING_COUNTED))
+		return err;
+	switch (reading->state) {
+	case KPMC_STATE_EVICTED:
+		return -EBUSY;
+	case KPMC_STATE_UNSUPPORTED:
+		return -EOPNOTSUPP;
+	case KPMC_STATE_OFFLINE:
+		return -ENODEV;
+	default:
+		return -ENODATA;
+	}
+}
+
+/**
+ * kpmc_read_cpu() - read one event on any CPU, with perf_event_read_value()
+ * @set: a set on CPUs
+ * @index: the event's position in the set
+ * @cpu: the CPU. An offline one keeps its last count, as a stopped set does.
+ * @reading: gets the count, times and state. After the last four errors below
+ *	it has the state and times, and no count.
+ *
+ * Context: Process context; may sleep. Safe in a uprobe handler.
+ * Return:
+ * * 0           - there is a count
+ * * -EINVAL     - @index is out of range
+ * * -ENXIO      - the set does not cover @cpu
+ * * -ENODATA    - the counter has not run yet
+ * * -ENODEV     - the CPU has been offline all along
+ * * -EOPNOTSUPP - the CPU does not count the event
+ * * -EBUSY      - the counter was evicted
+ */
+int kpmc_read_cpu(struct kpmc_set *set, unsigned int index, unsigned int cpu,
+		  struct kpmc_reading *reading)
+{
+	return cpu < nr_cpu_ids ? read_or_say_why(set, index, cpu, reading) : -ENXIO;
+}
+EXPORT_SYMBOL_GPL(kpmc_read_cpu);
+
+/**
+ * kpmc_read_total() - read one event in all, with perf_event_read_value()
+ * @set: the set
+ * @index: the event's position in the set
+ * @reading: gets the sum over the set's CPUs, or the count of its task and any
+ *	inheriting children
+ *
+ * Context: Process context; may sleep. Safe in a uprobe handler.
+ * Return: as for kpmc_read_cpu(). One evicted counter makes it -EBUSY.
+ */
+int kpmc_read_total(struct kpmc_set *set, unsigned int index, struct kpmc_reading *reading)
+{
+	return read_or_say_why(set, index, KPMC_CPU_TOTAL, reading);
+}
+EXPORT_SYMBOL_GPL(kpmc_read_total);
+
+/**
+ * kpmc_nr_events() - count a set's events
+ * @set: the set
+ *
+ * Context: Any.
+ * Return: one more than the highest index.
+ */
+unsigned int kpmc_nr_events(const struct kpmc_set *set)
+{
+	return set->nr_events;
+}
+EXPORT_SYMBOL_GPL(kpmc_nr_events);
+
+/**
+ * kpmc_event_label() - name one event
+ * @set: the set
+ * @index: the event's position in the set
+ *
+ * Context: Any.
+ * Return: a string that lasts as long as the set, or NULL if @index is out of
+ * range.
+ */
+const char *kpmc_event_label(const struct kpmc_set *set, unsigned int index)
+{
+	return index < set->nr_events ? set->events[index].label : NULL;
+}
+EXPORT_SYMBOL_GPL(kpmc_event_label);

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starting, stopping and resetting whole sets. */
+#include <linux/perf_event.h>
+#include <linux/smp.h>
+
+#include "control.h"
+#include "hotplug.h"
+#include "slot.h"
+#include "witness.h"
+
+/*
+ * Among pinned events perf prefers the older, and evicts the younger without a
+ * word. So an event is enabled only while it is our youngest: one lock covers
+ * both steps for all sets, and a set that starts again gets new events.
+ */
+static DEFINE_MUTEX(control_lock);
+
+enum on_failure {
+	GIVE_UP,	/* and leave the set as it was */
+	CARRY_ON,	/* with the counters concerned marked as evicted */
+};
+
+static int blame_counter(struct kpmc_blame *blame, const struct kpmc_counter *counter, int err)
+{
+	if (blame->event < 0)
+		*blame = (struct kpmc_blame){ .event = counter->index, .cpu = counter->cpu };
+	return err;
+}
+
+static bool still_wanted(struct kpmc_set *set, struct kpmc_counter *counter,
+			 unsigned int generation)
+{
+	lockdep_assert_held(&set->lock);
+	return !set->closed && kpmc_counter_wants_event(counter) &&
+	       (set->task || kpmc_online_since(counter->cpu, generation));
+}
+
+/* Creates the event without set->lock, so the CPU may come or go meanwhile. */
+static int provide_event(struct kpmc_set *set, struct kpmc_counter *counter,
+			 enum on_failure policy)
+{
+	unsigned int generation = set->task ? 0 : kpmc_cpu_generation(counter->cpu);
+	struct kpmc_perf *perf;
+	bool wanted;
+	int err = 0;
+
+	mutex_lock(&set->lock);
+	wanted = still_wanted(set, counter, generation);
+	mutex_unlock(&set->lock);
+	if (!wanted)
+		return 0;
+
+	perf = kpmc_perf_create(set, &set->events[counter->index], counter->cpu,
+				kpmc_counter_is_pinned(set, counter));
+
+	mutex_lock(&set->lock);
+	wanted = still_wanted(set, counter, generation);
+	if (wanted)
+		err = kpmc_counter_install(set, counter, perf);
+	if (err && policy == CARRY_ON && set->running)
+		kpmc_counter_evict(set, counter);
+	mutex_unlock(&set->lock);
+	if (!wanted)
+		kpmc_perf_release(perf);
+	return err;
+}
+
+static int provide_events(struct kpmc_set *set, enum on_failure policy, struct kpmc_blame *blame)
+{
+	int first_err = 0;
+
+	lockdep_assert_held(&control_lock);
+	kpmc_for_each_counter(set, counter) {
+		int err = provide_event(set, counter, policy);
+
+		if (err && !first_err)
+			first_err = blame_counter(blame, counter, err);
+		if (err && policy == GIVE_UP)
+			break;
+		cond_resched();
+	}
+	return first_err;
+}
+
+/* So that the first read costs what every other does. */
+static void prove_paths(struct kpmc_set *set)
+{
+	if (set->task)
+		kpmc_prove_paths(set);
+	else
+		on_each_cpu_mask(set->cpus, kpmc_prove_paths, set, true);
+}
+
+/* Makes every counter that has an event live. */
+static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_blame *blame)
+{
+	int err = 0;
+
+	lockdep_assert_held(&set->lock);
+	kpmc_for_each_counter(set, counter)
+		kpmc_counter_arm(set, counter);
+	kpmc_for_each_counter(set, counter) {
+		if (!counter->armed || kpmc_counter_fits(counter))
+			continue;
+		err = blame_counter(blame, counter, -EBUSY);
+		if (policy == CARRY_ON)
+			kpmc_counter_evict(set, counter);
+	}
+	if (err && policy == GIVE_UP) {
+		kpmc_for_each_counter(set, counter)
+			kpmc_counter_disable(set, counter);
+		return err;
+	}
+
+	kpmc_for_each_counter(set, counter)
+		if (counter->armed)
+			kpmc_counter_go_live(set, counter);
+	kpmc_witness_start(set);
+	set->running = true;
+	prove_paths(set);
+	return err;
+}
+
+/* A task's events stay, for its children hang on them. */
+static void retire_idle_pinned(struct kpmc_set *set)
+{
+	mutex_lock(&set->lock);
+	kpmc_for_each_counter(set, counter)
+		if (!set->task && counter->perf && !counter->live && !counter->evicted &&
+		    kpmc_counter_is_pinned(set, counter))
+			kpmc_counter_retire(set, counter, KPMC_ABSENT_OFFLINE);
+	if (!list_empty(&set->retired))
+		kpmc_queue_upkeep(set);
+	mutex_unlock(&set->lock);
+}
+
+static int provide_and_activate(struct kpmc_set *set, enum on_failure policy,
+				struct kpmc_blame *blame)
+{
+	int err = provide_events(set, policy, blame);
+	int fit_err;
+
+	if (err && policy == GIVE_UP)
+		return err;
+	mutex_lock(&set->lock);
+	fit_err = set->closed ? -ENOENT : activate(set, policy, blame);
+	mutex_unlock(&set->lock);
+	return err ?: fit_err;
+}
+
+/* An event is supported if any CPU counts it, or none is online to ask. */
+static int check_supported(struct kpmc_set *set, struct kpmc_blame *blame)
+{
+	unsigned long counted = 0, refused = 0;
+
+	mutex_lock(&set->lock);
+	kpmc_for_each_counter(set, counter) {
+		if (counter->perf)
+			counted |= BIT(counter->index);
+		else if (counter->absence != KPMC_ABSENT_OFFLINE)
+			refused |= BIT(counter->index);
+	}
+	mutex_unlock(&set->lock);
+
+	if (!(refused & ~counted) || (set->flags & KPMC_SET_LENIENT))
+		return 0;
+	blame->event = __ffs(refused & ~counted);
+	return -EOPNOTSUPP;
+}
+
+int kpmc_set_launch(struct kpmc_set *set, struct kpmc_blame *blame)
+{
+	int err;
+
+	mutex_lock(&control_lock);
+	err = provide_events(set, GIVE_UP, blame);
+	if (!err)
+		err = check_supported(set, blame);
+	if (!err)
+		err = kpmc_witness_create(set);
+	if (!err && !(set->flags & KPMC_SET_STOPPED)) {
+		mutex_lock(&set->lock);
+		err = activate(set, GIVE_UP, blame);
+		mutex_unlock(&set->lock);
+	}
+	mutex_unlock(&control_lock);
+	return err;
+}
+
+/* set->running changes under both locks, so either is enough to read it. */
+int kpmc_set_start(struct kpmc_set *set, struct kpmc_blame *blame)
+{
+	int err = 0;
+
+	mutex_lock(&control_lock);
+	if (!set->running) {
+		retire_idle_pinned(set);
+		err = provide_and_activate(set, GIVE_UP, blame);
+	}
+	mutex_unlock(&control_lock);
+	return err;
+}
+
+int kpmc_set_stop(struct kpmc_set *set)
+{
+	int err;
+
+	mutex_lock(&control_lock);
+	mutex_lock(&set->lock);
+	err = set->closed ? -ENOENT : 0;
+	if (!err && set->running) {
+		kpmc_epoch_begin(set, cpu_possible_mask);
+		kpmc_witness_stop(set);
+		/* All of them before any reading, to stop them close together. */
+		kpmc_for_each_counter(set, counter)
+			kpmc_counter_disable(set, counter);
+		kpmc_for_each_counter(set, counter)
+			kpmc_counter_freeze(set, counter);
+		set->running = false;
+		kpmc_epoch_end(set, cpu_possible_mask);
+	}
+	mutex_unlock(&set->lock);
+	mutex_unlock(&control_lock);
+	return err;
+}
+
+int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
+{
+	int err;
+
+	mutex_lock(&control_lock);
+	mutex_lock(&set->lock);
+	err = set->closed ? -ENOENT : 0;
+	if (!err) {
+		kpmc_epoch_begin(set, cpu_possible_mask);
+		kpmc_for_each_counter(set, counter)
+			kpmc_counter_zero(set, counter);
+		if (set->running)
+			kpmc_witness_start(set);
+		kpmc_epoch_end(set, cpu_possible_mask);
+	}
+	mutex_unlock(&set->lock);
+
+	/* Evicted counters get another try. */
+	if (!err && set->running) {
+		retire_idle_pinned(set);
+		err = provide_and_activate(set, CARRY_ON, blame);
+	}
+	mutex_unlock(&control_lock);
+	return err;
+}
+
+void kpmc_set_mend(struct kpmc_set *set)
+{
+	struct kpmc_blame blame = KPMC_NO_BLAME;
+
+	mutex_lock(&control_lock);
+	if (set->running)
+		provide_and_activate(set, CARRY_ON, &blame);
+	else
+		provide_events(set, CARRY_ON, &blame);
+	mutex_unlock(&control_lock);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_COUNTER_CONTROL_H
+#define KPMC_COUNTER_CONTROL_H
+
+#include "set.h"
+
+/* Gives a new set its events and, unless it is to be stopped, starts it. */
+int kpmc_set_launch(struct kpmc_set *set, struct kpmc_blame *blame);
+
+/* These return -ENOENT once the set is closed. */
+int kpmc_set_start(struct kpmc_set *set, struct kpmc_blame *blame);
+int kpmc_set_stop(struct kpmc_set *set);
+int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame);
+
+/* Gives events to the counters that have lost theirs, as far as it can. */
+void kpmc_set_mend(struct kpmc_set *set);
+
+#endif

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The life of one counter:
+ *
+ *	install -> arm -> go_live -> disable -> freeze -> retire
+ *		    ^----------------------------'
+ */
+#include <linux/percpu.h>
+#include <linux/perf_event.h>
+
+#include "set.h"
+#include "slot.h"
+#include "witness.h"
+
+/* A task's counter is published on every CPU that the task may come to. */
+static const struct cpumask *slot_cpus(const struct kpmc_counter *counter)
+{
+	return counter->cpu < 0 ? cpu_possible_mask : cpumask_of(counter->cpu);
+}
+
+static int unreadable_because(const struct kpmc_counter *counter)
+{
+	if (counter->evicted)
+		return -EBUSY;
+	if (!counter->perf)
+		return counter->absence == KPMC_ABSENT_OFFLINE ? -ENODEV : -EOPNOTSUPP;
+	return counter->live ? -EOPNOTSUPP : -ENODATA;
+}
+
+static void publish_slot(struct kpmc_slot *slot, const struct kpmc_counter *counter,
+			 enum kpmc_path path)
+{
+	if (path == KPMC_PATH_NONE) {
+		WRITE_ONCE(slot->error, unreadable_because(counter));
+		rcu_assign_pointer(slot->event, NULL);
+		return;
+	}
+	WRITE_ONCE(slot->offset, counter->kept.count - counter->base.count);
+	if (rcu_access_pointer(slot->event))
+		return;
+	WRITE_ONCE(slot->mask, 0);
+	WRITE_ONCE(slot->path, path);
+	rcu_assign_pointer(slot->event, counter->perf->event);
+}
+
+/* Makes kpmc_read() agree with the counter's state. */
+void kpmc_counter_publish(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	enum kpmc_path path = counter->live ? counter->perf->path : KPMC_PATH_NONE;
+	int cpu;
+
+	for_each_cpu(cpu, slot_cpus(counter))
+		publish_slot(per_cpu_ptr(set->slots, cpu) + counter->index, counter, path);
+}
+
+void kpmc_epoch_begin(struct kpmc_set *set, const struct cpumask *cpus)
+{
+	int cpu;
+
+	/* Readers never wait for the end, so the writer is free to sleep. */
+	lockdep_assert_held(&set->lock);
+	for_each_cpu(cpu, cpus)
+		raw_write_seqcount_begin(per_cpu_ptr(set->epoch, cpu));
+}
+
+void kpmc_epoch_end(struct kpmc_set *set, const struct cpumask *cpus)
+{
+	int cpu;
+
+	for_each_cpu(cpu, cpus)
+		raw_write_seqcount_end(per_cpu_ptr(set->epoch, cpu));
+}
+
+bool kpmc_counter_is_pinned(const struct kpmc_set *set, const struct kpmc_counter *counter)
+{
+	return !(set->flags & KPMC_SET_MULTIPLEX) ||
+	       (set->events[counter->index].flags & KPMC_EVENT_PINNED);
+}
+
+bool kpmc_counter_wants_event(const struct kpmc_counter *counter)
+{
+	return !counter->perf && !counter->evicted && counter->absence != KPMC_ABSENT_UNSUPPORTED;
+}
+
+/*
+ * Takes the result of kpmc_perf_create(). A counter that its CPU cannot have
+ * is recorded as such; any other error is returned.
+ */
+int kpmc_counter_install(struct kpmc_set *set, struct kpmc_counter *counter,
+			 struct kpmc_perf *perf)
+{
+	lockdep_assert_held(&set->lock);
+	switch (PTR_ERR_OR_ZERO(perf)) {
+	case 0:
+		counter->perf = perf;
+		break;
+	case -EOPNOTSUPP:
+		counter->absence = KPMC_ABSENT_UNSUPPORTED;
+		break;
+	case -EREMOTE:
+		counter->absence = KPMC_ABSENT_ELSEWHERE;
+		break;
+	default:
+		return PTR_ERR(perf);
+	}
+	kpmc_counter_publish(set, counter);
+	return 0;
+}
+
+/* Keeps the totals, and leaves the event for someone who may release it. */
+void kpmc_counter_retire(struct kpmc_set *set, struct kpmc_counter *counter,
+			 enum kpmc_absence absence)
+{
+	lockdep_assert_held(&set->lock);
+	if (counter->live && !set->closed) {
+		kpmc_counter_disable(set, counter);
+		kpmc_counter_freeze(set, counter);
+	}
+	if (counter->perf)
+		list_add_tail(&counter->perf->node, &set->retired);
+	counter->perf = NULL;
+	counter->live = false;
+	counter->absence = absence;
+	kpmc_counter_publish(set, counter);
+}
+
+static struct kpmc_totals read_event(struct perf_event *event)
+{
+	struct kpmc_totals totals;
+
+	totals.count = perf_event_read_value(event, &totals.enabled_ns, &totals.running_ns);
+	return totals;
+}
+
+/* Enables the event. What it counts is dropped unless it then goes live. */
+void kpmc_counter_arm(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	lockdep_assert_held(&set->lock);
+	if (!counter->perf || counter->live || counter->evicted)
+		return;
+	counter->base = read_event(counter->perf->event);
+	if (!kpmc_runs_free(set) || !kpmc_counter_fits(counter))
+		perf_event_enable(counter->perf->event);
+	counter->armed = true;
+}
+
+/* perf reports no error for a pinned event that finds no counter: only this. */
+bool kpmc_counter_fits(const struct kpmc_counter *counter)
+{
+	return READ_ONCE(counter->perf->event->state) != PERF_EVENT_STATE_ERROR;
+}
+
+void kpmc_counter_go_live(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	counter->armed = false;
+	counter->live = true;
+	kpmc_counter_publish(set, counter);
+}
+
+void kpmc_counter_disable(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	if ((counter->live || counter->armed) && !kpmc_runs_free(set))
+		perf_event_disable(counter->perf->event);
+	counter->armed = false;
+}
+
+void kpmc_counter_freeze(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	counter->kept = kpmc_counter_totals(set, counter);
+	counter->live = false;
+	kpmc_counter_publish(set, counter);
+}
+
+/* The count has a hole of unknown size, so there is none until a reset. */
+void kpmc_counter_evict(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	kpmc_counter_disable(set, counter);
+	counter->evicted = true;
+	counter->live = false;
+	kpmc_counter_publish(set, counter);
+}
+
+void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	lockdep_assert_held(&set->lock);
+	/* An eviction that nobody has noticed yet must not outlast the reset. */
+	if (counter->live && !kpmc_counter_fits(counter))
+		counter->live = false;
+	if (counter->live)
+		counter->base = read_event(counter->perf->event);
+	counter->kept = (struct kpmc_totals){};
+	counter->evicted = false;
+	kpmc_counter_publish(set, counter);
+}
+
+/* Notices an eviction too. */
+struct kpmc_totals kpmc_counter_totals(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	struct kpmc_totals totals = counter->kept;
+	struct kpmc_totals now;
+	u64 due_ns;
+
+	lockdep_assert_held(&set->lock);
+	if (!counter->live)
+		return totals;
+
+	due_ns = kpmc_witness_elapsed_ns(set, counter->perf->event);
+	now = read_event(counter->perf->event);
+	totals.count += now.count - counter->base.count;
+	totals.enabled_ns += now.enabled_ns - counter->base.enabled_ns;
+	totals.running_ns += now.running_ns - counter->base.running_ns;
+
+	if (!kpmc_counter_fits(counter) || now.enabled_ns - counter->base.enabled_ns < due_ns) {
+		counter->kept = totals;
+		kpmc_counter_evict(set, counter);
+	}
+	return totals;
+}

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Creating perf events. The kernel's constructor skips the checks that the
+ * system call makes, so the attributes are built here from a few fields only.
+ */
+#include <linux/device.h>
+#include <linux/gfp.h>
+#include <linux/perf_event.h>
+#include <linux/slab.h>
+
+#include "pmu.h"
+#include "set.h"
+#include "slot.h"
+
+bool kpmc_is_cpu_event(const struct kpmc_event *spec)
+{
+	return spec->type == PERF_TYPE_HARDWARE || spec->type == PERF_TYPE_HW_CACHE ||
+	       spec->type == PERF_TYPE_RAW;
+}
+
+/* perf does not export its bus, but every event's PMU is a device on it. */
+static struct device *find_software_pmu(void)
+{
+	static struct device *found;
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+	};
+	struct device *dev = READ_ONCE(found);
+	struct perf_event *event;
+
+	if (dev)
+		return dev;
+	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
+	if (IS_ERR(event))
+		return ERR_CAST(event);
+	/* Built in, so it outlives the event. */
+	dev = event->pmu->dev;
+	perf_event_release_kernel(event);
+	WRITE_ONCE(found, dev);
+	return dev ?: ERR_PTR(-EOPNOTSUPP);
+}
+
+int kpmc_pmu_check_type(u32 type)
+{
+	/* Their configs are user pointers, and creating an event plants a probe. */
+	static const char *const probe_pmus[] = { "kprobe", "uprobe" };
+	struct device *software;
+
+	if (type < PERF_TYPE_MAX)
+		return type == PERF_TYPE_BREAKPOINT ? -EOPNOTSUPP : 0;
+
+	software = find_software_pmu();
+	if (IS_ERR(software))
+		return PTR_ERR(software);
+	for (unsigned int i = 0; i < ARRAY_SIZE(probe_pmus); i++) {
+		struct device *dev = bus_find_device_by_name(software->bus, NULL, probe_pmus[i]);
+		const struct pmu *pmu = dev ? dev_get_drvdata(dev) : NULL;
+		bool refused = pmu && pmu->type == type;
+
+		put_device(dev);
+		if (refused)
+			return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
+static struct device_attribute *find_cpumask(const struct attribute_group *const *groups)
+{
+	for (; groups && *groups; groups++) {
+		if ((*groups)->name)
+			continue;
+		for (struct attribute *const *attr = (*groups)->attrs; attr && *attr; attr++)
+			if (!strcmp((*attr)->name, "cpumask"))
+				return container_of(*attr, struct device_attribute, attr);
+	}
+	return NULL;
+}
+
+/*
+ * CPUs that share a PMU would each report its whole count. Some drivers move
+ * the event to the CPU in charge; the others say who that is only through
+ * their "cpumask" attribute.
+ */
+int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu)
+{
+	struct device *dev = event->pmu->dev;
+	struct device_attribute *attr;
+	cpumask_var_t in_charge;
+	char *page;
+	int err = 0;
+
+	if (READ_ONCE(event->cpu) != cpu)
+		return -EREMOTE;
+	/* The clocks' PMUs have -1 for a device. */
+	if (IS_ERR_OR_NULL(dev) || cpu < 0 || event->attr.type < PERF_TYPE_MAX)
+		return 0;
+	attr = find_cpumask(dev->groups) ?: find_cpumask(dev->bus->dev_groups);
+	if (!attr)
+		return 0;
+
+	if (!zalloc_cpumask_var(&in_charge, GFP_KERNEL))
+		return -ENOMEM;
+	page = (char *)get_zeroed_page(GFP_KERNEL);
+	if (!page)
+		err = -ENOMEM;
+	else if (attr->show(dev, attr, page) > 0 && !cpulist_parse(page, in_charge) &&
+		 !cpumask_test_cpu(cpu, in_charge))
+		err = -EREMOTE;
+	free_page((unsigned long)page);
+	free_cpumask_var(in_charge);
+	return err;
+}
+
+/* Drivers have many ways to say "not that event". */
+static int translate_error(int err)
+{
+	switch (err) {
+	case -ENOENT:
+	case -ENODEV:
+	case -ENXIO:
+	case -EINVAL:
+		return -EOPNOTSUPP;
+	default:
+		return err;
+	}
+}
+
+static struct perf_event *create_event(const struct kpmc_set *set, const struct kpmc_event *spec,
+				       int cpu, bool pinned)
+{
+	u32 modes = spec->flags & (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
+	struct perf_event_attr attr = {
+		.type = spec->type,
+		.size = sizeof(attr),
+		.config = spec->config,
+		.config1 = spec->config1,
+		.config2 = spec->config2,
+		.pinned = pinned,
+		.disabled = !kpmc_runs_free(set) || (set->flags & KPMC_SET_ON_EXEC),
+		.inherit = !!(set->flags & KPMC_SET_INHERIT),
+		.enable_on_exec = !!(set->flags & KPMC_SET_ON_EXEC),
+		.exclude_user = modes == KPMC_EVENT_KERNEL,
+		.exclude_kernel = modes == KPMC_EVENT_USER,
+		.exclude_hv = !!modes,
+		/* As perf does. Most other PMUs refuse any exclusion. */
+		.exclude_guest = kpmc_is_cpu_event(spec),
+	};
+
+	return perf_event_create_kernel_counter(&attr, cpu, set->task, NULL, NULL);
+}
+
+struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
+				   int cpu, bool pinned)
+{
+	struct kpmc_perf *perf = kzalloc(sizeof(*perf), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!perf)
+		return ERR_PTR(-ENOMEM);
+	perf->event = create_event(set, spec, cpu, pinned);
+	if (IS_ERR(perf->event)) {
+		err = translate_error(PTR_ERR(perf->event));
+		kfree(perf);
+		return ERR_PTR(err);
+	}
+
+	/* Instruction tracers accept an event, and count nothing. */
+	if (perf->event->pmu->capabilities & PERF_PMU_CAP_ITRACE)
+		err = -EOPNOTSUPP;
+	else
+		err = kpmc_pmu_check_cpu(perf->event, cpu);
+	if (err) {
+		kpmc_perf_release(perf);
+		return ERR_PTR(err);
+	}
+	perf->path = kpmc_initial_path(spec, perf->event);
+	return perf;
+}
+
+void kpmc_perf_release(struct kpmc_perf *perf)
+{
+	if (IS_ERR_OR_NULL(perf))
+		return;
+	perf_event_release_kernel(perf->event);
+	kfree(perf);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_COUNTER_PMU_H
+#define KPMC_COUNTER_PMU_H
+
+#include <linux/kpmc.h>
+#include <linux/list.h>
+
+struct perf_event;
+
+/* A perf event of ours. */
+struct kpmc_perf {
+	struct perf_event *event;
+	enum kpmc_path path;		/* that each CPU starts reading it by */
+	struct list_head node;		/* once retired */
+};
+
+/*
+ * Returns a disabled event, unless the set runs free. -EOPNOTSUPP means that
+ * @cpu cannot count it, and -EREMOTE that another CPU counts it for this one.
+ */
+struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
+				   int cpu, bool pinned);
+void kpmc_perf_release(struct kpmc_perf *perf);
+
+/* Returns 0 if @cpu is the one to count this event, -EREMOTE, or -ENOMEM. */
+int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu);
+
+/* Returns -EOPNOTSUPP for a PMU that is unsafe or useless to count with. */
+int kpmc_pmu_check_type(u32 type);
+
+/* Creating one of these takes no lock that a hotplug callback must avoid. */
+bool kpmc_is_cpu_event(const struct kpmc_event *spec);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_COUNTER_READING_H
+#define KPMC_COUNTER_READING_H
+
+#include "set.h"
+
+/*
+ * Reads event @index on @cpu, or in total for KPMC_CPU_TOTAL. It succeeds
+ * whether or not there is a count. Fails with -ENXIO for a CPU that the set
+ * does not cover, and -ENOENT once the set is closed.
+ */
+int kpmc_set_read(struct kpmc_set *set, unsigned int index, int cpu, struct kpmc_reading *reading);
+
+/*
+ * Waits until the set has caught up with a CPU that just came online. Not for
+ * uprobe handlers: creating a tracepoint's event can wait for them.
+ */
+static inline void kpmc_set_settle(struct kpmc_set *set)
+{
+	flush_work(&set->upkeep);
+}
+
+#endif

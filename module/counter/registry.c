@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Every open set, by id and by name. */
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "registry.h"
+
+static DEFINE_MUTEX(registry_lock);
+static LIST_HEAD(sets);		/* by rising id */
+static unsigned int nr_sets;
+static u64 last_id;
+
+static struct kpmc_set *named(const char *name)
+{
+	struct kpmc_set *set;
+
+	lockdep_assert_held(&registry_lock);
+	list_for_each_entry(set, &sets, node)
+		if (!strcmp(set->name, name))
+			return set;
+	return NULL;
+}
+
+int kpmc_registry_add(struct kpmc_set *set)
+{
+	int err = 0;
+
+	mutex_lock(&registry_lock);
+	if (named(set->name)) {
+		err = -EEXIST;
+	} else if (nr_sets == KPMC_MAX_SETS) {
+		err = -ENOSPC;
+	} else {
+		set->id = ++last_id;
+		/* No given name has an '@'. */
+		if (!set->name[0])
+			snprintf(set->name, sizeof(set->name), "@%llu", set->id);
+		kref_get(&set->ref);
+		list_add_tail(&set->node, &sets);
+		nr_sets++;
+	}
+	mutex_unlock(&registry_lock);
+	return err;
+}
+
+void kpmc_registry_reveal(struct kpmc_set *set)
+{
+	mutex_lock(&registry_lock);
+	set->visible = true;
+	mutex_unlock(&registry_lock);
+}
+
+bool kpmc_registry_remove(struct kpmc_set *set)
+{
+	bool listed;
+
+	mutex_lock(&registry_lock);
+	listed = !list_empty(&set->node);
+	if (listed) {
+		list_del_init(&set->node);
+		nr_sets--;
+	}
+	mutex_unlock(&registry_lock);
+	return listed;
+}
+
+void kpmc_registry_for_each(void (*fn)(struct kpmc_set *set, unsigned int cpu), unsigned int cpu)
+{
+	struct kpmc_set *set;
+
+	mutex_lock(&registry_lock);
+	list_for_each_entry(set, &sets, node)
+		fn(set, cpu);
+	mutex_unlock(&registry_lock);
+}
+
+struct kpmc_set *kpmc_find_by_name(const char *name)
+{
+	struct kpmc_set *set;
+
+	mutex_lock(&registry_lock);
+	set = named(name);
+	if (set && set->visible)
+		kref_get(&set->ref);
+	else
+		set = NULL;
+	mutex_unlock(&registry_lock);
+	return set;
+}
+
+static struct kpmc_set *find_between(u64 first_id, u64 final_id)
+{
+	struct kpmc_set *set, *found = NULL;
+
+	mutex_lock(&registry_lock);
+	list_for_each_entry(set, &sets, node) {
+		if (set->visible && set->id >= first_id && set->id <= final_id) {
+			kref_get(&set->ref);
+			found = set;
+			break;
+		}
+	}
+	mutex_unlock(&registry_lock);
+	return found;
+}
+
+struct kpmc_set *kpmc_find_by_id(u64 id)
+{
+	return find_between(id, id);
+}
+
+struct kpmc_set *kpmc_find_after(u64 id)
+{
+	return id == U64_MAX ? NULL : find_between(id + 1, U64_MAX);
+}
+
+struct kpmc_set *kpmc_find_next(struct kpmc_set *set)
+{
+	u64 id = set->id;
+
+	kpmc_set_put(set);
+	return kpmc_find_after(id);
+}

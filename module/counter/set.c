@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Making and unmaking sets. */
+#include <linux/ctype.h>
+#include <linux/percpu.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "common/names.h"
+#include "control.h"
+#include "hotplug.h"
+#include "registry.h"
+#include "slot.h"
+
+#define EVENT_FLAGS	(KPMC_EVENT_USER | KPMC_EVENT_KERNEL | KPMC_EVENT_PINNED)
+#define TASK_FLAGS	(KPMC_SET_INHERIT | KPMC_SET_ON_EXEC)
+#define SET_FLAGS	(KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX | KPMC_SET_LENIENT | TASK_FLAGS)
+
+static int check_event(const struct kpmc_event *event)
+{
+	if (event->flags & ~EVENT_FLAGS)
+		return -EINVAL;
+	if (strnlen(event->label, sizeof(event->label)) == sizeof(event->label))
+		return -ENAMETOOLONG;
+	/* A label is one column of a line of text. */
+	for (const char *c = event->label; *c; c++)
+		if (!isascii(*c) || !isgraph(*c))
+			return -EINVAL;
+	return kpmc_pmu_check_type(event->type);
+}
+
+static int check_scope(const struct kpmc_opts *opts, struct kpmc_blame *blame)
+{
+	int cpu;
+
+	if (opts->flags & ~SET_FLAGS)
+		return -EINVAL;
+	if (opts->task)
+		return opts->cpus ? -EINVAL : 0;
+	if (opts->flags & TASK_FLAGS)
+		return -EINVAL;
+	if (!opts->cpus)
+		return 0;
+	for_each_cpu(cpu, opts->cpus) {
+		if (!cpu_possible(cpu)) {
+			blame->cpu = cpu;
+			return -ENXIO;
+		}
+	}
+	return cpumask_empty(opts->cpus) ? -EINVAL : 0;
+}
+
+static int check_request(const struct kpmc_request *request, struct kpmc_blame *blame)
+{
+	if (request->name && strnlen(request->name, KPMC_NAME_SIZE) == KPMC_NAME_SIZE)
+		return -ENAMETOOLONG;
+	if (request->name && !kpmc_is_set_name(request->name))
+		return -EINVAL;
+	if (request->nr_events > KPMC_MAX_EVENTS)
+		return -E2BIG;
+	if (!request->nr_events || !request->events)
+		return -EINVAL;
+	for (unsigned int i = 0; i < request->nr_events; i++) {
+		int err = check_event(&request->events[i]);
+
+		if (err) {
+			blame->event = i;
+			return err;
+		}
+	}
+	return check_scope(&request->opts, blame);
+}
+
+static void free_set(struct kref *ref)
+{
+	struct kpmc_set *set = container_of(ref, struct kpmc_set, ref);
+
+	if (set->task)
+		put_task_struct(set->task);
+	free_percpu(set->slots);
+	free_percpu(set->epoch);
+	free_cpumask_var(set->cpus);
+	kvfree(set->counters);
+	kfree(set->events);
+	mutex_destroy(&set->lock);
+	kfree(set);
+}
+
+void kpmc_set_put(struct kpmc_set *set)
+{
+	kref_put(&set->ref, free_set);
+}
+
+static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
+{
+	if (!zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT))
+		return -ENOMEM;
+	if (!set->task)
+		cpumask_copy(set->cpus, opts->cpus ?: cpu_possible_mask);
+
+	set->nr_counters = set->nr_events * (set->task ? 1 : cpumask_weight(set->cpus));
+	set->counters = kvcalloc(set->nr_counters, sizeof(*set->counters), GFP_KERNEL_ACCOUNT);
+	set->events = kcalloc(set->nr_events, sizeof(*set->events), GFP_KERNEL_ACCOUNT);
+	set->slots = __alloc_percpu_gfp(set->nr_events * sizeof(struct kpmc_slot),
+					sizeof(struct kpmc_slot), GFP_KERNEL_ACCOUNT);
+	set->epoch = alloc_percpu_gfp(seqcount_t, GFP_KERNEL_ACCOUNT);
+	return set->counters && set->events && set->slots && set->epoch ? 0 : -ENOMEM;
+}
+
+static void copy_event(struct kpmc_event *copy, const struct kpmc_event *event)
+{
+	*copy = *event;
+	/* Other callers get to see all of it. */
+	strscpy_pad(copy->label, event->label, sizeof(copy->label));
+	if (!copy->label[0])
+		snprintf(copy->label, sizeof(copy->label), "%u/config=0x%llx/%s", event->type,
+			 event->config, kpmc_modifier_suffix(event->flags));
+}
+
+static void init_counters(struct kpmc_set *set)
+{
+	int cpu = -1;
+
+	for (unsigned int i = 0; i < set->nr_counters; i++) {
+		set->counters[i].index = i % set->nr_events;
+		if (!set->task && !set->counters[i].index)
+			cpu = cpumask_next(cpu, set->cpus);
+		set->counters[i].cpu = cpu;
+	}
+
+	for_each_possible_cpu(cpu) {
+		struct kpmc_slot *slots = per_cpu_ptr(set->slots, cpu);
+
+		seqcount_init(per_cpu_ptr(set->epoch, cpu));
+		for (unsigned int i = 0; i < set->nr_events; i++)
+			slots[i] = (struct kpmc_slot){ .cpu = cpu, .error = -ENODEV };
+	}
+}
+
+static struct kpmc_set *alloc_set(const struct kpmc_request *request)
+{
+	struct kpmc_set *set = kzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
+
+	if (!set)
+		return NULL;
+	kref_init(&set->ref);
+	mutex_init(&set->lock);
+	INIT_LIST_HEAD(&set->retired);
+	INIT_WORK(&set->upkeep, kpmc_upkeep);
+	strscpy(set->name, request->name ?: "", sizeof(set->name));
+	set->nr_events = request->nr_events;
+	set->flags = request->opts.flags;
+	set->owner = request->owner;
+	set->file = request->file;
+	if (request->opts.task)
+		set->task = get_task_struct(request->opts.task);
+
+	if (alloc_parts(set, &request->opts)) {
+		kpmc_set_put(set);
+		return NULL;
+	}
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		copy_event(&set->events[i], &request->events[i]);
+	init_counters(set);
+	return set;
+}
+
+struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_blame *blame)
+{
+	int err = check_request(request, blame);
+	struct kpmc_set *set;
+
+	if (err)
+		return ERR_PTR(err);
+	set = alloc_set(request);
+	if (!set)
+		return ERR_PTR(-ENOMEM);
+
+	/* Listed before it has events, so that it misses no hotplug. */
+	err = kpmc_registry_add(set);
+	if (err)
+		goto put;
+	err = kpmc_set_launch(set, blame);
+	if (err)
+		goto close;
+	kpmc_registry_reveal(set);
+	return set;
+
+close:
+	kpmc_set_close(set, KPMC_AT_ONCE);
+put:
+	kpmc_set_put(set);
+	return ERR_PTR(err);
+}
+
+void kpmc_set_release_retired(struct kpmc_set *set, enum kpmc_when when)
+{
+	struct kpmc_perf *perf, *next;
+	LIST_HEAD(retired);
+
+	mutex_lock(&set->lock);
+	list_splice_init(&set->retired, &retired);
+	mutex_unlock(&set->lock);
+
+	if (when == KPMC_AFTER_READERS && !list_empty(&retired))
+		synchronize_rcu();
+	list_for_each_entry_safe(perf, next, &retired, node)
+		kpmc_perf_release(perf);
+}
+
+int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
+{
+	if (!kpmc_registry_remove(set))
+		return -ENOENT;
+
+	mutex_lock(&set->lock);
+	set->closed = true;
+	kpmc_for_each_counter(set, counter)
+		kpmc_counter_retire(set, counter, KPMC_ABSENT_OFFLINE);
+	if (set->witness)
+		list_add_tail(&set->witness->node, &set->retired);
+	set->witness = NULL;
+	mutex_unlock(&set->lock);
+
+	cancel_work_sync(&set->upkeep);
+	/* Even with nothing to release: the caller is about to free the slots. */
+	if (when == KPMC_AFTER_READERS)
+		synchronize_rcu();
+	kpmc_set_release_retired(set, KPMC_AT_ONCE);
+	kpmc_set_put(set);
+	return 0;
+}

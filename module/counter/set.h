@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Locks, outermost first:
+ *
+ *	control_lock	start, stop, reset, and creating events for them
+ *	  the CPU hotplug lock and the tracer's locks, which perf takes to
+ *	  create or release software and tracepoint events
+ *	    the registry's lock
+ *	      set->lock
+ *		perf's context locks
+ *
+ * Hence no such event is created or released under set->lock. That lets
+ * hotplug callbacks and uprobe handlers take it.
+ */
+#ifndef KPMC_COUNTER_SET_H
+#define KPMC_COUNTER_SET_H
+
+#include <linux/cpumask.h>
+#include <linux/kpmc.h>
+#include <linux/kref.h>
+#include <linux/list.h>
+#include <linux/mutex.h>
+#include <linux/seqlock.h>
+#include <linux/workqueue.h>
+
+#include "counter.h"
+
+struct file;
+struct kpmc_slot;
+
+struct kpmc_set {
+	/* Constant once open. All that kpmc_read() touches comes first. */
+	struct kpmc_slot __percpu *slots;	/* nr_events on each CPU */
+	unsigned int nr_events;
+	unsigned int flags;			/* KPMC_SET_* */
+	seqcount_t __percpu *epoch;		/* moves when counts stop being comparable */
+	u64 id;
+	struct task_struct *task;		/* or NULL, for a set on CPUs */
+	struct kpmc_event *events;
+	struct kpmc_counter *counters;		/* by CPU, then by event */
+	unsigned int nr_counters;
+	enum kpmc_owner owner;
+	const struct file *file;		/* for KPMC_OWNER_FILE; only compared */
+	cpumask_var_t cpus;			/* empty for a task's set */
+	char name[KPMC_NAME_SIZE];
+
+	/* Protects the counters, what they publish in the slots, and these. */
+	struct mutex lock ____cacheline_aligned;
+	bool running;
+	bool closed;
+	struct list_head retired;		/* kpmc_perf that readers may still see */
+	struct kpmc_perf *witness;
+	u64 witness_base_ns;
+
+	/* Under the registry's lock. */
+	struct list_head node;
+	bool visible;
+
+	struct kref ref;			/* memory only: closing ends the counting */
+	struct work_struct upkeep;
+};
+
+/* Which counter a failure is about. Either may be -1. */
+struct kpmc_blame {
+	int event;
+	int cpu;
+};
+
+#define KPMC_NO_BLAME ((struct kpmc_blame){ .event = -1, .cpu = -1 })
+
+struct kpmc_request {
+	const char *name;			/* NULL to have one made up */
+	const struct kpmc_event *events;
+	unsigned int nr_events;
+	struct kpmc_opts opts;
+	enum kpmc_owner owner;
+	const struct file *file;
+};
+
+#define kpmc_for_each_counter(set, counter)					\
+	for (struct kpmc_counter *counter = (set)->counters;			\
+	     counter < (set)->counters + (set)->nr_counters; counter++)
+
+/* The nr_events counters on @cpu, or NULL if the set does not cover it. */
+static inline struct kpmc_counter *kpmc_counters_on(const struct kpmc_set *set, unsigned int cpu)
+{
+	if (cpu >= nr_cpu_ids || !cpumask_test_cpu(cpu, set->cpus))
+		return NULL;
+	return &set->counters[bitmap_weight(cpumask_bits(set->cpus), cpu) * set->nr_events];
+}
+
+/*
+ * perf_event_enable() and perf_event_disable() do not reach an event's
+ * children, and enabling would forestall the exec. Such events are left alone,
+ * and stopping only freezes their totals.
+ */
+static inline bool kpmc_runs_free(const struct kpmc_set *set)
+{
+	return set->flags & (KPMC_SET_INHERIT | KPMC_SET_ON_EXEC);
+}
+
+/* Whether kpmc_read() may still be looking at an event that was unpublished. */
+enum kpmc_when {
+	KPMC_AT_ONCE,
+	KPMC_AFTER_READERS,
+};
+
+/* Returns a reference for the caller; the registry keeps one until the close. */
+struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_blame *blame);
+/* Returns -ENOENT if someone else closed it first. */
+int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when);
+void kpmc_set_release_retired(struct kpmc_set *set, enum kpmc_when when);
+void kpmc_set_put(struct kpmc_set *set);
+
+#endif

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The ioctls on sets. Only the module that opened a set can call kpmc_read()
+ * on it, so those made here have no readers to wait for when they close.
+ */
+#include <linux/pid.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "counter/control.h"
+#include "counter/reading.h"
+#include "counter/registry.h"
+#include "set_ioctls.h"
+
+/* The sizes of array elements when they were first released. */
+#define MIN_EVENT_SIZE		offsetofend(struct kpmc_event, label)
+#define MIN_READING_SIZE	offsetofend(struct kpmc_reading, running_ns)
+
+/* Bitmaps are bytes to the caller, and longs here. */
+static_assert(!IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
+
+static int check_size(u32 size, size_t min_size)
+{
+	if (size < min_size)
+		return -EINVAL;
+	return size > PAGE_SIZE ? -E2BIG : 0;
+}
+
+static int copy_events_in(const struct kpmc_ioc_open *arg, struct kpmc_event *events)
+{
+	const void __user *user = u64_to_user_ptr(arg->events);
+	int err = check_size(arg->event_size, MIN_EVENT_SIZE);
+
+	for (u32 i = 0; !err && i < arg->nr_events; i++, user += arg->event_size)
+		err = copy_struct_from_user(&events[i], sizeof(*events), user, arg->event_size);
+	return err;
+}
+
+static int copy_cpus_in(const struct kpmc_ioc_open *arg, struct cpumask *cpus,
+			struct kpmc_blame *blame)
+{
+	const void __user *user = u64_to_user_ptr(arg->cpus);
+	int err = check_size(arg->cpus_size, 1);
+	unsigned long *bits;
+	unsigned int beyond;
+
+	if (err)
+		return err;
+	bits = bitmap_zalloc(max(arg->cpus_size * BITS_PER_BYTE, nr_cpu_ids), GFP_KERNEL);
+	if (!bits)
+		return -ENOMEM;
+	if (copy_from_user(bits, user, arg->cpus_size))
+		err = -EFAULT;
+	beyond = find_next_bit(bits, arg->cpus_size * BITS_PER_BYTE, nr_cpu_ids);
+	if (!err && beyond < arg->cpus_size * BITS_PER_BYTE) {
+		blame->cpu = beyond;
+		err = -ENXIO;
+	}
+	bitmap_copy(cpumask_bits(cpus), bits, nr_cpu_ids);
+	bitmap_free(bits);
+	return err;
+}
+
+/* CAP_PERFMON lets perf_event_open() count any task, so no ptrace check is due. */
+static struct task_struct *get_thread(pid_t tid)
+{
+	struct pid *pid = find_get_pid(tid);
+	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
+
+	put_pid(pid);
+	return task;
+}
+
+static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event *events,
+				 struct cpumask *cpus, struct kpmc_blame *blame)
+{
+	const struct kpmc_ioc_open *arg = call->arg;
+	struct kpmc_request request = {
+		.name = arg->name[0] ? arg->name : NULL,
+		.events = events,
+		.nr_events = arg->nr_events,
+		.opts.flags = arg->flags & ~KPMC_SET_PERSIST,
+		.opts.cpus = arg->cpus_size ? cpus : NULL,
+		.owner = arg->flags & KPMC_SET_PERSIST ? KPMC_OWNER_NAME : KPMC_OWNER_FILE,
+		.file = call->file,
+	};
+	struct kpmc_set *set;
+	int err;
+
+	if (arg->nr_events > KPMC_MAX_EVENTS)
+		return ERR_PTR(-E2BIG);
+	if (arg->tid < 0 || (request.owner == KPMC_OWNER_NAME && !request.name))
+		return ERR_PTR(-EINVAL);
+	err = copy_events_in(arg, events);
+	if (!err && arg->cpus_size)
+		err = copy_cpus_in(arg, cpus, blame);
+	if (err)
+		return ERR_PTR(err);
+
+	if (arg->tid) {
+		request.opts.task = get_thread(arg->tid);
+		if (!request.opts.task)
+			return ERR_PTR(-ESRCH);
+	}
+	set = kpmc_set_open(&request, blame);
+	if (request.opts.task)
+		put_task_struct(request.opts.task);
+	return set;
+}
+
+int kpmc_ioctl_open(const struct kpmc_call *call)
+{
+	struct kpmc_event *events = kcalloc(KPMC_MAX_EVENTS, sizeof(*events), GFP_KERNEL);
+	struct kpmc_set *set = ERR_PTR(-ENOMEM);
+	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_ioc_open *arg = call->arg;
+	cpumask_var_t cpus;
+	int err;
+
+	if (events && zalloc_cpumask_var(&cpus, GFP_KERNEL)) {
+		set = open_set(call, events, cpus, &blame);
+		free_cpumask_var(cpus);
+	}
+	kfree(events);
+
+	arg->id = IS_ERR(set) ? 0 : set->id;
+	arg->failed_event = blame.event;
+	arg->failed_cpu = blame.cpu;
+	err = kpmc_reply(call);
+	if (IS_ERR(set))
+		return PTR_ERR(set);
+	/* The caller will never know of it. */
+	if (err)
+		kpmc_set_close(set, KPMC_AT_ONCE);
+	kpmc_set_put(set);
+	return err;
+}
+
+static bool may_control(const struct kpmc_set *set, const struct file *file)
+{
+	return set->owner == KPMC_OWNER_NAME ||
+	       (set->owner == KPMC_OWNER_FILE && set->file == file);
+}
+
+static int control(const struct kpmc_call *call,
+		   int (*action)(struct kpmc_set *set, struct kpmc_blame *blame))
+{
+	struct kpmc_ioc_control *arg = call->arg;
+	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_set *set;
+	int err;
+
+	if (arg->flags)
+		return -EINVAL;
+	/* First, so that a struct we cannot write to changes nothing. */
+	arg->failed_event = -1;
+	arg->failed_cpu = -1;
+	err = kpmc_reply(call);
+	if (err)
+		return err;
+
+	set = kpmc_find_by_id(arg->id);
+	if (!set)
+		return -ENOENT;
+	err = may_control(set, call->file) ? action(set, &blame) : -EPERM;
+	kpmc_set_put(set);
+	if (!err)
+		return 0;
+	arg->failed_event = blame.event;
+	arg->failed_cpu = blame.cpu;
+	return kpmc_reply(call) ?: err;
+}
+
+static int stop_set(struct kpmc_set *set, struct kpmc_blame *blame)
+{
+	return kpmc_set_stop(set);
+}
+
+static int close_set(struct kpmc_set *set, struct kpmc_blame *blame)
+{
+	return kpmc_set_close(set, KPMC_AT_ONCE);
+}
+
+int kpmc_ioctl_start(const struct kpmc_call *call)
+{
+	return control(call, kpmc_set_start);
+}
+
+int kpmc_ioctl_stop(const struct kpmc_call *call)
+{
+	return control(call, stop_set);
+}
+
+int kpmc_ioctl_reset(const struct kpmc_call *call)
+{
+	return control(call, kpmc_set_reset);
+}
+
+int kpmc_ioctl_close(const struct kpmc_call *call)
+{
+	return control(call, close_set);
+}
+
+static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
+{
+	void __user *user = u64_to_user_ptr(arg->readings);
+	struct kpmc_reading readings[KPMC_MAX_EVENTS];
+	int err = 0;
+
+	if (arg->nr_readings < set->nr_events)
+		return -EMSGSIZE;
+	arg->nr_readings = set->nr_events;
+
+	/* All of them before the copy, which may fault. */
+	kpmc_set_settle(set);
+	for (unsigned int i = 0; !err && i < set->nr_events; i++)
+		err = kpmc_set_read(set, i, arg->cpu, &readings[i]);
+	for (unsigned int i = 0; !err && i < set->nr_events; i++, user += arg->reading_size)
+		err = kpmc_copy_struct_to_user(user, arg->reading_size, &readings[i],
+					       sizeof(readings[i]));
+	return err;
+}
+
+int kpmc_ioctl_read(const struct kpmc_call *call)
+{
+	struct kpmc_ioc_read *arg = call->arg;
+	int err = check_size(arg->reading_size, MIN_READING_SIZE);
+	struct kpmc_set *set;
+
+	if (arg->flags || arg->reserved)
+		return -EINVAL;
+	if (err)
+		return err;
+	set = kpmc_find_by_id(arg->id);
+	if (!set)
+		return -ENOENT;
+	err = read_set(set, arg);
+	kpmc_set_put(set);
+	return err ?: kpmc_reply(call);
+}
+
+static int copy_events_out(const struct kpmc_set *set, const struct kpmc_ioc_describe *arg)
+{
+	void __user *user = u64_to_user_ptr(arg->events);
+	int err = check_size(arg->event_size, MIN_EVENT_SIZE);
+
+	if (!err && arg->nr_events < set->nr_events)
+		err = -EMSGSIZE;
+	for (unsigned int i = 0; !err && i < set->nr_events; i++, user += arg->event_size)
+		err = kpmc_copy_struct_to_user(user, arg->event_size, &set->events[i],
+					       sizeof(*set->events));
+	return err;
+}
+
+static int copy_cpus_out(const struct kpmc_set *set, const struct kpmc_ioc_describe *arg)
+{
+	size_t size = BITS_TO_BYTES(nr_cpu_ids);
+
+	if (arg->cpus_size < size)
+		return -EMSGSIZE;
+	return check_size(arg->cpus_size, size) ?:
+	       kpmc_copy_struct_to_user(u64_to_user_ptr(arg->cpus), arg->cpus_size,
+					cpumask_bits(set->cpus), size);
+}
+
+static int describe_set(const struct kpmc_set *set, struct kpmc_ioc_describe *arg)
+{
+	int err = arg->events ? copy_events_out(set, arg) : 0;
+
+	if (!err && arg->cpus)
+		err = copy_cpus_out(set, arg);
+	arg->id = set->id;
+	arg->nr_events = set->nr_events;
+	arg->tid = set->task ? task_pid_vnr(set->task) : 0;
+	arg->set_flags = set->flags | (set->owner == KPMC_OWNER_NAME ? KPMC_SET_PERSIST : 0);
+	arg->owner = set->owner;
+	strscpy_pad(arg->name, set->name, sizeof(arg->name));
+	return err;
+}
+
+int kpmc_ioctl_describe(const struct kpmc_call *call)
+{
+	struct kpmc_ioc_describe *arg = call->arg;
+	struct kpmc_set *set;
+	int err;
+
+	switch (arg->flags) {
+	case 0:
+		set = kpmc_find_by_id(arg->id);
+		break;
+	case KPMC_DESCRIBE_NEXT:
+		set = kpmc_find_after(arg->id);
+		break;
+	case KPMC_DESCRIBE_BY_NAME:
+		if (strnlen(arg->name, sizeof(arg->name)) == sizeof(arg->name))
+			return -ENAMETOOLONG;
+		set = kpmc_find_by_name(arg->name);
+		break;
+	default:
+		return -EINVAL;
+	}
+	if (!set)
+		return -ENOENT;
+	err = describe_set(set, arg);
+	kpmc_set_put(set);
+	return err ?: kpmc_reply(call);
+}
