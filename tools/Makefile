@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# libupmc and pmcctl. They need no kernel headers beyond the C library's.
+
+O ?= ../build
+CFLAGS ?= -O2 -g
+
+VERSION := $(shell cat ../VERSION)
+# Ours first, in case another release's <linux/kpmc.h> is installed.
+pmc_cppflags := -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -I../include/uapi -Ilibupmc/include
+pmc_cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
+	-Wstrict-prototypes -Wno-unused-parameter $(if $(WERROR),-Werror)
+
+library_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard libupmc/*.c)) \
+	$(patsubst ../%.c,$(O)/obj/%.o,$(wildcard ../common/*.c))
+tool_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard pmcctl/*.c))
+
+.PHONY: all
+.DELETE_ON_ERROR:
+
+all: $(O)/pmcctl $(O)/libupmc.a
+
+$(O)/pmcctl: $(tool_objects) $(O)/libupmc.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+$(O)/libupmc.a: $(library_objects)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+# Only the library sees common/.
+$(library_objects): pmc_cppflags += -I..
+$(library_objects): pmc_cflags += -fPIC -fvisibility=hidden
+
+define compile
+@mkdir -p $(@D)
+$(CC) $(pmc_cppflags) $(CPPFLAGS) $(pmc_cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
+$(O)/obj/%.o: %.c Makefile ../VERSION
+	$(compile)
+
+$(O)/obj/common/%.o: ../common/%.c Makefile
+	$(compile)
+
+-include $(library_objects:.o=.d) $(tool_objects:.o=.d)

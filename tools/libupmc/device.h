@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef UPMC_DEVICE_H
+#define UPMC_DEVICE_H
+
+#include <linux/kpmc.h>
+#include <stddef.h>
+
+struct upmc_device {
+	int fd;
+	struct kpmc_ioc_info info;
+};
+
+/* Returns 0 or a negative errno, and sets no message. */
+int upmc_ioctl(const struct upmc_device *device, unsigned long request, void *arg);
+
+/* The message for an ioctl's error that the caller has nothing to add to. */
+int upmc_fail_ioctl(int err, const char *action);
+
+/* Copies a caller's size-first struct, which may be older or newer than ours. */
+int upmc_copy_opts(void *ours, size_t size, size_t min_size, const void *theirs);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The module's errors, as a cause and a remedy. */
+#include <glob.h>
+
+#include "common/port.h"
+#include "device.h"
+#include "error.h"
+#include "set.h"
+#include "system.h"
+
+static bool has_cpu_pmu(void)
+{
+	glob_t found;
+
+	if (glob(UPMC_PMU_DIR "/{cpu,*/cpus}", GLOB_BRACE | GLOB_NOSORT, NULL, &found))
+		return false;
+	globfree(&found);
+	return true;
+}
+
+static int explain_unsupported(const struct kpmc_event *event)
+{
+	bool on_cpu = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE ||
+		      event->type == PERF_TYPE_RAW;
+
+	if (on_cpu && !has_cpu_pmu())
+		return upmc_fail(EOPNOTSUPP, "'%s' is not supported: %s: %s", event->label,
+				 "this machine has no hardware PMU, as is common in a VM",
+				 "give the VM one, or use a software event such as cpu-clock");
+	if (event->type >= PERF_TYPE_BREAKPOINT)
+		return upmc_fail(EOPNOTSUPP, "'%s' is not supported: %s", event->label,
+				 "check its config, and that its PMU counts on these CPUs or on a task (breakpoint, kprobe and uprobe PMUs are never allowed)");
+	return upmc_fail(EOPNOTSUPP, "'%s' is not supported on this machine: %s", event->label,
+			 "'pmcctl list' shows what is");
+}
+
+static int explain_busy(const struct upmc_set *set, int index, int cpu)
+{
+	char where[32] = "";
+
+	if (cpu >= 0)
+		snprintf(where, sizeof(where), " on CPU %d", cpu);
+	return upmc_fail(EBUSY, "no counter is free for '%s'%s: %s%s",
+			 set->events[index].label, where,
+			 "use fewer events, multiplex them, or stop another set ('pmcctl show')",
+			 upmc_watchdog_holds_counter(set->device) ?
+			 "; the NMI watchdog holds one too: 'sysctl kernel.nmi_watchdog=0'" : "");
+}
+
+int upmc_explain_open(int err, const struct upmc_set *set, const struct kpmc_ioc_open *arg)
+{
+	int index = arg->failed_event;
+	const struct kpmc_event *event = index >= 0 ? &set->events[index] : NULL;
+
+	if (event && err == -EOPNOTSUPP)
+		return explain_unsupported(event);
+	if (event && err == -EBUSY)
+		return explain_busy(set, index, arg->failed_cpu);
+	switch (err) {
+	case -EEXIST:
+		return upmc_fail(EEXIST, "a set named '%s' already exists: %s", arg->name,
+				 "choose another name, or stop that one");
+	case -ENOSPC:
+		return upmc_fail(ENOSPC, "the limit of %d sets is reached: stop some",
+				 KPMC_MAX_SETS);
+	case -ESRCH:
+		return upmc_fail(ESRCH, "there is no thread %d: it may have exited", arg->tid);
+	case -ENXIO:
+		return upmc_fail(ENXIO, "there is no CPU %d: see /sys/devices/system/cpu/possible",
+				 arg->failed_cpu);
+	default:
+		if (event)
+			return upmc_fail(-err, "cannot count '%s': %s", event->label,
+					 strerror(-err));
+		return upmc_fail_ioctl(err, "count");
+	}
+}
+
+int upmc_explain_control(int err, const struct upmc_set *set, const char *verb,
+			 const struct kpmc_ioc_control *arg)
+{
+	const char *name = set->about.name;
+	char action[KPMC_NAME_SIZE + 32];
+
+	if (err == -EBUSY && arg && arg->failed_event >= 0)
+		return explain_busy(set, arg->failed_event, arg->failed_cpu);
+	if (err == -ENOENT)
+		return upmc_fail(ENOENT, "the set '%s' no longer exists", name);
+	if (err == -EPERM && arg && set->about.owner == KPMC_OWNER_KERNEL)
+		return upmc_fail(EPERM, "cannot %s '%s': %s", verb, name, strcmp(name, "default") ?
+				 "it belongs to a kernel module: unload that module" :
+				 "it belongs to the kpmc module: reload that with events=\"\"");
+	if (err == -EPERM && arg && set->about.owner == KPMC_OWNER_FILE && !set->opener)
+		return upmc_fail(EPERM, "cannot %s '%s': %s", verb, name,
+				 "it belongs to a running program, and ends with it");
+	snprintf(action, sizeof(action), "%s '%s'", verb, name);
+	return upmc_fail_ioctl(err, action);
+}

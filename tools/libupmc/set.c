@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Handles on the module's sets. */
+#include <assert.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/names.h"
+#include "cpus.h"
+#include "device.h"
+#include "error.h"
+#include "events.h"
+#include "set.h"
+
+/* <upmc.h> stands alone, but its values and readings go to the kernel as they are. */
+#define SAME(name) static_assert((int)UPMC_##name == (int)KPMC_##name, #name)
+SAME(MAX_EVENTS);
+SAME(CPU_TOTAL);
+SAME(SET_STOPPED);
+SAME(SET_MULTIPLEX);
+SAME(SET_LENIENT);
+SAME(SET_INHERIT);
+SAME(SET_ON_EXEC);
+SAME(SET_PERSIST);
+SAME(READING_COUNTED);
+SAME(READING_PARTIAL);
+SAME(STATE_EVICTED);
+SAME(PATH_DRIVER);
+SAME(OWNER_NAME);
+static_assert(sizeof(struct upmc_reading) == sizeof(struct kpmc_reading), "reading");
+
+#define TASK_FLAGS	(UPMC_SET_INHERIT | UPMC_SET_ON_EXEC)
+#define KNOWN_FLAGS	(UPMC_SET_STOPPED | UPMC_SET_MULTIPLEX | UPMC_SET_LENIENT | TASK_FLAGS | \
+			 UPMC_SET_PERSIST)
+#define MIN_OPTS_SIZE	(offsetof(struct upmc_set_opts, tid) + sizeof(int64_t))
+
+static uint32_t cpus_size(const struct upmc_device *device)
+{
+	return (device->info.nr_cpus + 7) / 8;
+}
+
+static struct upmc_set *new_handle(struct upmc_device *device)
+{
+	struct upmc_set *set = calloc(1, sizeof(*set) + cpus_size(device));
+
+	if (!set) {
+		upmc_fail(ENOMEM, "out of memory");
+		return NULL;
+	}
+	set->device = device;
+	set->about = (struct kpmc_ioc_describe){
+		.size = sizeof(set->about),
+		.events = (uintptr_t)set->events,
+		.nr_events = KPMC_MAX_EVENTS,
+		.event_size = sizeof(*set->events),
+		.cpus = (uintptr_t)set->cpus,
+		.cpus_size = cpus_size(device),
+	};
+	return set;
+}
+
+static struct upmc_set *handle_or_null(struct upmc_set *set, int err)
+{
+	if (!err)
+		return set;
+	free(set);
+	errno = -err;
+	return NULL;
+}
+
+static int copy_name(char *field, const char *name)
+{
+	size_t len = strlen(name);
+
+	if (len >= KPMC_NAME_SIZE)
+		return upmc_fail(ENAMETOOLONG, "the name '%.*s...' is too long: use at most %d %s",
+				 KPMC_NAME_SIZE - 1, name, KPMC_NAME_SIZE - 1, "characters");
+	memcpy(field, name, len + 1);
+	return 0;
+}
+
+static int check_opts(const struct upmc_set_opts *opts)
+{
+	if (opts->flags & ~KNOWN_FLAGS)
+		return upmc_fail(EINVAL, "unknown flags %#x", opts->flags & ~KNOWN_FLAGS);
+	if (opts->tid < 0 || opts->tid > INT_MAX)
+		return upmc_fail(EINVAL, "%lld is not a thread's id", (long long)opts->tid);
+	if (opts->tid && opts->cpus)
+		return upmc_fail(EINVAL, "a set counts on CPUs or on a thread: choose one");
+	if (!opts->tid && (opts->flags & TASK_FLAGS))
+		return upmc_fail(EINVAL, "inheriting and starting at exec need a thread");
+	if (!opts->name && (opts->flags & UPMC_SET_PERSIST))
+		return upmc_fail(EINVAL, "a set that outlives its program needs a name");
+	if (opts->name && !kpmc_is_set_name(opts->name))
+		return upmc_fail(EINVAL, "bad name '%.*s': %s", UPMC_QUOTE_MAX, opts->name,
+				 "use letters, digits, '_', '.' and '-', but no '-' at the start");
+	return 0;
+}
+
+static int open_in_kernel(struct upmc_set *set, const char *events,
+			  const struct upmc_set_opts *opts)
+{
+	struct kpmc_ioc_open arg = {
+		.size = sizeof(arg),
+		.flags = opts->flags,
+		.events = (uintptr_t)set->events,
+		.event_size = sizeof(*set->events),
+		.cpus = (uintptr_t)set->cpus,
+		.cpus_size = opts->cpus ? cpus_size(set->device) : 0,
+		.tid = (pid_t)opts->tid,
+		.failed_event = -1,
+		.failed_cpu = -1,
+	};
+	int nr_events, err = opts->name ? copy_name(arg.name, opts->name) : 0;
+
+	if (!err && opts->cpus)
+		err = upmc_parse_cpus(opts->cpus, set->cpus, set->device->info.nr_cpus);
+	if (err)
+		return err;
+	nr_events = upmc_parse_events(events, set->events);
+	if (nr_events < 0)
+		return nr_events;
+	arg.nr_events = (uint32_t)nr_events;
+
+	err = upmc_ioctl(set->device, KPMC_IOC_OPEN, &arg);
+	if (err)
+		return upmc_explain_open(err, set, &arg);
+	set->about.id = arg.id;
+	set->opener = opts->flags & UPMC_SET_PERSIST ? 0 : getpid();
+
+	/* This fails only if someone has removed it by name already. */
+	err = upmc_ioctl(set->device, KPMC_IOC_DESCRIBE, &set->about);
+	return err ? upmc_fail_ioctl(err, "look up the new set") : 0;
+}
+
+struct upmc_set *upmc_set_open(struct upmc_device *device, const char *events,
+			       const struct upmc_set_opts *opts)
+{
+	struct upmc_set_opts ours;
+	struct upmc_set *set;
+
+	if (upmc_copy_opts(&ours, sizeof(ours), MIN_OPTS_SIZE, opts) || check_opts(&ours))
+		return NULL;
+	set = new_handle(device);
+	return set ? handle_or_null(set, open_in_kernel(set, events, &ours)) : NULL;
+}
+
+struct upmc_set *upmc_set_find(struct upmc_device *device, const char *name)
+{
+	struct upmc_set *set = new_handle(device);
+	int err;
+
+	if (!set)
+		return NULL;
+	err = copy_name(set->about.name, name ? name : "");
+	if (err)
+		return handle_or_null(set, err);
+	set->about.flags = KPMC_DESCRIBE_BY_NAME;
+	err = upmc_ioctl(device, KPMC_IOC_DESCRIBE, &set->about);
+	if (err == -ENOENT)
+		upmc_fail(ENOENT, "there is no set named '%s': 'pmcctl show' lists them",
+			  set->about.name);
+	else if (err)
+		upmc_fail_ioctl(err, "look up a set");
+	return handle_or_null(set, err);
+}
+
+struct upmc_set *upmc_set_next(struct upmc_device *device, const struct upmc_set *previous)
+{
+	struct upmc_set *set = new_handle(device);
+	int err;
+
+	if (!set)
+		return NULL;
+	set->about.flags = KPMC_DESCRIBE_NEXT;
+	set->about.id = previous ? previous->about.id : 0;
+	err = upmc_ioctl(device, KPMC_IOC_DESCRIBE, &set->about);
+	if (err == -ENOENT)
+		upmc_fail(ENOENT, "there are no more sets");
+	else if (err)
+		upmc_fail_ioctl(err, "list the sets");
+	return handle_or_null(set, err);
+}
+
+static int control(struct upmc_set *set, unsigned long request, const char *verb)
+{
+	struct kpmc_ioc_control arg = { .size = sizeof(arg), .id = set->about.id };
+	int err = upmc_ioctl(set->device, request, &arg);
+
+	return err && verb ? upmc_explain_control(err, set, verb, &arg) : err;
+}
+
+void upmc_set_close(struct upmc_set *set)
+{
+	int saved_errno = errno;
+
+	/* A forked child shares the file, but the set is its parent's. */
+	if (set && set->opener == getpid())
+		control(set, KPMC_IOC_CLOSE, NULL);
+	free(set);
+	errno = saved_errno;
+}
+
+int upmc_set_remove(struct upmc_set *set)
+{
+	return control(set, KPMC_IOC_CLOSE, "remove");
+}
+
+int upmc_set_start(struct upmc_set *set)
+{
+	return control(set, KPMC_IOC_START, "start");
+}
+
+int upmc_set_stop(struct upmc_set *set)
+{
+	return control(set, KPMC_IOC_STOP, "stop");
+}
+
+int upmc_set_reset(struct upmc_set *set)
+{
+	return control(set, KPMC_IOC_RESET, "reset");
+}
+
+int upmc_set_read(struct upmc_set *set, int cpu, struct upmc_reading *readings,
+		  unsigned int nr, size_t size)
+{
+	struct kpmc_ioc_read arg = {
+		.size = sizeof(arg),
+		.id = set->about.id,
+		.readings = (uintptr_t)readings,
+		.nr_readings = nr,
+		.reading_size = size > UINT32_MAX ? UINT32_MAX : (uint32_t)size,
+		.cpu = cpu,
+	};
+	int err = upmc_ioctl(set->device, KPMC_IOC_READ, &arg);
+
+	if (err == -ENXIO)
+		return upmc_fail(ENXIO, "the set '%s' does not cover CPU %d", set->about.name, cpu);
+	if (err == -EMSGSIZE)
+		return upmc_fail(EMSGSIZE, "the set '%s' needs room for %u readings",
+				 set->about.name, set->about.nr_events);
+	return err ? upmc_explain_control(err, set, "read", NULL) : (int)arg.nr_readings;
+}
+
+const char *upmc_set_name(const struct upmc_set *set)
+{
+	return set->about.name;
+}
+
+enum upmc_owner upmc_set_owner(const struct upmc_set *set)
+{
+	return set->about.owner;
+}
+
+unsigned int upmc_set_flags(const struct upmc_set *set)
+{
+	return set->about.set_flags;
+}
+
+pid_t upmc_set_tid(const struct upmc_set *set)
+{
+	return set->about.tid;
+}
+
+int upmc_set_next_cpu(const struct upmc_set *set, int cpu)
+{
+	for (unsigned int i = cpu < 0 ? 0 : (unsigned int)cpu + 1; i < set->device->info.nr_cpus;
+	     i++)
+		if (set->cpus[i / 8] & 1U << i % 8)
+			return (int)i;
+	return -1;
+}
+
+unsigned int upmc_set_nr_events(const struct upmc_set *set)
+{
+	return set->about.nr_events;
+}
+
+const char *upmc_set_event_name(const struct upmc_set *set, unsigned int index)
+{
+	return index < set->about.nr_events ? set->events[index].label : NULL;
+}
+
+int upmc_set_event_is_clock(const struct upmc_set *set, unsigned int index)
+{
+	return index < set->about.nr_events && set->events[index].type == PERF_TYPE_SOFTWARE &&
+	       (set->events[index].config == PERF_COUNT_SW_CPU_CLOCK ||
+		set->events[index].config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+const char *upmc_state_name(unsigned int state)
+{
+	return kpmc_state_name(state);
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl doctor: what stands in the way of counting, and how to mend it. */
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+enum verdict { OK, WARN, FAIL, SKIP };
+
+/* Returns whether the check failed. */
+static __attribute__((format(printf, 3, 4)))
+bool say(enum verdict verdict, const char *check, const char *format, ...)
+{
+	static const char *const words[] = { "ok", "warn", "FAIL", "skip" };
+	va_list args;
+
+	printf("%-5s%-13s", words[verdict], check);
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	putchar('\n');
+	return verdict == FAIL;
+}
+
+static void remedy(const char *text)
+{
+	printf("%18s-> %s\n", "", text);
+}
+
+static bool read_line(const char *path, char *line, int size)
+{
+	FILE *file = fopen(path, "re");
+	bool ok = file && fgets(line, size, file);
+
+	if (file)
+		fclose(file);
+	return ok;
+}
+
+/* @err is from opening the device. */
+static bool check_module(const struct upmc_device *device, int err)
+{
+	if (!device && err != EACCES && err != EPERM)
+		return say(FAIL, "module", "%s", upmc_error());
+	if (!device)
+		return say(OK, "module", "kpmc is loaded");
+	if (!strcmp(upmc_device_version(device), PMC_VERSION))
+		return say(OK, "module", "kpmc " PMC_VERSION " is loaded");
+	say(WARN, "module", "kpmc is %s, but pmcctl is " PMC_VERSION, upmc_device_version(device));
+	remedy("build both from one release, then reload kpmc");
+	return false;
+}
+
+static bool check_permissions(struct upmc_device *device)
+{
+	struct upmc_set *set = device ? upmc_set_next(device, NULL) : NULL;
+
+	upmc_set_close(set);
+	if (set || (device && errno == ENOENT))
+		return say(OK, "permissions", "/dev/pmc opens, and this process may count");
+	say(FAIL, "permissions", "%s", upmc_error());
+	remedy("other users need both access to /dev/pmc (a udev rule) and CAP_PERFMON");
+	return true;
+}
+
+static void report_path(struct upmc_set *set)
+{
+	struct upmc_reading reading;
+	int direct = 0, driver = 0, unknown = 0;
+	char setting[4];
+
+	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu)) {
+		if (upmc_set_read(set, cpu, &reading, 1, sizeof(reading)) < 0)
+			reading.path = UPMC_PATH_UNPROVEN;
+		direct += reading.path == UPMC_PATH_DIRECT;
+		driver += reading.path == UPMC_PATH_DRIVER;
+		unknown += reading.path == UPMC_PATH_UNPROVEN;
+	}
+
+	if (!driver && !unknown) {
+		say(OK, "read path", "direct: the register agreed with the kernel on %d CPU%s",
+		    direct, direct == 1 ? "" : "s");
+		return;
+	}
+	say(WARN, "read path", "CPUs on the slower driver path: %d, direct: %d, not yet tried: %d",
+	    driver, direct, unknown);
+	if (unknown)
+		remedy("free a counter, so that the register can be tried");
+	else if (read_line("/sys/module/kpmc/parameters/direct", setting, sizeof(setting)) &&
+		 *setting == 'N')
+		remedy("echo 1 > /sys/module/kpmc/parameters/direct");
+	else
+		remedy("counts are still right; please report this CPU model and kernel");
+}
+
+/*
+ * Pins cycle counters to this thread until one does not fit. Unlike counters
+ * pinned to the CPU, they cannot evict anyone's.
+ */
+static int count_free_here(struct upmc_device *device)
+{
+	const struct upmc_set_opts opts = { .size = sizeof(opts), .tid = getpid() };
+	struct upmc_set *sets[64];
+	int nr = 0, err = EBUSY;
+
+	for (; nr < (int)(sizeof(sets) / sizeof(struct upmc_set *)); nr++) {
+		sets[nr] = upmc_set_open(device, "cycles", &opts);
+		if (!sets[nr]) {
+			err = errno;
+			break;
+		}
+	}
+	for (int i = 0; i < nr; i++)
+		upmc_set_close(sets[i]);
+	return err == EBUSY ? nr : -1;
+}
+
+static bool move_to(int cpu)
+{
+	cpu_set_t *mask = CPU_ALLOC(cpu + 1);
+	size_t size = CPU_ALLOC_SIZE(cpu + 1);
+	bool moved;
+
+	if (!mask)
+		return false;
+	CPU_ZERO_S(size, mask);
+	CPU_SET_S(cpu, size, mask);
+	moved = !sched_setaffinity(0, size, mask);
+	CPU_FREE(mask);
+	return moved;
+}
+
+static void report_free_counters(struct upmc_device *device, const struct upmc_set *set)
+{
+	int least = INT_MAX, least_cpu = -1;
+
+	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu)) {
+		int nr = move_to(cpu) ? count_free_here(device) : -1;
+
+		if (nr >= 0 && nr < least) {
+			least = nr;
+			least_cpu = cpu;
+		}
+	}
+	if (least_cpu < 0) {
+		say(SKIP, "counters", "%s", upmc_error());
+	} else if (least >= 2) {
+		say(OK, "counters", "%d free on every CPU, any cycle counter included", least);
+	} else {
+		say(WARN, "counters", "%d free on CPU %d", least, least_cpu);
+		remedy("stop a pinned set ('pmcctl show'), or another perf user's pinned events");
+	}
+}
+
+static void check_pmu(struct upmc_device *device)
+{
+	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_MULTIPLEX };
+	struct upmc_set *set = upmc_set_open(device, "cycles", &opts);
+
+	if (!set) {
+		say(WARN, "PMU", "%s", upmc_error());
+		say(SKIP, "counters", "software events need none");
+		say(OK, "read path", "software events from memory, and clocks by their driver");
+		return;
+	}
+	say(OK, "PMU", "hardware events can be counted: 'pmcctl list' shows which");
+	report_free_counters(device, set);
+	report_path(set);
+	upmc_set_close(set);
+}
+
+static void check_watchdog(const struct upmc_device *device)
+{
+	if (!upmc_watchdog_holds_counter(device)) {
+		say(OK, "watchdog", "the NMI watchdog holds no counter");
+		return;
+	}
+	say(WARN, "watchdog", "the NMI watchdog %s a counter on every CPU",
+	    device ? "holds" : "is on, and may hold");
+	remedy("to free it: sysctl kernel.nmi_watchdog=0");
+}
+
+static void check_lockdown(void)
+{
+	static const char path[] = "/sys/kernel/security/lockdown";
+	char levels[128];
+
+	if (!read_line(path, levels, sizeof(levels))) {
+		if (errno == ENOENT && !access("/sys/kernel/security/lsm", F_OK)) {
+			say(OK, "lockdown", "not in this kernel");
+			return;
+		}
+		say(SKIP, "lockdown", "cannot read %s", path);
+		remedy("mount -t securityfs securityfs /sys/kernel/security");
+	} else if (strstr(levels, "[none]")) {
+		say(OK, "lockdown", "none");
+	} else if (strstr(levels, "[integrity]")) {
+		say(OK, "lockdown", "integrity: everything works, but modules must be signed");
+		remedy("sign kpmc.ko and your own modules with an enrolled key (mokutil --import)");
+	} else {
+		say(WARN, "lockdown", "confidentiality: counting works, but kprobes are refused");
+		remedy("boot with lockdown=integrity to use probes");
+	}
+}
+
+static int run(const struct options *options)
+{
+	struct upmc_device *device = upmc_device_open();
+	bool failed = check_module(device, errno);
+
+	if (failed)
+		say(SKIP, "permissions", "needs the module");
+	else
+		failed = check_permissions(device);
+	if (failed) {
+		say(SKIP, "PMU", "needs the module, and permission");
+		say(SKIP, "counters", "likewise");
+	} else {
+		check_pmu(device);
+	}
+	check_watchdog(device);
+	check_lockdown();
+	upmc_device_close(device);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "check this machine, and say how to mend what is wrong",
+	.synopsis = "",
+	.details = "Checks the module, permissions, the PMU, free counters, how probe handlers read\n"
+		   "them, the NMI watchdog and lockdown. Exits 1 if nothing can be counted.",
+	.example = "pmcctl doctor",
+	.flags = "",
+	.run = run,
+};

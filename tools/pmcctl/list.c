@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl list: the events that the kernel really accepts here. */
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+struct listing {
+	struct upmc_device *device;
+	const char *pattern;	/* or NULL */
+	bool any;
+};
+
+static bool matches(const char *pattern, const char *name, const char *kind)
+{
+	return !pattern || !strcasecmp(pattern, kind) || strcasestr(name, pattern) ||
+	       !fnmatch(pattern, name, FNM_CASEFOLD);
+}
+
+static int print_if_matching(const char *name, const char *kind, void *data)
+{
+	struct listing *listing = data;
+
+	if (matches(listing->pattern, name, kind)) {
+		printf("%-40s %s\n", name, kind);
+		listing->any = true;
+	}
+	return 0;
+}
+
+static int print_if_countable(const char *name, const char *kind, void *data)
+{
+	/* Stopped, so that it takes no counter from anyone. */
+	const struct upmc_set_opts opts = {
+		.size = sizeof(opts),
+		.flags = UPMC_SET_STOPPED,
+		.tid = getpid(),
+	};
+	const struct listing *listing = data;
+	struct upmc_set *set;
+
+	if (!matches(listing->pattern, name, kind))
+		return 0;
+	set = upmc_set_open(listing->device, name, &opts);
+	if (!set)
+		return errno == EOPNOTSUPP ? 0 : -errno;
+	upmc_set_close(set);
+	return print_if_matching(name, kind, data);
+}
+
+static int list(struct upmc_device *device, const struct options *options)
+{
+	struct listing listing = { .device = device, .pattern = options->args[0] };
+
+	if (upmc_walk_generic_events(print_if_countable, &listing))
+		return complain_of_library();
+	if (!listing.pattern) {
+		fflush(stdout);
+		fputs("\nAlso: raw codes (rNNN), PMU/config=N/, and 'pmcctl list tracepoint'.\n",
+		      stderr);
+		return EXIT_SUCCESS;
+	}
+
+	if (upmc_walk_tracepoints(print_if_matching, &listing))
+		complain_of_library();
+	if (!listing.any)
+		return complain("this machine counts nothing like '%s': try 'pmcctl list'",
+				listing.pattern);
+	return EXIT_SUCCESS;
+}
+
+static int run(const struct options *options)
+{
+	return with_device(list, options);
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "list the events that this machine can count",
+	.synopsis = "[PATTERN]",
+	.details = "Tries each generic event. PATTERN is part of a name, a glob, or one of hardware,\n"
+		   "cache, software and tracepoint; with it, tracepoints are searched too.",
+	.example = "pmcctl list 'sched:*'",
+	.flags = "",
+	.max_args = 1,
+	.run = run,
+};

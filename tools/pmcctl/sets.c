@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl start, show and stop: sets that outlive the tool. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli.h"
+#include "table.h"
+
+static void print_cpu_list(const struct upmc_set *set)
+{
+	const char *separator = "";
+
+	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu)) {
+		int first = cpu;
+
+		while (upmc_set_next_cpu(set, cpu) == cpu + 1)
+			cpu++;
+		printf("%s%d", separator, first);
+		if (cpu != first)
+			printf("-%d", cpu);
+		separator = ",";
+	}
+}
+
+static void print_heading(const struct upmc_set *set)
+{
+	printf("%s: ", upmc_set_name(set));
+	if (upmc_set_next_cpu(set, -1) >= 0) {
+		fputs("CPU ", stdout);
+		print_cpu_list(set);
+	} else if (upmc_set_tid(set)) {
+		printf("thread %d", upmc_set_tid(set));
+	} else {
+		fputs("one thread", stdout);
+	}
+	fputs(upmc_set_flags(set) & UPMC_SET_MULTIPLEX ? ", not pinned" : ", pinned", stdout);
+	if (upmc_set_owner(set) == UPMC_OWNER_KERNEL)
+		fputs(", owned by a module", stdout);
+	else if (upmc_set_owner(set) == UPMC_OWNER_FILE)
+		fputs(", owned by a running program", stdout);
+	putchar('\n');
+}
+
+/* Returns a negative errno from the library on failure. */
+static int print_set(struct upmc_set *set, const struct options *options)
+{
+	print_heading(set);
+	return print_table(stdout, set, options->per_cpu, print_count_row);
+}
+
+static int start(struct upmc_device *device, const struct options *options)
+{
+	const struct upmc_set_opts opts = {
+		.size = sizeof(opts),
+		.flags = UPMC_SET_PERSIST | (options->multiplex ? UPMC_SET_MULTIPLEX : 0),
+		.name = options->args[0],
+		.cpus = options->cpus,
+	};
+	struct upmc_set *set = upmc_set_open(device, options->events, &opts);
+
+	if (!set)
+		return complain_of_library();
+	upmc_set_close(set);
+	return EXIT_SUCCESS;
+}
+
+static int show_all(struct upmc_device *device, const struct options *options)
+{
+	struct upmc_set *set = NULL, *next;
+	int status = EXIT_SUCCESS;
+
+	while ((next = upmc_set_next(device, set))) {
+		int err;
+
+		if (set)
+			putchar('\n');
+		upmc_set_close(set);
+		set = next;
+		err = print_set(set, options);
+		if (err == -ENOENT)
+			puts("  (it has just ended)");
+		else if (err < 0)
+			status = complain_of_library();
+	}
+	if (errno != ENOENT)
+		status = complain_of_library();
+	else if (!set)
+		complain("there are no sets: make one with 'pmcctl start NAME -e EVENTS'");
+	upmc_set_close(set);
+	return status;
+}
+
+static int show(struct upmc_device *device, const struct options *options)
+{
+	struct upmc_set *set;
+	int status;
+
+	if (!options->nr_args)
+		return show_all(device, options);
+	set = upmc_set_find(device, options->args[0]);
+	status = !set || print_set(set, options) < 0 ? complain_of_library() : EXIT_SUCCESS;
+	upmc_set_close(set);
+	return status;
+}
+
+static int stop(struct upmc_device *device, const struct options *options)
+{
+	struct upmc_set *set = upmc_set_find(device, options->args[0]);
+	int status = EXIT_SUCCESS;
+
+	if (!set || upmc_set_stop(set) || print_set(set, options) < 0)
+		status = complain_of_library();
+	else if (flush_output())
+		status = complain("'%s' is stopped, and keeps its counts for another try",
+				  options->args[0]);
+	if (!status && upmc_set_remove(set))
+		status = complain_of_library();
+	upmc_set_close(set);
+	return status;
+}
+
+static int run_start(const struct options *options)
+{
+	if (options->events)
+		return with_device(start, options);
+	complain("say what to count, as in 'pmcctl start %s -e cycles'", options->args[0]);
+	return EXIT_USAGE;
+}
+
+static int run_show(const struct options *options)
+{
+	return with_device(show, options);
+}
+
+static int run_stop(const struct options *options)
+{
+	return with_device(stop, options);
+}
+
+const struct command start_command = {
+	.name = "start",
+	.summary = "start a named set of counters, and leave it running",
+	.synopsis = "NAME -e EVENTS [-a | -C LIST] [-m]",
+	.details = "Counts on every CPU, or those of -C, until 'pmcctl stop NAME'. The events hold\n"
+		   "their counters all the time, and are refused if they do not all fit.",
+	.example = "pmcctl start nightly -e cycles,context-switches",
+	.flags = "eaCm",
+	.min_args = 1,
+	.max_args = 1,
+	.run = run_start,
+};
+
+const struct command show_command = {
+	.name = "show",
+	.summary = "show the counts of one set, or of all",
+	.synopsis = "[NAME] [-A]",
+	.details = "Shows counts so far, never scaled. Modules' sets are included.",
+	.example = "pmcctl show nightly -A",
+	.flags = "A",
+	.max_args = 1,
+	.run = run_show,
+};
+
+const struct command stop_command = {
+	.name = "stop",
+	.summary = "show a named set's final counts, and remove it",
+	.synopsis = "NAME [-A]",
+	.details = "Ends a set that 'pmcctl start' made, once its counts have been written out.",
+	.example = "pmcctl stop nightly",
+	.flags = "A",
+	.min_args = 1,
+	.max_args = 1,
+	.run = run_stop,
+};

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "workload.h"
+
+#define EXIT_CANNOT_RUN	126
+#define EXIT_NOT_FOUND	127
+
+static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int failure)
+{
+	char byte;
+	int err;
+
+	/* End of file: the parent has cancelled, or died. */
+	if (TEMP_FAILURE_RETRY(read(go, &byte, 1)) != 1)
+		_exit(EXIT_FAILURE);
+	execvp(argv[0], argv);
+	err = errno;
+	_exit(write(failure, &err, sizeof(err)) < 0 ? EXIT_FAILURE : EXIT_CANNOT_RUN);
+}
+
+int workload_prepare(struct workload *workload, char **argv)
+{
+	int failure[2];
+
+	*workload = (struct workload){ .argv = argv };
+	if (!argv[0])
+		return 0;
+
+	/* If our parent ignores it, the status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	if (pipe2(workload->go, O_CLOEXEC) || pipe2(failure, O_CLOEXEC))
+		return complain("cannot make a pipe: %m");
+	workload->pid = fork();
+	if (workload->pid < 0)
+		return complain("cannot fork: %m");
+	if (!workload->pid) {
+		close(workload->go[1]);
+		wait_then_exec(argv, workload->go[0], failure[1]);
+	}
+	/* go[0] stays open, so that a child that was killed costs us no SIGPIPE. */
+	close(failure[1]);
+	workload->failure = failure[0];
+	return 0;
+}
+
+static void close_pipes(const struct workload *workload)
+{
+	close(workload->go[0]);
+	close(workload->go[1]);
+	close(workload->failure);
+}
+
+void workload_cancel(struct workload *workload)
+{
+	if (!workload->pid)
+		return;
+	close_pipes(workload);
+	TEMP_FAILURE_RETRY(waitpid(workload->pid, NULL, 0));
+}
+
+int workload_release(struct workload *workload)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+	int err;
+
+	sigemptyset(&workload->awaited);
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		sigaddset(&workload->awaited, signals[i]);
+	if (workload->pid)
+		sigaddset(&workload->awaited, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &workload->awaited, NULL);
+	if (!workload->pid)
+		return 0;
+
+	if (write(workload->go[1], "", 1) != 1) {
+		err = errno;
+	} else if (TEMP_FAILURE_RETRY(read(workload->failure, &err, sizeof(err))) <= 0) {
+		close_pipes(workload);
+		return 0;
+	}
+	workload_cancel(workload);
+	complain("cannot run '%s': %s", workload->argv[0], strerror(err));
+	return err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+/* The terminal signals the whole process group, and once is enough. */
+static bool child_got_it_too(const struct workload *workload, const siginfo_t *info)
+{
+	return info->si_code == SI_KERNEL && info->si_signo != SIGHUP &&
+	       getpgid(workload->pid) == getpgrp();
+}
+
+int workload_wait(struct workload *workload)
+{
+	siginfo_t info;
+	int status;
+
+	if (!workload->pid) {
+		TEMP_FAILURE_RETRY(sigwaitinfo(&workload->awaited, &info));
+		return EXIT_SUCCESS;
+	}
+
+	for (;;) {
+		pid_t ended = waitpid(workload->pid, &status, WNOHANG);
+
+		if (ended < 0)
+			return complain("cannot wait for '%s': %m", workload->argv[0]);
+		if (ended)
+			break;
+		if (sigwaitinfo(&workload->awaited, &info) > 0 && info.si_signo != SIGCHLD &&
+		    !child_got_it_too(workload, &info))
+			kill(workload->pid, info.si_signo);
+	}
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	complain("'%s' was killed by signal %d (%s)", workload->argv[0], WTERMSIG(status),
+		 strsignal(WTERMSIG(status)));
+	return 128 + WTERMSIG(status);
+}

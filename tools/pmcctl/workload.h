@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMCCTL_WORKLOAD_H
+#define PMCCTL_WORKLOAD_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+/* What is being measured: a command, or the time until an interrupt. */
+struct workload {
+	char **argv;
+	pid_t pid;		/* 0 without a command */
+	int go[2];		/* a pipe that tells the child to exec */
+	int failure;		/* and one that brings back its errno */
+	sigset_t awaited;
+};
+
+/* Forks a child that waits short of its exec. @argv may be empty. */
+int workload_prepare(struct workload *workload, char **argv);
+
+/* Ends the child without running the command. */
+void workload_cancel(struct workload *workload);
+
+/* Lets it exec. Returns 0, or a shell's status for a command that cannot run. */
+int workload_release(struct workload *workload);
+
+/* Passes signals on until it ends. Returns its status, or 128 plus its signal. */
+int workload_wait(struct workload *workload);
+
+#endif
