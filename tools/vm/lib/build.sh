@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Building this project, and other people's code against it, for a guest.
+# Everything is built in the cache, through links to the sources.
+
+readonly KBUILD_PRODUCTS=('*.o' '*.ko' '*.a' '*.mod' '*.mod.c' modules.order Module.symvers)
+
+# link_sources FROM TO [PATH...]: mirror FROM, or those paths of it, as links.
+link_sources() {
+	local from=$1 to=$2 pattern skip=(-name '.?*' -o -path module/compat/features.h)
+
+	shift 2
+	for pattern in "${KBUILD_PRODUCTS[@]}"; do
+		skip+=(-o -name "$pattern")
+	done
+	mkdir -p "$to"
+	find "$to" -xtype l -delete
+	(cd "$from" && find -L "${@:-.}" \( "${skip[@]}" \) -prune -o -type f -print0) |
+		while IFS= read -r -d '' file; do
+			[[ ! -L $to/$file ]] || continue
+			mkdir -p "$to/$(dirname "$file")"
+			ln -sf "$from/$file" "$to/$file"
+		done
+}
+
+# build_dir NAME SOURCE: where NAME is built from the tree at SOURCE.
+build_dir() {
+	echo "$CACHE/build/$(digest <<<"$TOP")/$1${2:+-$(digest <<<"$2")}"
+}
+
+# kbuild DIR MAKE-ARGUMENT...
+kbuild() {
+	make -C "$KERNEL_DIR/build" -j"$JOBS" M="$1" "${KERNEL_MAKE[@]}" "${@:2}" modules
+}
+
+# build_module [MAKE-ARGUMENT...]: sets MODULE_DIR, which holds kpmc.ko.
+build_module() {
+	MODULE_DIR=$(build_dir "${KERNEL_DIR##*/}${BUILD_VARIANT:-}")
+	locked "$MODULE_DIR" step "building kpmc.ko" make_module "$@"
+}
+
+make_module() {
+	link_sources "$TOP" "$MODULE_DIR" Kbuild VERSION common include module
+	kbuild "$MODULE_DIR" "$@"
+}
+
+# Sets USER_CC, a compiler that sees the guest's C library and no other.
+need_user_compiler() {
+	need_sysroot
+	USER_CC=("$GUEST_CC" --sysroot="$SYSROOT" -B"$SYSROOT/usr/lib/$TRIPLET"
+		-isystem "$SYSROOT/usr/include/$TRIPLET" -isystem "$SYSROOT/usr/include"
+		"-Wl,-rpath-link,$SYSROOT/lib/$TRIPLET:$SYSROOT/usr/lib/$TRIPLET")
+}
+
+# Sets TOOLS_DIR, which holds pmcctl and libupmc.a.
+build_tools() {
+	need_user_compiler
+	TOOLS_DIR=$(build_dir "tools-${SYSROOT##*/}")
+	locked "$TOOLS_DIR" step "building the tools" \
+		make -s -C "$TOP/tools" -j"$JOBS" O="$TOOLS_DIR" CC="${USER_CC[*]}" AR="$TRIPLET-ar"
+}
+
+# build_extra_modules DIR [MAKE-ARGUMENT...]: sets EXTRA_DIR.
+build_extra_modules() {
+	EXTRA_DIR=$(build_dir "${MODULE_DIR##*/}-with" "$1")
+	locked "$EXTRA_DIR" step "building the modules in $1" make_extra_modules "$@"
+}
+
+make_extra_modules() {
+	link_sources "$1" "$EXTRA_DIR"
+	kbuild "$EXTRA_DIR" KBUILD_EXTRA_SYMBOLS="$MODULE_DIR/Module.symvers" \
+		KCPPFLAGS="-I$MODULE_DIR/include" KPMC="$MODULE_DIR" "${@:2}"
+}
+
+# build_extras DIR OUTPUT: DIR's modules and its user/*.c.
+build_extras() {
+	local programs=("$1"/user/*.c) file
+
+	[[ -e $1/Kbuild || ${#programs[@]} -gt 0 ]] ||
+		die "--with $1: found neither a Kbuild file nor user/*.c there"
+	if [[ -e $1/Kbuild ]]; then
+		build_extra_modules "$1"
+		# Not *.ko: one that the Kbuild file has dropped would still be there.
+		while read -r file; do
+			[[ $file == /* ]] || file=$EXTRA_DIR/$file
+			cp "${file%.*}.ko" "$2"
+		done <"$EXTRA_DIR/modules.order"
+	fi
+	for file in "${programs[@]}"; do
+		step "building $file" "${USER_CC[@]}" -O2 -g -Wall -pthread \
+			-I"$TOP/tools/libupmc/include" -I"$TOP/include/uapi" \
+			-o "$2/$(basename "$file" .c)" "$file" "$TOOLS_DIR/libupmc.a" -lm
+	done
+}

@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Messages, the cache and the architecture table. Sourced by everything that
+# builds for a guest; loads the other libraries.
+
+set -Eeuo pipefail
+shopt -s inherit_errexit nullglob
+export LC_ALL=C
+PATH=$PATH:/usr/sbin:/sbin
+# A calling make's settings are meant for the host, not for these builds.
+unset MAKEFLAGS MFLAGS MAKELEVEL ARCH CROSS_COMPILE KDIR O CC CFLAGS CPPFLAGS LDFLAGS
+
+TOP=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../../.." && pwd)
+CACHE=$(realpath -m "${PMC_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pmc}")
+JOBS=$(nproc)
+# The status for anything that is not the guest command's own doing.
+readonly EXIT_GUEST=125
+
+say() {
+	printf 'pmc: %s\n' "$*" >&2
+}
+
+die() {
+	say "$@"
+	exit "$EXIT_GUEST"
+}
+
+[[ $CACHE != *[[:space:]:,]* ]] ||
+	die "kbuild cannot work in '$CACHE': set PMC_CACHE to a path without spaces, colons or commas"
+
+digest() {
+	sha256sum | cut -c1-12
+}
+
+# select_arch arm64|x86_64
+select_arch() {
+	GUEST_ARCH=$1
+	case $1 in
+	arm64) DEB_ARCH=arm64 TRIPLET=aarch64-linux-gnu QEMU=qemu-system-aarch64 ;;
+	x86_64) DEB_ARCH=amd64 TRIPLET=x86_64-linux-gnu QEMU=qemu-system-x86_64 ;;
+	*) die "unknown architecture '$1': choose arm64 or x86_64" ;;
+	esac
+	# The compiler that Debian built these kernels with.
+	GUEST_CC=$TRIPLET-gcc-12
+}
+
+host_arch() {
+	uname -m | sed s/aarch64/arm64/
+}
+
+# step TITLE COMMAND...: run quietly, with a line of progress while it takes
+# long, and show the output only if it fails.
+step() {
+	local title=$1 log pid ticker status=0
+	shift
+	log=$(mktemp)
+	# As a job, because errexit is ignored left of an ||.
+	"$@" >"$log" 2>&1 </dev/null &
+	pid=$!
+	show_progress "$title" "$log" "$pid" </dev/null >&2 &
+	ticker=$!
+	wait "$pid" || status=$?
+	wait "$ticker"
+	if ((status)); then
+		tail -n 60 "$log" >&2
+		rm -f "$log"
+		die "failed: $title"
+	fi
+	grep -E -A4 '(warning|WARNING):' "$log" >&2 || true
+	rm -f "$log"
+}
+
+show_progress() {
+	local title=$1 log=$2 pid=$3 start=$SECONDS next=3
+
+	while kill -0 "$pid" 2>/dev/null; do
+		if ((SECONDS - start >= next)); then
+			say "$title: $((SECONDS - start)) s  $(tail -n 1 "$log" | tr -s ' ' | cut -c1-50)"
+			next=$((next + 15))
+		fi
+		sleep 0.05
+	done
+}
+
+# locked PATH COMMAND...: one user of PATH at a time, across processes.
+locked() {
+	local path=$1 fd
+	shift
+	mkdir -p "$(dirname "$path")"
+	exec {fd}>"$path.lock"
+	if ! flock -w 20 "$fd"; then
+		say "waiting for another run to finish with $path"
+		flock "$fd"
+	fi
+	"$@"
+	exec {fd}>&-
+}
+
+# cached DIR TITLE COMMAND...: have COMMAND fill DIR, unless it once succeeded.
+cached() {
+	[[ -e $1/.complete ]] || locked "$1" fill_cache "$@"
+}
+
+fill_cache() {
+	local dir=$1 title=$2
+	shift 2
+	[[ ! -e $dir/.complete ]] || return 0
+	say "$title (once, into $dir)"
+	rm -rf "$dir"
+	mkdir -p "$dir"
+	step "$title" "$@" "$dir"
+	touch "$dir/.complete"
+}
+
+# shellcheck source=tools/vm/lib/host.sh
+. "$TOP/tools/vm/lib/host.sh"
+# shellcheck source=tools/vm/lib/debian.sh
+. "$TOP/tools/vm/lib/debian.sh"
+# shellcheck source=tools/vm/lib/kernel.sh
+. "$TOP/tools/vm/lib/kernel.sh"
+# shellcheck source=tools/vm/lib/build.sh
+. "$TOP/tools/vm/lib/build.sh"

@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Debian packages of any architecture, fetched through an apt state of our own
+# and unpacked into the cache. The machine's own packages are never touched.
+
+# The one release that has both 6.1 and 6.12.
+readonly DEBIAN_SUITE=bookworm
+readonly DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
+
+# machine_mirror LABEL SUFFIX: where this machine gets one of Debian's archives.
+# shellcheck disable=SC2016 # apt expands these
+machine_mirror() {
+	local codename
+
+	codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+	{
+		apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Label: $1"
+		# Labels are unknown until the first "apt-get update".
+		if is_debian; then
+			apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+				"Release: $codename$2" 'Component: main'
+		fi
+	} | sed -n 1p
+}
+
+# apt_prepare DIR ARCH: make DIR a private apt state with fresh lists.
+apt_prepare() {
+	local dir=$1 arch=$2 mirror security options="[signed-by=$DEBIAN_KEYRING]"
+
+	mirror=${PMC_MIRROR:-$(machine_mirror Debian '')}
+	security=${PMC_SECURITY_MIRROR:-$(machine_mirror Debian-Security -security)}
+	[[ -n $mirror ]] ||
+		die "apt knows no Debian mirror here: set PMC_MIRROR and PMC_SECURITY_MIRROR"
+	security=${security:-${mirror%/}-security}
+
+	mkdir -p "$dir"/{lists/partial,archives/partial,empty}
+	: >"$dir/status"
+	cat >"$dir/sources.list" <<-END
+		deb $options $mirror $DEBIAN_SUITE main
+		deb $options $security $DEBIAN_SUITE-security main
+	END
+	cat >"$dir/apt.conf" <<-END
+		#clear APT::Update;
+		#clear APT::Architectures;
+		#clear APT::Default-Release;
+		#clear DPkg;
+		APT::Architecture "$arch";
+		APT::Architectures { "$arch"; };
+		APT::Install-Recommends "false";
+		APT::Sandbox::User "$(id -un)";
+		APT::Update::Error-Mode "any";
+		Acquire::Languages "none";
+		Acquire::Retries "3";
+		Dir::State "$dir";
+		Dir::State::lists "$dir/lists";
+		Dir::State::status "$dir/status";
+		Dir::Cache "$dir";
+		Dir::Cache::archives "$dir/archives";
+		Dir::Etc::sourcelist "$dir/sources.list";
+		Dir::Etc::sourceparts "$dir/empty";
+		Dir::Etc::preferences "$dir/empty/none";
+		Dir::Etc::preferencesparts "$dir/empty";
+	END
+	apt-get -c "$dir/apt.conf" -q update
+}
+
+# with_apt ARCH COMMAND...: run COMMAND with APT_DIR ready for that architecture.
+with_apt() {
+	local APT_DIR=$CACHE/apt/$1
+
+	locked "$APT_DIR" apt_session "$@"
+}
+
+apt_session() {
+	apt_prepare "$APT_DIR" "$1"
+	rm -f "$APT_DIR"/archives/*.deb
+	"${@:2}"
+}
+
+# dependency_of PACKAGE REGEX: the name of its first dependency that matches.
+dependency_of() {
+	apt-cache -c "$APT_DIR/apt.conf" depends "$1" |
+		sed -nE "s/^ *\|?Depends: <?($2[^:>]*).*/\1/p" | sed -n 1p | grep . ||
+		die "Debian's $1 does not depend on anything like $2"
+}
+
+unpack_downloads() {
+	local deb
+
+	for deb in "$APT_DIR"/archives/*.deb; do
+		echo "unpacking ${deb##*/}"
+		dpkg-deb --fsys-tarfile "$deb" |
+			tar -x -C "$1" --keep-directory-symlink --no-same-owner \
+				--exclude=./usr/share/{doc,info,lintian,locale,man}
+		rm "$deb"
+	done
+}
+
+# unpack_packages DIR PACKAGE...
+unpack_packages() {
+	(cd "$APT_DIR/archives" && apt-get -c "$APT_DIR/apt.conf" -q download "${@:2}")
+	unpack_downloads "$1"
+}
+
+# unpack_with_dependencies DIR PACKAGE...
+unpack_with_dependencies() {
+	apt-get -c "$APT_DIR/apt.conf" -q -y --download-only install "${@:2}"
+	unpack_downloads "$1"
+}
+
+# The guest's C library and headers, so that the machine's own do not matter.
+# Sets SYSROOT.
+need_sysroot() {
+	SYSROOT=$CACHE/sysroot/$GUEST_ARCH-$(echo "${SYSROOT_PACKAGES[*]}" | digest)
+	cached "$SYSROOT" "fetching the $GUEST_ARCH C library" with_apt "$DEB_ARCH" fill_sysroot
+}
+
+readonly SYSROOT_PACKAGES=(libc6-dev)
+
+fill_sysroot() {
+	local link
+
+	unpack_with_dependencies "$1" "${SYSROOT_PACKAGES[@]}"
+	find "$1" -lname '/*' | while read -r link; do
+		ln -sfn "$1$(readlink "$link")" "$link"
+	done
+}
+
+# need_userland PACKAGE...: busybox and those packages, as an initramfs.
+# Sets USERLAND.
+need_userland() {
+	local dir
+
+	dir=$CACHE/userland/$GUEST_ARCH-$(printf '%s\n' busybox "$@" | sort -u | digest)
+	cached "$dir" "fetching busybox${*:+, $*} for $GUEST_ARCH" \
+		with_apt "$DEB_ARCH" fill_userland busybox "$@"
+	USERLAND=$dir/root.cpio
+}
+
+fill_userland() {
+	local dir=${*: -1} top
+
+	for top in bin sbin lib lib64; do
+		mkdir -p "$dir/root/usr/$top"
+		ln -s "usr/$top" "$dir/root/$top"
+	done
+	unpack_with_dependencies "$dir/root" "${@:1:$#-1}"
+	rm -rf "$dir/root/usr/lib/$TRIPLET/gconv"
+	pack_cpio "$dir/root" >"$dir/root.cpio"
+	rm -rf "$dir/root"
+}
+
+pack_cpio() {
+	(cd "$1" && find . -print0 | cpio --quiet -0 -o -H newc -R 0:0)
+}

@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Running QEMU, and judging what came of it. The command's input, output, errors
+# and status each have a virtio port; the serial console is the kernel's alone.
+
+# Anything that the kernel complains about ends the guest there and then.
+readonly PANIC_ARGS='panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1
+	sysctl.kernel.hung_task_panic=1 sysctl.kernel.hung_task_timeout_secs=60
+	sysctl.kernel.panic_on_rcu_stall=1'
+# lockdep and DEBUG_ATOMIC_SLEEP complain without a panic.
+readonly COMPLAINT='^(\[[ 0-9.TC]+\])* ?(WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Internal error|'\
+'(rcu: )?INFO: (task|rcu|trying)|Call [tT]race:|unreferenced object)'
+
+QEMU_PID=''
+
+# Sets QEMU_ARGS and CONSOLE.
+choose_machine() {
+	local cpu
+
+	case $GUEST_ARCH in
+	arm64) QEMU_ARGS=(-M 'virt,gic-version=3') cpu=cortex-a76 CONSOLE=ttyAMA0 ;;
+	# The timer check mistakes a busy build machine for a broken IO-APIC.
+	x86_64) QEMU_ARGS=(-M pc) cpu=qemu64 CONSOLE='ttyS0 no_timer_check' ;;
+	esac
+	if [[ ${PMC_VM_KVM:-0} == 1 ]]; then
+		QEMU_ARGS+=(-accel kvm -cpu "${PMC_VM_CPU:-host}")
+	else
+		QEMU_ARGS+=(-accel tcg -cpu "${PMC_VM_CPU:-$cpu}")
+	fi
+}
+
+# add_port NAME CHARDEV
+add_port() {
+	QEMU_ARGS+=(-chardev "$2,id=$1" -device "virtserialport,chardev=$1,name=$1")
+}
+
+# boot_guest DIR CPUS ICOUNT INTERACTIVE APPEND: sets QEMU_STATUS.
+boot_guest() {
+	local dir=$1 cpus=$2 icount=$3 interactive=$4 append=$5 input copiers=()
+
+	GUEST_TIMEOUT=${PMC_VM_TIMEOUT:-$((interactive ? 14400 : 600))}
+	choose_machine
+	((!icount)) || QEMU_ARGS+=(-icount 'shift=0,sleep=off')
+	# Without ioeventfd, output has left QEMU before the guest goes on.
+	# Little memory, because kmemleak scans all of it.
+	QEMU_ARGS+=(-smp "$cpus" -m "$((512 + 32 * cpus + $(stat -c %s "$dir/initramfs") / 500000))"
+		-nodefaults -display none -no-reboot
+		-serial "file:$dir/console" -device 'virtio-serial-pci,ioeventfd=off'
+		-kernel "$KERNEL_DIR/image" -initrd "$dir/initramfs"
+		-append "console=$CONSOLE loglevel=7 ${PANIC_ARGS//[$'\n\t']/ } $append")
+	add_port status "file,path=$dir/status"
+	: >"$dir/console" >"$dir/status"
+
+	if ((interactive)); then
+		QEMU_ARGS+=(-chardev 'stdio,id=tty,signal=off' -device 'virtconsole,chardev=tty')
+		timeout --foreground -k 5 "$GUEST_TIMEOUT" "$QEMU" "${QEMU_ARGS[@]}" \
+			<&0 2>"$dir/qemu" &
+	else
+		mkfifo "$dir/stdout" "$dir/stderr"
+		add_port stdin stdio
+		add_port stdout "file,path=$dir/stdout"
+		add_port stderr "file,path=$dir/stderr"
+		cat "$dir/stdout" &
+		copiers+=($!)
+		cat "$dir/stderr" >&2 &
+		copiers+=($!)
+		# QEMU would put a terminal into raw mode.
+		if [[ ! -t 0 && -e /dev/fd/0 ]]; then
+			exec {input}<&0
+		else
+			exec {input}</dev/null
+		fi
+		# It holds the pipes from the start, so they close even if QEMU never runs.
+		timeout --foreground -k 5 "$GUEST_TIMEOUT" "$QEMU" "${QEMU_ARGS[@]}" \
+			<&"$input" >/dev/null 2>"$dir/qemu" 8>"$dir/stdout" 9>"$dir/stderr" &
+	fi
+	QEMU_PID=$!
+	QEMU_STATUS=0
+	wait "$QEMU_PID" || QEMU_STATUS=$?
+	QEMU_PID=''
+	((interactive)) || wait "${copiers[@]}" || true
+}
+
+stop_guest() {
+	[[ -z $QEMU_PID ]] || kill "$QEMU_PID" 2>/dev/null || true
+}
+
+# judge_guest DIR: exits with the command's status, if the guest came through.
+judge_guest() {
+	local dir=$1 status complaint problem
+
+	status=$(<"$dir/status")
+	complaint=$(tr -d '\r' <"$dir/console" | grep -aE "$COMPLAINT" | sed -n 1p || true)
+	if [[ -n $complaint ]]; then
+		problem="the kernel complained: $complaint"
+	elif ((QEMU_STATUS == 124 || QEMU_STATUS == 137)); then
+		problem="the guest was killed after $GUEST_TIMEOUT s (see PMC_VM_TIMEOUT)"
+	elif ((QEMU_STATUS)); then
+		problem="QEMU failed with status $QEMU_STATUS"
+	elif [[ $status =~ ^[0-9]+$ ]]; then
+		exit "$status"
+	else
+		problem=${status:-the guest stopped without a result}
+	fi
+	cat "$dir/console" "$dir/qemu" | tr -d '\r' >&2
+	die "$problem"
+}

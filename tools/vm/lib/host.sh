@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the build machine needs, and installing it.
+
+# requirements GROUP...: lines of "command-or-header Debian-package".
+requirements() {
+	local group
+
+	for group; do
+		case $group in
+		arm64) arch_requirements arm64 aarch64 arm ;;
+		x86_64) arch_requirements x86_64 x86_64 x86 ;;
+		debug)
+			printf '%s\n' 'gcc gcc' 'stdio.h libc6-dev' 'bc bc' 'bison bison' \
+				'flex flex' 'perl perl'
+			;;
+		lint)
+			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
+				'sparse sparse' 'git git' 'perl perl'
+			;;
+		*) die "unknown group of packages '$group'" ;;
+		esac
+	done
+}
+
+arch_requirements() {
+	local compiler=gcc-12-${2/_/-}-linux-gnu
+
+	[[ $1 != "$(host_arch)" ]] || compiler=gcc-12
+	printf '%s\n' "qemu-system-$2 qemu-system-$3" "$2-linux-gnu-gcc-12 $compiler" \
+		'make make' 'cpio cpio' 'depmod kmod' 'xz xz-utils' 'apt-get apt' \
+		'dpkg-deb dpkg' 'libelf.h libelf-dev' "$DEBIAN_KEYRING debian-archive-keyring"
+}
+
+missing_packages() {
+	local needed need package
+
+	needed=$(requirements "$@")
+	while read -r need package; do
+		case $need in
+		/*) [[ -e $need ]] ;;
+		*.h) [[ -e /usr/include/$need ]] ;;
+		*) command -v "$need" >/dev/null ;;
+		esac || echo "$package"
+	done <<<"$needed" | sort -u
+}
+
+is_debian() {
+	grep -qsx 'ID=debian' /etc/os-release
+}
+
+# need_packages GROUP...: on Debian install what is missing; elsewhere name it.
+need_packages() {
+	local list missing as_root=()
+
+	list=$(missing_packages "$@")
+	[[ -n $list ]] || return 0
+	mapfile -t missing <<<"$list"
+	is_debian ||
+		die "this is not Debian: please install your equivalents of these packages: ${missing[*]}"
+	if ((EUID)); then
+		command -v sudo >/dev/null || die "please run as root: apt-get install ${missing[*]}"
+		as_root=(sudo)
+	fi
+	say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+	{
+		# One broken third-party source should not stop the installation.
+		"${as_root[@]}" apt-get -qq update || true
+		"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y \
+			-o DPkg::Lock::Timeout=300 --no-install-recommends install "${missing[@]}"
+	} >&2 </dev/null || die "could not install: ${missing[*]}"
+}
