@@ -32,6 +32,8 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # ftrace's handlers call these functions.
 CFLAGS_REMOVE_module/counter/read.o := $(CC_FLAGS_FTRACE)
+# With a tail call to its slow path, kpmc_read() needs no stack frame.
+CFLAGS_module/counter/read.o := -foptimize-sibling-calls
 
 quiet_cmd_kpmc_probe = PROBE   $@
       cmd_kpmc_probe = mkdir -p $(@D); $(CONFIG_SHELL) $(kpmc-src)/module/compat/probe \

@@ -8,6 +8,7 @@
 #include "compat/arm_pmu.h"
 
 #define KPMC_PMCR_ENABLE	BIT(0)
+#define KPMC_PMUVER_V3P5	6
 /* The "long" term of the PMU's format. */
 #define KPMC_CONFIG1_LONG	BIT(0)
 
@@ -30,7 +31,7 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	if (!(event->attr.config1 & KPMC_CONFIG1_LONG))
 		return U32_MAX;
 	/* Older PMUs chain two registers. */
-	return kpmc_arm_pmu_version(event) >= ID_AA64DFR0_EL1_PMUVer_V3P5 ? U64_MAX : 0;
+	return kpmc_arm_pmu_version(event) >= KPMC_PMUVER_V3P5 ? U64_MAX : 0;
 }
 
 /*

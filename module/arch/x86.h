@@ -3,7 +3,7 @@
 #ifndef KPMC_ARCH_X86_H
 #define KPMC_ARCH_X86_H
 
-#include <asm/processor.h>
+#include <linux/processor.h>
 
 #include "x86_rules.h"
 

@@ -10,9 +10,16 @@
 #include "reading.h"
 
 /* A caller that fails in its init function has only an errno to show. */
-#define log_failure(name, fmt, ...) \
-	pr_err_ratelimited("set \"%*pE\": " fmt "\n", (int)strnlen(name, KPMC_NAME_SIZE), name, \
-			   ##__VA_ARGS__)
+static __printf(2, 3) void log_failure(const char *name, const char *fmt, ...)
+{
+	va_list args;
+	struct va_format message = { .fmt = fmt, .va = &args };
+
+	va_start(args, fmt);
+	pr_err_ratelimited("set \"%*pE\": %pV\n", (int)strnlen(name, KPMC_NAME_SIZE), name,
+			   &message);
+	va_end(args);
+}
 
 static const char *reason(int err)
 {

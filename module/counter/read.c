@@ -10,6 +10,7 @@
 #include <linux/percpu.h>
 
 #include "arch/arch.h"
+#include "compat/compiler.h"
 #include "direct.h"
 #include "set.h"
 #include "slot.h"
@@ -60,6 +61,7 @@ static noinline int read_register(const struct perf_event *event, u64 mask, u64 
 	}
 	return -EAGAIN;
 }
+
 NOKPROBE_SYMBOL(read_register);
 
 /*
@@ -161,6 +163,7 @@ static int read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *valu
 		*value = count + READ_ONCE(slot->offset);
 	return err;
 }
+
 NOKPROBE_SYMBOL(read_slot);
 
 static noinline int read_slowly(struct kpmc_set *set, unsigned int index, u64 *value)
@@ -177,6 +180,7 @@ static noinline int read_slowly(struct kpmc_set *set, unsigned int index, u64 *v
 	raw_local_irq_restore(flags);
 	return err;
 }
+
 NOKPROBE_SYMBOL(read_slowly);
 
 /* The common case alone, with no call in it, so that it needs no stack frame. */
@@ -217,7 +221,7 @@ static __always_inline bool read_quickly(const struct kpmc_slot *slot, u64 *valu
  * * -EAGAIN     - the event is multiplexed out, or the caller has interrupted
  *		   perf while it works on this counter
  */
-int kpmc_read(struct kpmc_set *set, unsigned int index, u64 *value)
+__flatten int kpmc_read(struct kpmc_set *set, unsigned int index, u64 *value)
 {
 	unsigned long flags;
 

@@ -51,21 +51,21 @@ struct ioctl_op {
 };
 
 /* @last is the struct's last field when the ioctl was first released. */
-#define OP(cmd, handler, type, last) [_IOC_NR(cmd)] = {		\
+#define OP(handler, type, last) {				\
 	.run = handler,						\
 	.size = sizeof(struct type),				\
 	.min_size = offsetofend(struct type, last),		\
 }
 
 static const struct ioctl_op ops[] = {
-	OP(KPMC_IOC_INFO, ioctl_info, kpmc_ioc_info, version),
-	OP(KPMC_IOC_OPEN, kpmc_ioctl_open, kpmc_ioc_open, name),
-	OP(KPMC_IOC_START, kpmc_ioctl_start, kpmc_ioc_control, failed_cpu),
-	OP(KPMC_IOC_STOP, kpmc_ioctl_stop, kpmc_ioc_control, failed_cpu),
-	OP(KPMC_IOC_RESET, kpmc_ioctl_reset, kpmc_ioc_control, failed_cpu),
-	OP(KPMC_IOC_CLOSE, kpmc_ioctl_close, kpmc_ioc_control, failed_cpu),
-	OP(KPMC_IOC_READ, kpmc_ioctl_read, kpmc_ioc_read, reserved),
-	OP(KPMC_IOC_DESCRIBE, kpmc_ioctl_describe, kpmc_ioc_describe, name),
+	[_IOC_NR(KPMC_IOC_INFO)] = OP(ioctl_info, kpmc_ioc_info, version),
+	[_IOC_NR(KPMC_IOC_OPEN)] = OP(kpmc_ioctl_open, kpmc_ioc_open, name),
+	[_IOC_NR(KPMC_IOC_START)] = OP(kpmc_ioctl_start, kpmc_ioc_control, failed_cpu),
+	[_IOC_NR(KPMC_IOC_STOP)] = OP(kpmc_ioctl_stop, kpmc_ioc_control, failed_cpu),
+	[_IOC_NR(KPMC_IOC_RESET)] = OP(kpmc_ioctl_reset, kpmc_ioc_control, failed_cpu),
+	[_IOC_NR(KPMC_IOC_CLOSE)] = OP(kpmc_ioctl_close, kpmc_ioc_control, failed_cpu),
+	[_IOC_NR(KPMC_IOC_READ)] = OP(kpmc_ioctl_read, kpmc_ioc_read, reserved),
+	[_IOC_NR(KPMC_IOC_DESCRIBE)] = OP(kpmc_ioctl_describe, kpmc_ioc_describe, name),
 };
 
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user)

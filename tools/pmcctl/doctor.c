@@ -197,7 +197,7 @@ static void check_lockdown(void)
 			return;
 		}
 		say(SKIP, "lockdown", "cannot read %s", path);
-		remedy("mount -t securityfs securityfs /sys/kernel/security");
+		remedy("mount -t securityfs none /sys/kernel/security");
 	} else if (strstr(levels, "[none]")) {
 		say(OK, "lockdown", "none");
 	} else if (strstr(levels, "[integrity]")) {
@@ -234,7 +234,7 @@ const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "check this machine, and say how to mend what is wrong",
 	.synopsis = "",
-	.details = "Checks the module, permissions, the PMU, free counters, how probe handlers read\n"
+	.details = "Checks the module, permissions, the PMU, free counters, how handlers read\n"
 		   "them, the NMI watchdog and lockdown. Exits 1 if nothing can be counted.",
 	.example = "pmcctl doctor",
 	.flags = "",

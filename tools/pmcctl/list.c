@@ -52,7 +52,7 @@ static int print_if_countable(const char *name, const char *kind, void *data)
 	return print_if_matching(name, kind, data);
 }
 
-static int list(struct upmc_device *device, const struct options *options)
+static int print_events(struct upmc_device *device, const struct options *options)
 {
 	struct listing listing = { .device = device, .pattern = options->args[0] };
 
@@ -75,15 +75,15 @@ static int list(struct upmc_device *device, const struct options *options)
 
 static int run(const struct options *options)
 {
-	return with_device(list, options);
+	return with_device(print_events, options);
 }
 
 const struct command list_command = {
 	.name = "list",
 	.summary = "list the events that this machine can count",
 	.synopsis = "[PATTERN]",
-	.details = "Tries each generic event. PATTERN is part of a name, a glob, or one of hardware,\n"
-		   "cache, software and tracepoint; with it, tracepoints are searched too.",
+	.details = "Tries each generic event. PATTERN is part of a name, a glob, or a kind:\n"
+		   "hardware, cache, software or tracepoint. With it, tracepoints are shown too.",
 	.example = "pmcctl list 'sched:*'",
 	.flags = "",
 	.max_args = 1,

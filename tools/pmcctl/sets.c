@@ -141,8 +141,8 @@ const struct command start_command = {
 	.name = "start",
 	.summary = "start a named set of counters, and leave it running",
 	.synopsis = "NAME -e EVENTS [-a | -C LIST] [-m]",
-	.details = "Counts on every CPU, or those of -C, until 'pmcctl stop NAME'. The events hold\n"
-		   "their counters all the time, and are refused if they do not all fit.",
+	.details = "Counts on every CPU, or those of -C, until 'pmcctl stop NAME'. The events\n"
+		   "hold their counters all the time, and are refused if they do not all fit.",
 	.example = "pmcctl start nightly -e cycles,context-switches",
 	.flags = "eaCm",
 	.min_args = 1,

@@ -33,12 +33,13 @@ kbuild() {
 	make -C "$KERNEL_DIR/build" -j"$JOBS" M="$1" "${KERNEL_MAKE[@]}" "${@:2}" modules
 }
 
-# build_module [MAKE-ARGUMENT...]: sets MODULE_DIR, which holds kpmc.ko.
+# Sets MODULE_DIR, which holds kpmc.ko.
 build_module() {
-	MODULE_DIR=$(build_dir "${KERNEL_DIR##*/}${BUILD_VARIANT:-}")
-	locked "$MODULE_DIR" step "building kpmc.ko" make_module "$@"
+	MODULE_DIR=$(build_dir "${KERNEL_DIR##*/}")
+	locked "$MODULE_DIR" step "building kpmc.ko" make_module
 }
 
+# make_module [MAKE-ARGUMENT...]
 make_module() {
 	link_sources "$TOP" "$MODULE_DIR" Kbuild VERSION common include module
 	kbuild "$MODULE_DIR" "$@"
@@ -60,12 +61,13 @@ build_tools() {
 		make -s -C "$TOP/tools" -j"$JOBS" O="$TOOLS_DIR" CC="${USER_CC[*]}" AR="$TRIPLET-ar"
 }
 
-# build_extra_modules DIR [MAKE-ARGUMENT...]: sets EXTRA_DIR.
+# build_extra_modules DIR: sets EXTRA_DIR.
 build_extra_modules() {
 	EXTRA_DIR=$(build_dir "${MODULE_DIR##*/}-with" "$1")
-	locked "$EXTRA_DIR" step "building the modules in $1" make_extra_modules "$@"
+	locked "$EXTRA_DIR" step "building the modules in $1" make_extra_modules "$1"
 }
 
+# make_extra_modules DIR [MAKE-ARGUMENT...]
 make_extra_modules() {
 	link_sources "$1" "$EXTRA_DIR"
 	kbuild "$EXTRA_DIR" KBUILD_EXTRA_SYMBOLS="$MODULE_DIR/Module.symvers" \

@@ -33,6 +33,7 @@ digest() {
 }
 
 # select_arch arm64|x86_64
+# shellcheck disable=SC2034 # for the other libraries
 select_arch() {
 	GUEST_ARCH=$1
 	case $1 in

@@ -134,6 +134,7 @@ need_userland() {
 	dir=$CACHE/userland/$GUEST_ARCH-$(printf '%s\n' busybox "$@" | sort -u | digest)
 	cached "$dir" "fetching busybox${*:+, $*} for $GUEST_ARCH" \
 		with_apt "$DEB_ARCH" fill_userland busybox "$@"
+	# shellcheck disable=SC2034 # for the caller
 	USERLAND=$dir/root.cpio
 }
 

@@ -7,6 +7,8 @@
 readonly PANIC_ARGS='panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1
 	sysctl.kernel.hung_task_panic=1 sysctl.kernel.hung_task_timeout_secs=60
 	sysctl.kernel.panic_on_rcu_stall=1'
+# The crypto self-tests would compete with the command for its first second.
+readonly QUIET_ARGS='cryptomgr.notests=1 loglevel=7'
 # lockdep and DEBUG_ATOMIC_SLEEP complain without a panic.
 readonly COMPLAINT='^(\[[ 0-9.TC]+\])* ?(WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Internal error|'\
 '(rcu: )?INFO: (task|rcu|trying)|Call [tT]race:|unreferenced object)'
@@ -47,9 +49,9 @@ boot_guest() {
 		-nodefaults -display none -no-reboot
 		-serial "file:$dir/console" -device 'virtio-serial-pci,ioeventfd=off'
 		-kernel "$KERNEL_DIR/image" -initrd "$dir/initramfs"
-		-append "console=$CONSOLE loglevel=7 ${PANIC_ARGS//[$'\n\t']/ } $append")
+		-append "console=$CONSOLE $QUIET_ARGS ${PANIC_ARGS//[$'\n\t']/ } $append")
 	add_port status "file,path=$dir/status"
-	: >"$dir/console" >"$dir/status"
+	touch "$dir/console" "$dir/status"
 
 	if ((interactive)); then
 		QEMU_ARGS+=(-chardev 'stdio,id=tty,signal=off' -device 'virtconsole,chardev=tty')

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+.PHONY: all module tools samples headers demo test bench lint clean help
+
+all: module tools
+
+help:
+	@echo 'make          kpmc.ko for the running kernel (or KDIR=), and build/pmcctl'
+	@echo 'make tools    only pmcctl and libupmc, which need no kernel headers'
+	@echo 'make samples  the sample modules'
+	@echo 'make demo     see it all run in a QEMU guest'
+	@echo 'make test     the selftests, in guests; GUEST=pattern and TESTS=names narrow it'
+	@echo 'make bench    what a read costs'
+	@echo 'make lint     checkpatch, sparse, W=1, kernel-doc, clang-tidy and shellcheck'
+
+headers:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "no kernel headers in $(KDIR): install linux-headers-$$(uname -r)," \
+			"set KDIR=, or try 'make tools' or 'make demo'" >&2; exit 1; }
+
+module: headers
+	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
+
+samples: module
+	$(MAKE) -C '$(KDIR)' M='$(CURDIR)/samples' KPMC='$(CURDIR)' modules
+
+tools:
+	$(MAKE) -C tools
+
+demo:
+	@tools/demo/run
+
+test:
+	@selftests/run '$(or $(GUEST),*)' $(TESTS)
+
+bench:
+	@selftests/bench/run
+
+lint:
+	@tools/lint
+
+clean:
+	$(RM) -r build module/compat/features.h
+	test ! -e '$(KDIR)/Makefile' || $(MAKE) -C '$(KDIR)' M='$(CURDIR)' clean

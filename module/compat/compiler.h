@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_COMPAT_COMPILER_H
+#define KPMC_COMPAT_COMPILER_H
+
+#include <linux/compiler_attributes.h>
+
+#ifndef __flatten
+#define __flatten __attribute__((__flatten__))
+#endif
+
+#endif

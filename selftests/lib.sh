@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# For the shell tests. Each test is a function that runs in a subshell, and
+# fails by calling fail.
+
+# shellcheck source=/dev/null
+. "${KTAP_HELPERS:-$(dirname "$0")/../kselftest/ktap_helpers.sh}"
+
+OUT=$(mktemp -d)
+chmod 777 "$OUT"
+
+fail() {
+	echo "$*"
+	[ ! -e "$OUT/stdout" ] || cat "$OUT/stdout" "$OUT/stderr"
+	exit 1
+}
+
+# exits STATUS COMMAND...: keeps the output for the checks below.
+exits() {
+	local wanted="$1" status
+
+	shift
+	"$@" >"$OUT/stdout" 2>"$OUT/stderr"
+	status=$?
+	[ "$status" = "$wanted" ] || fail "'$*' exited with $status, not $wanted"
+}
+
+# says stdout|stderr REGEX
+says() {
+	grep -qE -- "$2" "$OUT/$1" || fail "nothing like '$2' on $1"
+}
+
+never_says() {
+	! grep -qE -- "$2" "$OUT/$1" || fail "'$2' on $1"
+}
+
+equal() {
+	[ -n "$1" ] || fail "there is nothing to compare"
+	[ "$1" = "$2" ] || fail "expected '$1', got '$2'"
+}
+
+# refuses STATUS REGEX COMMAND...: with one line that matches, and no other output.
+refuses() {
+	local status="$1" message="$2"
+
+	shift 2
+	exits "$status" "$@"
+	says stderr "^pmcctl: .*$message"
+	equal 1 "$(cat "$OUT/stdout" "$OUT/stderr" | wc -l)"
+}
+
+# count_of stdout|stderr EVENT: from pmcctl's or perf's table.
+count_of() {
+	awk -v event="$2" '$2 == event { print $1 }' "$OUT/$1"
+}
+
+on_arm64() {
+	[ "$(uname -m)" = aarch64 ]
+}
+
+# The events that count ticks here.
+tick_events() {
+	echo pmc_fixture:tick fixture_cpu/config=0/
+	! on_arm64 || echo r0
+}
+
+# Runs every function of this script whose name starts with test_, in order.
+run_tests() {
+	local tests test
+
+	tests=$(sed -n 's/^test_\([a-z0-9_]*\)() {$/\1/p' "$0")
+	ktap_print_header
+	ktap_set_plan "$(echo "$tests" | wc -l)"
+	for test in $tests; do
+		rm -f "$OUT/stdout"
+		if ("test_$test") >"$OUT/log" 2>&1; then
+			ktap_test_pass "$test"
+		else
+			sed 's/^/# /' "$OUT/log"
+			ktap_test_fail "$test"
+		fi
+	done
+	rm -r "$OUT"
+	ktap_finished
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reads from probes on every instruction of perf and the PMU drivers: each is
+ * exact or refused, and the count stays right.
+ */
+#include <sys/syscall.h>
+
+#include "sources.h"
+
+#define PATIENCE 200
+
+/* Each kernel inlines or renames some of these. */
+static const char *const functions[] = {
+	"event_sched_in", "event_sched_out", "merge_sched_in", "__perf_event_read",
+	"fx_pmu_read", "fx_pmu_start", "fx_pmu_add", "fx_pmu_del",
+	"cpu_clock_event_add", "cpu_clock_event_del", "cpu_clock_event_read",
+#ifdef __aarch64__
+	"armpmu_add", "armpmu_del", "armpmu_start", "armpmu_stop", "armpmu_event_update",
+	"armpmu_event_set_period", "armv8pmu_write_counter", "armv8pmu_handle_irq",
+#endif
+};
+
+/* Returns the number of probes. */
+static uint64_t start_storm(int set, bool counts_time)
+{
+	uint64_t probes = 0;
+
+	/* Placing a probe switches tasks, which would run into all those before it. */
+	fx_do(set, FX_STOP);
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+		struct fx_call call = { .op = FX_STORM, .flags = counts_time };
+
+		snprintf(call.list, sizeof(call.list), "%s", functions[i]);
+		probes += fx(set, call).value;
+	}
+	must(!fx_do(set, FX_START), "kpmc_start");
+	return probes;
+}
+
+/* Has perf read the set, take it off the PMU and put it back. */
+static void stir(int set, struct kpmc_event event)
+{
+	struct perf_event_attr attr = {
+		.type = event.type, .size = sizeof(attr), .config = event.config, .pinned = 1,
+	};
+	int rival = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
+
+	must(rival >= 0, "perf_event_open");
+	tick(100);
+	sleeping_count(set, KPMC_CPU_TOTAL);
+	tick(100);
+	atomic_count(set);
+	close(rival);
+	tick(100);
+	usleep(20000);
+}
+
+static void storm_of_ticks(struct __test_metadata *_metadata, struct kpmc_event event, pid_t tid)
+{
+	int set = fx_open((struct fx_call){ .event = event, .nr_events = 1, .tid = tid,
+					    .cpus = tid ? 0 : BIT(0) });
+	uint64_t probes = start_storm(set, false);
+	struct fx_tally tally;
+	uint64_t ticks = 0;
+
+	for (int round = 0; round < 3; round++) {
+		stir(set, event);
+		ticks += 300;
+		if (event.type == PERF_TYPE_RAW)
+			ticks += fx(set, (struct fx_call){ .op = FX_WRAP }).value;
+	}
+	tally = fx(set, (struct fx_call){ .op = FX_CALM }).tally;
+	TH_LOG("%llu probes: %llu exact, %llu refused", (unsigned long long)probes, tally.exact,
+	       tally.refused);
+	EXPECT_LT(100, probes);
+	EXPECT_LT(1000, tally.exact + tally.refused);
+	EXPECT_EQ(0, tally.wrong);
+	EXPECT_EQ(ticks, atomic_count(set));
+	EXPECT_EQ(ticks, sleeping_count(set, KPMC_CPU_TOTAL));
+}
+
+TEST_F_TIMEOUT(ticks, probes_inside_perf_on_a_cpu, PATIENCE)
+{
+	storm_of_ticks(_metadata, self->event, 0);
+}
+
+TEST_F_TIMEOUT(ticks, probes_inside_perf_on_a_task, PATIENCE)
+{
+	storm_of_ticks(_metadata, self->event, getpid());
+}
+
+/* A read just before the clock restarts would add all the time that we slept. */
+TEST(probes_inside_the_clock)
+{
+	int set = fx_open((struct fx_call){ .list = "cpu-clock", .tid = getpid() });
+	struct kpmc_reading reading;
+	struct fx_tally tally;
+
+	bind_to_cpu(0);
+	start_storm(set, true);
+	for (int round = 0; round < 3; round++) {
+		usleep(300000);
+		EXPECT_LT(0, atomic_count(set));
+	}
+	tally = fx(set, (struct fx_call){ .op = FX_CALM }).tally;
+	reading = sleeping_reading(set, KPMC_CPU_TOTAL);
+	EXPECT_LT(0, tally.refused);
+	EXPECT_EQ(0, tally.wrong);
+	EXPECT_GT(reading.running_ns + 200000000, reading.count);
+}
+
+TEST_HARNESS_MAIN

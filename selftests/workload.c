@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Work of a known size, for the shell tests:
+ *
+ *	workload tick N [CPU]	N ticks
+ *	workload family N	N ticks each here, in a thread and in a child
+ *	workload zero N		one read() that faults in N pages
+ *	workload marks N	mark() three times, with N page faults before the last
+ *	workload offset		the file offset of mark()
+ *	workload nobody CMD...	run a command without privileges
+ */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "helpers.h"
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*): the linker's name */
+extern const char __executable_start[];
+
+static size_t amount;
+
+static void tick_amount(void)
+{
+	tick(amount);
+}
+
+static void *tick_in_thread(void *unused)
+{
+	tick_amount();
+	return NULL;
+}
+
+static void family(void)
+{
+	pthread_t thread;
+
+	must(!pthread_create(&thread, NULL, tick_in_thread, NULL), "pthread_create");
+	run_child(hold_child(tick_amount));
+	tick_amount();
+	pthread_join(thread, NULL);
+}
+
+static char *fresh_pages(void)
+{
+	char *memory = mmap(NULL, amount * getpagesize(), PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	must(memory != MAP_FAILED, "mmap");
+	return memory;
+}
+
+static void mark(void)
+{
+	asm volatile("" : : : "memory");
+}
+
+static void marks(void)
+{
+	void (*volatile call_mark)(void) = mark;
+	size_t page = (size_t)getpagesize();
+	char *memory = fresh_pages();
+
+	/* Lets whoever started us finish, and settle down. */
+	call_mark();
+	usleep(300000);
+	call_mark();
+	for (size_t i = 0; i < amount; i++)
+		memory[i * page] = 1;
+	call_mark();
+}
+
+int main(int argc, char **argv)
+{
+	const char *job = argc > 1 ? argv[1] : "";
+
+	if (!strcmp(job, "nobody"))
+		must(!setgid(65534) && !setuid(65534) && !execvp(argv[2], argv + 2), job);
+	amount = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
+	if (argc > 3)
+		bind_to_cpu((int)strtol(argv[3], NULL, 10));
+
+	if (!strcmp(job, "tick"))
+		tick_amount();
+	else if (!strcmp(job, "family"))
+		family();
+	else if (!strcmp(job, "zero"))
+		must(read(open("/dev/zero", O_RDONLY), fresh_pages(), amount * getpagesize()) > 0,
+		     "/dev/zero");
+	else if (!strcmp(job, "marks"))
+		marks();
+	else if (!strcmp(job, "offset"))
+		printf("%ld\n", (long)((const char *)mark - __executable_start));
+	else
+		return 2;
+	return 0;
+}
