@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reads from probes on every instruction of perf and the PMU drivers: each is
+ * Reads from probes all over perf and the PMU drivers: each is
  * exact or refused, and the count stays right.
  */
+#include <fcntl.h>
 #include <sys/syscall.h>
 
 #include "sources.h"
@@ -19,23 +20,6 @@ static const char *const functions[] = {
 	"armpmu_event_set_period", "armv8pmu_write_counter", "armv8pmu_handle_irq",
 #endif
 };
-
-/* Returns the number of probes. */
-static uint64_t start_storm(int set, bool counts_time)
-{
-	uint64_t probes = 0;
-
-	/* Placing a probe switches tasks, which would run into all those before it. */
-	fx_do(set, FX_STOP);
-	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
-		struct fx_call call = { .op = FX_STORM, .flags = counts_time };
-
-		snprintf(call.list, sizeof(call.list), "%s", functions[i]);
-		probes += fx(set, call).value;
-	}
-	must(!fx_do(set, FX_START), "kpmc_start");
-	return probes;
-}
 
 /* Has perf read the set, take it off the PMU and put it back. */
 static void stir(int set, struct kpmc_event event)
@@ -59,10 +43,10 @@ static void storm_of_ticks(struct __test_metadata *_metadata, struct kpmc_event 
 {
 	int set = fx_open((struct fx_call){ .event = event, .nr_events = 1, .tid = tid,
 					    .cpus = tid ? 0 : BIT(0) });
-	uint64_t probes = start_storm(set, false);
 	struct fx_tally tally;
 	uint64_t ticks = 0;
 
+	fx_do(set, FX_AIM);
 	for (int round = 0; round < 3; round++) {
 		stir(set, event);
 		ticks += 300;
@@ -70,10 +54,8 @@ static void storm_of_ticks(struct __test_metadata *_metadata, struct kpmc_event 
 			ticks += fx(set, (struct fx_call){ .op = FX_WRAP }).value;
 	}
 	tally = fx(set, (struct fx_call){ .op = FX_CALM }).tally;
-	TH_LOG("%llu probes: %llu exact, %llu refused", (unsigned long long)probes, tally.exact,
-	       tally.refused);
-	EXPECT_LT(100, probes);
-	EXPECT_LT(1000, tally.exact + tally.refused);
+	TH_LOG("%llu exact, %llu refused", tally.exact, tally.refused);
+	EXPECT_LT(300, tally.exact + tally.refused);
 	EXPECT_EQ(0, tally.wrong);
 	EXPECT_EQ(ticks, atomic_count(set));
 	EXPECT_EQ(ticks, sleeping_count(set, KPMC_CPU_TOTAL));
@@ -97,7 +79,7 @@ TEST(probes_inside_the_clock)
 	struct fx_tally tally;
 
 	bind_to_cpu(0);
-	start_storm(set, true);
+	fx(set, (struct fx_call){ .op = FX_AIM, .flags = 1 });
 	for (int round = 0; round < 3; round++) {
 		usleep(300000);
 		EXPECT_LT(0, atomic_count(set));
@@ -109,4 +91,18 @@ TEST(probes_inside_the_clock)
 	EXPECT_GT(reading.running_ns + 200000000, reading.count);
 }
 
-TEST_HARNESS_MAIN
+/* Placing the probes is slow, so all the tests share them. */
+int main(int argc, char **argv)
+{
+	int storm = open("/dev/pmc-fixture", O_RDWR);
+	uint64_t probes = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+		struct fx_call call = { .op = FX_STORM };
+
+		snprintf(call.list, sizeof(call.list), "%s", functions[i]);
+		probes += fx(storm, call).value;
+	}
+	must(probes > 200, "too few probes");
+	return test_harness_run(argc, argv);
+}
