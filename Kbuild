@@ -18,6 +18,7 @@ kpmc-y := \
 	module/counter/reading.o \
 	module/counter/registry.o \
 	module/counter/set.o \
+	module/counter/upkeep.o \
 	module/counter/witness.o \
 	module/user/debugfs.o \
 	module/user/device.o \

@@ -42,5 +42,5 @@ lint:
 	@tools/lint
 
 clean:
-	$(RM) -r build module/compat/features.h
+	$(RM) -r build module/compat/features.h samples/Module.symvers
 	test ! -e '$(KDIR)/Makefile' || $(MAKE) -C '$(KDIR)' M='$(CURDIR)' clean

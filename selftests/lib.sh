@@ -46,7 +46,8 @@ refuses() {
 	shift 2
 	exits "$status" "$@"
 	says stderr "^pmcctl: .*$message"
-	equal 1 "$(cat "$OUT/stdout" "$OUT/stderr" | wc -l)"
+	[ ! -s "$OUT/stdout" ] || fail "there is standard output"
+	! { read -r _ && read -r _; } <"$OUT/stderr" || fail "there is a second line"
 }
 
 # count_of stdout|stderr EVENT: from pmcctl's or perf's table.

@@ -59,6 +59,12 @@ test_stat_marks_scaled_and_uncounted() {
 	exits 0 pmcctl stop hog
 }
 
+test_stat_groups_fit_whole_or_are_refused() {
+	exits 0 pmcctl stat -e "{$FULL}" ./workload tick 6
+	equal '6 6 6 6' "$(count_of stderr $SCARCE | xargs)"
+	refuses 1 'no counter is free' pmcctl stat -e "{$FULL,$SCARCE}" true
+}
+
 test_stat_keeps_the_status() {
 	exits 42 pmcctl stat -e cs sh -c 'exit 42'
 	# shellcheck disable=SC2016 # for the inner shell

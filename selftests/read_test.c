@@ -340,6 +340,17 @@ TEST(cpu_clock_lies_between_sleeping_reads)
 	}
 }
 
+/* Nothing tries these counters before the probe does. */
+TEST(clocks_are_never_taken_for_registers)
+{
+	int set;
+
+	bind_to_cpu(0);
+	set = fx_open((struct fx_call){ .list = "cpu-clock,task-clock", .tid = getpid() });
+	bind_to_cpu(1);
+	EXPECT_EQ(0, read_in(set, FX_IN_NMI).snapshot_result);
+}
+
 #ifdef __aarch64__
 TEST(every_register_and_mode)
 {

@@ -11,8 +11,8 @@ static inline bool kpmc_arch_is_core(const struct perf_event *event)
 {
 	const struct pmu *pmu = event->pmu;
 
-	/* "cpu", or on hybrid parts "cpu_core", "cpu_atom" and so on. */
-	return !pmu->module && pmu->name &&
+	/* "cpu", or on hybrid parts "cpu_core", "cpu_atom" and so on; but not "cpu_clock". */
+	return pmu->task_ctx_nr == perf_hw_context && !pmu->module && pmu->name &&
 	       (!strcmp(pmu->name, "cpu") || str_has_prefix(pmu->name, "cpu_"));
 }
 

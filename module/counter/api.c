@@ -267,7 +267,8 @@ EXPORT_SYMBOL_GPL(kpmc_read_cpu);
  * @reading: gets the sum over the set's CPUs, or the count of its task and any
  *	inheriting children
  *
- * Context: Process context; may sleep. Safe in a uprobe handler.
+ * Context: Process context; may sleep. Safe in a uprobe handler for a set on
+ * CPUs.
  * Return: as for kpmc_read_cpu(). One evicted counter makes it -EBUSY.
  */
 int kpmc_read_total(struct kpmc_set *set, unsigned int index, struct kpmc_reading *reading)

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Starting, stopping and resetting whole sets. */
+/* Starting, stopping, resetting and mending whole sets. */
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 
 #include "control.h"
 #include "hotplug.h"
 #include "slot.h"
+#include "upkeep.h"
 #include "witness.h"
 
 /*
@@ -129,8 +130,7 @@ static void retire_idle_pinned(struct kpmc_set *set)
 		if (!set->task && counter->perf && !counter->live && !counter->evicted &&
 		    kpmc_counter_is_pinned(set, counter))
 			kpmc_counter_retire(set, counter, KPMC_ABSENT_OFFLINE);
-	if (!list_empty(&set->retired))
-		kpmc_queue_upkeep(set);
+	kpmc_queue_reap(set);
 	mutex_unlock(&set->lock);
 }
 
@@ -250,14 +250,47 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
 	return err;
 }
 
+/* A shared PMU can pass to another CPU when any CPU comes or goes. */
+static void retire_if_moved(struct kpmc_set *set, struct kpmc_counter *counter)
+{
+	struct kpmc_perf *perf;
+
+	mutex_lock(&set->lock);
+	perf = counter->perf;
+	mutex_unlock(&set->lock);
+
+	/* @perf may be retired meanwhile, but reaping and closing both wait for us. */
+	if (!perf || kpmc_pmu_check_cpu(perf->event, counter->cpu) != -EREMOTE)
+		return;
+	mutex_lock(&set->lock);
+	if (counter->perf == perf) {
+		kpmc_epoch_begin(set, cpumask_of(counter->cpu));
+		kpmc_counter_retire(set, counter, KPMC_ABSENT_ELSEWHERE);
+		kpmc_epoch_end(set, cpumask_of(counter->cpu));
+		kpmc_queue_reap(set);
+	}
+	mutex_unlock(&set->lock);
+}
+
 void kpmc_set_mend(struct kpmc_set *set)
 {
 	struct kpmc_blame blame = KPMC_NO_BLAME;
 
 	mutex_lock(&control_lock);
+	kpmc_for_each_counter(set, counter)
+		retire_if_moved(set, counter);
 	if (set->running)
 		provide_and_activate(set, CARRY_ON, &blame);
 	else
 		provide_events(set, CARRY_ON, &blame);
+	mutex_unlock(&control_lock);
+}
+
+void kpmc_set_take_retired(struct kpmc_set *set, struct list_head *list)
+{
+	mutex_lock(&control_lock);
+	mutex_lock(&set->lock);
+	list_splice_init(&set->retired, list);
+	mutex_unlock(&set->lock);
 	mutex_unlock(&control_lock);
 }

@@ -15,4 +15,7 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame);
 /* Gives events to the counters that have lost theirs, as far as it can. */
 void kpmc_set_mend(struct kpmc_set *set);
 
+/* Moves the retired events to @list, once no mending is looking at them. */
+void kpmc_set_take_retired(struct kpmc_set *set, struct list_head *list);
+
 #endif

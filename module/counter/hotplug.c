@@ -4,20 +4,18 @@
  * retired with its totals kept, and replaced when the CPU returns.
  *
  * Creating or releasing a software or tracepoint event flips a static key,
- * which takes the hotplug lock. The callbacks leave that to a work item.
+ * which takes the hotplug lock. The callbacks leave that to work items.
  */
-#include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
 
-#include "control.h"
 #include "hotplug.h"
 #include "registry.h"
 #include "slot.h"
+#include "upkeep.h"
 
 /* Odd while the CPU is online. */
 static DEFINE_PER_CPU(unsigned int, cpu_generation);
-static struct workqueue_struct *upkeep_queue;
 static int hotplug_state;
 
 unsigned int kpmc_cpu_generation(unsigned int cpu)
@@ -28,48 +26,6 @@ unsigned int kpmc_cpu_generation(unsigned int cpu)
 bool kpmc_online_since(unsigned int cpu, unsigned int generation)
 {
 	return (generation & 1) && kpmc_cpu_generation(cpu) == generation;
-}
-
-void kpmc_queue_upkeep(struct kpmc_set *set)
-{
-	lockdep_assert_held(&set->lock);
-	if (!set->closed)
-		queue_work(upkeep_queue, &set->upkeep);
-}
-
-/* A shared PMU can pass to another CPU when any CPU comes or goes. */
-static void retire_if_moved(struct kpmc_set *set, struct kpmc_counter *counter)
-{
-	struct kpmc_perf *perf;
-
-	mutex_lock(&set->lock);
-	perf = counter->perf;
-	mutex_unlock(&set->lock);
-
-	/* Only this work item, or a close that waits for it, can release @perf. */
-	if (!perf || kpmc_pmu_check_cpu(perf->event, counter->cpu) != -EREMOTE)
-		return;
-	mutex_lock(&set->lock);
-	if (counter->perf == perf) {
-		kpmc_epoch_begin(set, cpumask_of(counter->cpu));
-		kpmc_counter_retire(set, counter, KPMC_ABSENT_ELSEWHERE);
-		kpmc_epoch_end(set, cpumask_of(counter->cpu));
-	}
-	mutex_unlock(&set->lock);
-}
-
-void kpmc_upkeep(struct work_struct *work)
-{
-	struct kpmc_set *set = container_of(work, struct kpmc_set, upkeep);
-
-	/* Let the hotplug finish: PMU drivers have callbacks of their own. */
-	cpus_read_lock();
-	cpus_read_unlock();
-
-	kpmc_for_each_counter(set, counter)
-		retire_if_moved(set, counter);
-	kpmc_set_mend(set);
-	kpmc_set_release_retired(set, KPMC_AFTER_READERS);
 }
 
 /* The CPU's own PMU needs no static key, so it counts before any task runs. */
@@ -109,7 +65,8 @@ static void follow_cpu(struct kpmc_set *set, unsigned int cpu)
 			kpmc_counter_retire(set, &counters[i], KPMC_ABSENT_OFFLINE);
 		kpmc_epoch_end(set, cpumask_of(cpu));
 	}
-	kpmc_queue_upkeep(set);
+	kpmc_queue_mend(set);
+	kpmc_queue_reap(set);
 	mutex_unlock(&set->lock);
 }
 
@@ -123,13 +80,14 @@ static int cpu_came_or_went(unsigned int cpu)
 
 int kpmc_hotplug_init(void)
 {
-	upkeep_queue = alloc_workqueue("kpmc", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!upkeep_queue)
-		return -ENOMEM;
+	int err = kpmc_upkeep_init();
+
+	if (err)
+		return err;
 	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/kpmc:online",
 					  cpu_came_or_went, cpu_came_or_went);
 	if (hotplug_state < 0) {
-		destroy_workqueue(upkeep_queue);
+		kpmc_upkeep_exit();
 		return hotplug_state;
 	}
 	return 0;
@@ -138,5 +96,5 @@ int kpmc_hotplug_init(void)
 void kpmc_hotplug_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-	destroy_workqueue(upkeep_queue);
+	kpmc_upkeep_exit();
 }

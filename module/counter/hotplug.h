@@ -4,9 +4,6 @@
 
 #include <linux/types.h>
 
-struct kpmc_set;
-struct work_struct;
-
 int kpmc_hotplug_init(void);
 void kpmc_hotplug_exit(void);
 
@@ -14,10 +11,5 @@ void kpmc_hotplug_exit(void);
 unsigned int kpmc_cpu_generation(unsigned int cpu);
 /* Whether @cpu was online at @generation, and has been ever since. */
 bool kpmc_online_since(unsigned int cpu, unsigned int generation);
-
-/* set->upkeep: replaces the events that hotplug took, and releases retired ones. */
-void kpmc_upkeep(struct work_struct *work);
-/* Needs set->lock. */
-void kpmc_queue_upkeep(struct kpmc_set *set);
 
 #endif

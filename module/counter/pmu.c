@@ -187,3 +187,13 @@ void kpmc_perf_release(struct kpmc_perf *perf)
 	perf_event_release_kernel(perf->event);
 	kfree(perf);
 }
+
+void kpmc_perf_release_all(struct list_head *list)
+{
+	struct kpmc_perf *perf, *next;
+
+	list_for_each_entry_safe(perf, next, list, node) {
+		list_del(&perf->node);
+		kpmc_perf_release(perf);
+	}
+}

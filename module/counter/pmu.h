@@ -21,6 +21,7 @@ struct kpmc_perf {
 struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
 				   int cpu, bool pinned);
 void kpmc_perf_release(struct kpmc_perf *perf);
+void kpmc_perf_release_all(struct list_head *list);
 
 /* Returns 0 if @cpu is the one to count this event, -EREMOTE, or -ENOMEM. */
 int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu);

@@ -17,7 +17,7 @@
 
 static bool direct = true;
 module_param(direct, bool, 0644);
-MODULE_PARM_DESC(direct, "Let counters that start from now on be read from their registers");
+MODULE_PARM_DESC(direct, "Let counters opened from now on be read from their registers");
 
 enum kpmc_path kpmc_initial_path(const struct kpmc_event *spec, const struct perf_event *event)
 {

@@ -11,13 +11,4 @@
  */
 int kpmc_set_read(struct kpmc_set *set, unsigned int index, int cpu, struct kpmc_reading *reading);
 
-/*
- * Waits until the set has caught up with a CPU that just came online. Not for
- * uprobe handlers: creating a tracepoint's event can wait for them.
- */
-static inline void kpmc_set_settle(struct kpmc_set *set)
-{
-	flush_work(&set->upkeep);
-}
-
 #endif

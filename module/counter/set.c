@@ -7,13 +7,15 @@
 
 #include "common/names.h"
 #include "control.h"
-#include "hotplug.h"
 #include "registry.h"
 #include "slot.h"
+#include "upkeep.h"
 
 #define EVENT_FLAGS	(KPMC_EVENT_USER | KPMC_EVENT_KERNEL | KPMC_EVENT_PINNED)
 #define TASK_FLAGS	(KPMC_SET_INHERIT | KPMC_SET_ON_EXEC)
 #define SET_FLAGS	(KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX | KPMC_SET_LENIENT | TASK_FLAGS)
+
+static struct lock_class_key task_set_key;
 
 static int check_event(const struct kpmc_event *event)
 {
@@ -144,8 +146,10 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 		return NULL;
 	kref_init(&set->ref);
 	mutex_init(&set->lock);
+	if (request->opts.task)
+		lockdep_set_class(&set->lock, &task_set_key);
 	INIT_LIST_HEAD(&set->retired);
-	INIT_WORK(&set->upkeep, kpmc_upkeep);
+	kpmc_upkeep_prepare(set);
 	strscpy(set->name, request->name ?: "", sizeof(set->name));
 	set->nr_events = request->nr_events;
 	set->flags = request->opts.flags;
@@ -192,21 +196,6 @@ put:
 	return ERR_PTR(err);
 }
 
-void kpmc_set_release_retired(struct kpmc_set *set, enum kpmc_when when)
-{
-	struct kpmc_perf *perf, *next;
-	LIST_HEAD(retired);
-
-	mutex_lock(&set->lock);
-	list_splice_init(&set->retired, &retired);
-	mutex_unlock(&set->lock);
-
-	if (when == KPMC_AFTER_READERS && !list_empty(&retired))
-		synchronize_rcu();
-	list_for_each_entry_safe(perf, next, &retired, node)
-		kpmc_perf_release(perf);
-}
-
 int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
 {
 	if (!kpmc_registry_remove(set))
@@ -221,11 +210,11 @@ int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
 	set->witness = NULL;
 	mutex_unlock(&set->lock);
 
-	cancel_work_sync(&set->upkeep);
-	/* Even with nothing to release: the caller is about to free the slots. */
+	kpmc_upkeep_cancel(set);
 	if (when == KPMC_AFTER_READERS)
 		synchronize_rcu();
-	kpmc_set_release_retired(set, KPMC_AT_ONCE);
+	/* A closed set retires nothing more. */
+	kpmc_perf_release_all(&set->retired);
 	kpmc_set_put(set);
 	return 0;
 }

@@ -11,6 +11,10 @@
  *
  * Hence no such event is created or released under set->lock. That lets
  * hotplug callbacks and uprobe handlers take it.
+ *
+ * A task's perf context ranks above the hotplug lock, because forks and exits
+ * create and release events under it. So the lock of a set on a task does too:
+ * it has a class of its own, and hotplug never takes it.
  */
 #ifndef KPMC_COUNTER_SET_H
 #define KPMC_COUNTER_SET_H
@@ -57,7 +61,8 @@ struct kpmc_set {
 	bool visible;
 
 	struct kref ref;			/* memory only: closing ends the counting */
-	struct work_struct upkeep;
+	struct work_struct mend_work;
+	struct work_struct reap_work;		/* apart, because releasing is slow */
 };
 
 /* Which counter a failure is about. Either may be -1. */
@@ -109,7 +114,6 @@ enum kpmc_when {
 struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_blame *blame);
 /* Returns -ENOENT if someone else closed it first. */
 int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when);
-void kpmc_set_release_retired(struct kpmc_set *set, enum kpmc_when when);
 void kpmc_set_put(struct kpmc_set *set);
 
 #endif

@@ -9,6 +9,7 @@
 #include "common/names.h"
 #include "counter/reading.h"
 #include "counter/registry.h"
+#include "counter/upkeep.h"
 #include "debugfs.h"
 
 static struct dentry *directory;

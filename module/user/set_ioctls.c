@@ -11,6 +11,7 @@
 #include "counter/control.h"
 #include "counter/reading.h"
 #include "counter/registry.h"
+#include "counter/upkeep.h"
 #include "set_ioctls.h"
 
 /* The sizes of array elements when they were first released. */

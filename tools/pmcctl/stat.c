@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcctl stat: count a command, or the CPUs while it runs. */
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "table.h"
@@ -13,6 +15,25 @@
 static bool on_cpus(const struct options *options)
 {
 	return options->all_cpus || options->cpus;
+}
+
+/* The command is not running yet, so it would learn too late. Try them on ourselves. */
+static bool groups_fit(struct upmc_device *device, const char *events)
+{
+	const struct upmc_set_opts opts = {
+		.size = sizeof(opts),
+		.flags = UPMC_SET_MULTIPLEX,
+		.tid = getpid(),
+	};
+	struct upmc_set *trial;
+	bool fit;
+
+	if (!strchr(events, '{'))
+		return true;
+	trial = upmc_set_open(device, events, &opts);
+	fit = trial;
+	upmc_set_close(trial);
+	return fit;
 }
 
 static struct upmc_set *open_set(struct upmc_device *device, const struct options *options,
@@ -28,6 +49,8 @@ static struct upmc_set *open_set(struct upmc_device *device, const struct option
 		opts.flags |= UPMC_SET_INHERIT | UPMC_SET_ON_EXEC;
 		opts.tid = pid;
 	}
+	if (!on_cpus(options) && events && !groups_fit(device, events))
+		return NULL;
 	/* Only what was asked for by name is worth an error. */
 	if (!events) {
 		opts.flags |= UPMC_SET_LENIENT;

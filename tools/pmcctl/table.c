@@ -39,6 +39,11 @@ static void print_no_count(FILE *out, const struct upmc_reading *reading)
 		reading->state == UPMC_STATE_UNSUPPORTED ? "<not supported>" : "<not counted>");
 }
 
+static bool is_named(const char *name, const char *base, const char *modifiers)
+{
+	return !strncmp(name, base, strlen(base)) && !strcmp(name + strlen(base), modifiers);
+}
+
 /* Instructions per cycle, if both were counted in the same modes. */
 static bool find_ipc(const struct upmc_set *set, unsigned int index,
 		     const struct upmc_reading *readings, double *ipc)
@@ -46,13 +51,12 @@ static bool find_ipc(const struct upmc_set *set, unsigned int index,
 	const char *name = upmc_set_event_name(set, index);
 	const char *modifiers = strchrnul(name, ':');
 
-	if (strncmp(name, "instructions", (size_t)(modifiers - name)) != 0 ||
-	    !has_count(&readings[index]))
+	if (!is_named(name, "instructions", modifiers) || !has_count(&readings[index]))
 		return false;
 	for (unsigned int i = 0; i < upmc_set_nr_events(set); i++) {
 		name = upmc_set_event_name(set, i);
-		name += strncmp(name, "cpu-", 4) ? 0 : 4;
-		if (!strncmp(name, "cycles", 6) && !strcmp(name + 6, modifiers) &&
+		if ((is_named(name, "cycles", modifiers) ||
+		     is_named(name, "cpu-cycles", modifiers)) &&
 		    has_count(&readings[i]) && readings[i].count) {
 			*ipc = (double)estimate(&readings[index]) / (double)estimate(&readings[i]);
 			return true;

@@ -25,13 +25,28 @@ static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int fa
 	_exit(write(failure, &err, sizeof(err)) < 0 ? EXIT_FAILURE : EXIT_CANNOT_RUN);
 }
 
+/* After the fork, so that the command does not inherit the mask. */
+static int hold_signals(struct workload *workload)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+
+	sigemptyset(&workload->awaited);
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		sigaddset(&workload->awaited, signals[i]);
+	if (workload->pid)
+		sigaddset(&workload->awaited, SIGCHLD);
+	if (sigprocmask(SIG_BLOCK, &workload->awaited, NULL))
+		return complain("cannot block signals: %m");
+	return 0;
+}
+
 int workload_prepare(struct workload *workload, char **argv)
 {
 	int failure[2];
 
 	*workload = (struct workload){ .argv = argv };
 	if (!argv[0])
-		return 0;
+		return hold_signals(workload);
 
 	/* If our parent ignores it, the status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
@@ -47,7 +62,7 @@ int workload_prepare(struct workload *workload, char **argv)
 	/* go[0] stays open, so that a child that was killed costs us no SIGPIPE. */
 	close(failure[1]);
 	workload->failure = failure[0];
-	return 0;
+	return hold_signals(workload);
 }
 
 static void close_pipes(const struct workload *workload)
@@ -67,15 +82,8 @@ void workload_cancel(struct workload *workload)
 
 int workload_release(struct workload *workload)
 {
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
 	int err;
 
-	sigemptyset(&workload->awaited);
-	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
-		sigaddset(&workload->awaited, signals[i]);
-	if (workload->pid)
-		sigaddset(&workload->awaited, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &workload->awaited, NULL);
 	if (!workload->pid)
 		return 0;
 

@@ -52,16 +52,16 @@ host_arch() {
 # step TITLE COMMAND...: run quietly, with a line of progress while it takes
 # long, and show the output only if it fails.
 step() {
-	local title=$1 log pid ticker status=0
+	local title=$1 log status
 	shift
 	log=$(mktemp)
-	# As a job, because errexit is ignored left of an ||.
-	"$@" >"$log" 2>&1 </dev/null &
-	pid=$!
-	show_progress "$title" "$log" "$pid" </dev/null >&2 &
-	ticker=$!
-	wait "$pid" || status=$?
-	wait "$ticker"
+	show_progress "$title" "$log" $$ </dev/null >&2 &
+	# Left of an ||, errexit would be ignored; in a job, Ctrl-C would be.
+	status=$(
+		exec 3>&1 >"$log" 2>&1 </dev/null
+		trap 'echo $? >&3; exit 0' EXIT
+		("$@") 3>&-
+	)
 	if ((status)); then
 		tail -n 60 "$log" >&2
 		rm -f "$log"
@@ -71,16 +71,21 @@ step() {
 	rm -f "$log"
 }
 
+# Until the log or its owner is gone.
 show_progress() {
-	local title=$1 log=$2 pid=$3 start=$SECONDS next=3
+	local title=$1 log=$2 owner=$3 start=$SECONDS next=5
 
-	while kill -0 "$pid" 2>/dev/null; do
+	while [[ -e $log ]] && kill -0 "$owner" 2>/dev/null; do
 		if ((SECONDS - start >= next)); then
-			say "$title: $((SECONDS - start)) s  $(tail -n 1 "$log" | tr -s ' ' | cut -c1-50)"
+			say "$title: $((SECONDS - start)) s  $(last_words "$log")"
 			next=$((next + 15))
 		fi
-		sleep 0.05
+		sleep 0.1
 	done
+}
+
+last_words() {
+	{ tail -n 1 "$1" 2>/dev/null || true; } | sed 's|/[^ ]*/||g' | tr -s ' ' | cut -c1-50
 }
 
 # locked PATH COMMAND...: one user of PATH at a time, across processes.

@@ -15,15 +15,6 @@ readonly COMPLAINT='^(\[[ 0-9.TC]+\])* ?(WARNING:|BUG:|Oops|Kernel panic|UBSAN:|
 
 QEMU_PID=''
 
-# Before 8.1, a QEMU thread that translates code can miss another's patch to it.
-# A static key or a probe then silently fails to take effect.
-tcg_threads() {
-	local version
-
-	version=$("$QEMU" --version | sed -n 's/^QEMU emulator version \([0-9.]*\).*/\1/p')
-	printf '%s\n' 8.1 "$version" | sort -CV || echo ,thread=single
-}
-
 # Sets QEMU_ARGS and CONSOLE.
 choose_machine() {
 	local cpu
@@ -36,7 +27,9 @@ choose_machine() {
 	if [[ ${PMC_VM_KVM:-0} == 1 ]]; then
 		QEMU_ARGS+=(-accel kvm -cpu "${PMC_VM_CPU:-host}")
 	else
-		QEMU_ARGS+=(-accel "tcg$(tcg_threads)" -cpu "${PMC_VM_CPU:-$cpu}")
+		# With a thread for each CPU, QEMU 7.2 can miss a patch to the kernel's code,
+		# and a static key or a probe then silently fails to take effect.
+		QEMU_ARGS+=(-accel "tcg,thread=${PMC_VM_THREAD:-single}" -cpu "${PMC_VM_CPU:-$cpu}")
 	fi
 }
 
