@@ -9,6 +9,8 @@
 #include "sources.h"
 
 #define PATIENCE 200
+/* At least as many as one sleeping read runs into. */
+#define HITS_PER_READ 200
 
 /* Each kernel inlines or renames some of these. */
 static const char *const functions[] = {
@@ -52,6 +54,13 @@ static void storm_of_ticks(struct __test_metadata *_metadata, struct kpmc_event 
 		ticks += 300;
 		if (event.type == PERF_TYPE_RAW)
 			ticks += fx(set, (struct fx_call){ .op = FX_WRAP }).value;
+	}
+	/* A driver's read uses up the ticks, so let each probe in turn be the first. */
+	for (int hits = 0; hits < HITS_PER_READ; hits++, ticks++) {
+		fx(set, (struct fx_call){ .op = FX_LULL, .amount = UINT64_MAX });
+		tick(1);
+		fx(set, (struct fx_call){ .op = FX_LULL, .amount = hits });
+		sleeping_count(set, KPMC_CPU_TOTAL);
 	}
 	tally = fx(set, (struct fx_call){ .op = FX_CALM }).tally;
 	TH_LOG("%llu exact, %llu refused", tally.exact, tally.refused);
