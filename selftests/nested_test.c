@@ -56,7 +56,7 @@ static void storm_of_ticks(struct __test_metadata *_metadata, struct kpmc_event 
 			ticks += fx(set, (struct fx_call){ .op = FX_WRAP }).value;
 	}
 	/* A driver's read uses up the ticks, so let each probe in turn be the first. */
-	for (int hits = 0; hits < HITS_PER_READ; hits++, ticks++) {
+	for (int hits = 0; !tid && hits < HITS_PER_READ; hits++, ticks++) {
 		fx(set, (struct fx_call){ .op = FX_LULL, .amount = UINT64_MAX });
 		tick(1);
 		fx(set, (struct fx_call){ .op = FX_LULL, .amount = hits });

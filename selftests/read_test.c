@@ -199,21 +199,23 @@ TEST_F(ticks, outlive_another_task)
 TEST_F(ticks, inherit_across_a_stop)
 {
 	int set = fx_open((struct fx_call){ .event = self->event, .nr_events = 1, .tid = getpid(),
-					    .flags = KPMC_SET_INHERIT });
-	struct child born_running = hold_child(tick_on_two_cpus);
-	struct child born_stopped[3];
+					    .flags = KPMC_SET_INHERIT | KPMC_SET_STOPPED });
+	struct child born_running, born_stopped[3];
 
-	run_child(hold_child(tick_on_two_cpus));
-	EXPECT_EQ(-EOPNOTSUPP, atomic_count(set));
-	fx_do(set, FX_STOP);
 	/* Several, because perf may swap our events with those of one. */
 	for (int i = 0; i < 3; i++)
 		born_stopped[i] = hold_child(tick_on_two_cpus);
-	run_child(born_running);
-	EXPECT_EQ(1234, sleeping_count(set, KPMC_CPU_TOTAL));
 	ASSERT_EQ(0, fx_do(set, FX_START));
 	for (int i = 0; i < 3; i++)
 		run_child(born_stopped[i]);
+	EXPECT_EQ(3 * 1234, sleeping_count(set, KPMC_CPU_TOTAL));
+	EXPECT_EQ(-EOPNOTSUPP, atomic_count(set));
+
+	born_running = hold_child(tick_on_two_cpus);
+	fx_do(set, FX_STOP);
+	run_child(born_running);
+	ASSERT_EQ(0, fx_do(set, FX_START));
+	run_child(hold_child(tick_on_two_cpus));
 	EXPECT_EQ(4 * 1234, sleeping_count(set, KPMC_CPU_TOTAL));
 }
 

@@ -131,7 +131,7 @@ static nokprobe_inline int why_not_here(const struct perf_event *event)
 	return -EAGAIN;
 }
 
-static int read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *value)
+static noinline int read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *value)
 {
 	u64 count;
 	int err = 0;
@@ -166,7 +166,7 @@ static int read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *valu
 
 NOKPROBE_SYMBOL(read_slot);
 
-static noinline int read_slowly(struct kpmc_set *set, unsigned int index, u64 *value)
+static noinline __flatten int read_slowly(struct kpmc_set *set, unsigned int index, u64 *value)
 {
 	struct kpmc_slot *slot;
 	unsigned long flags;
@@ -184,9 +184,9 @@ static noinline int read_slowly(struct kpmc_set *set, unsigned int index, u64 *v
 NOKPROBE_SYMBOL(read_slowly);
 
 /* The common case alone, with no call in it, so that it needs no stack frame. */
-static __always_inline bool read_quickly(const struct kpmc_slot *slot, u64 *value)
+static __always_inline bool read_quickly(const struct kpmc_slot *slot,
+					 const struct perf_event *event, u64 *value)
 {
-	const struct perf_event *event = kpmc_slot_event(slot);
 	u64 mask = READ_ONCE(slot->mask);
 	u64 count;
 
@@ -223,11 +223,13 @@ static __always_inline bool read_quickly(const struct kpmc_slot *slot, u64 *valu
  */
 __flatten int kpmc_read(struct kpmc_set *set, unsigned int index, u64 *value)
 {
+	const struct kpmc_slot *slot;
 	unsigned long flags;
 
 	if (likely(index < set->nr_events)) {
 		raw_local_irq_save(flags);
-		if (likely(read_quickly(raw_cpu_ptr(set->slots) + index, value))) {
+		slot = raw_cpu_ptr(set->slots) + index;
+		if (likely(read_quickly(slot, kpmc_slot_event(slot), value))) {
 			raw_local_irq_restore(flags);
 			return 0;
 		}
@@ -256,7 +258,8 @@ static nokprobe_inline int fill_snapshot(struct kpmc_set *set, struct kpmc_snaps
 	snapshot->uncounted_ns = 0;
 	for (unsigned int i = 0; i < set->nr_events; i++, slot++) {
 		struct perf_event *event = kpmc_slot_event(slot);
-		int err = read_slot(slot, event, &snapshot->value[i]);
+		u64 *value = &snapshot->value[i];
+		int err = read_quickly(slot, event, value) ? 0 : read_slot(slot, event, value);
 
 		if (err)
 			return err;
@@ -278,7 +281,7 @@ static nokprobe_inline int fill_snapshot(struct kpmc_set *set, struct kpmc_snaps
  * Context: Any, including kprobe, tracepoint, IRQ and NMI handlers.
  * Return: 0, or the error of the first event that kpmc_read() would refuse.
  */
-int kpmc_snapshot(struct kpmc_set *set, struct kpmc_snapshot *snapshot)
+__flatten int kpmc_snapshot(struct kpmc_set *set, struct kpmc_snapshot *snapshot)
 {
 	unsigned long flags;
 	int err;
