@@ -232,7 +232,7 @@ bool kpmc_nth_named_event(unsigned int n, struct kpmc_event *event)
 /* Nothing that needs quoting in a shell, a column of text or a file name. */
 bool kpmc_is_set_name(const char *name)
 {
-	if (!*name || *name == '-')
+	if (!*name || *name == '-' || *name == '.')
 		return false;
 	for (; *name; name++)
 		if (!strchr("abcdefghijklmnopqrstuvwxyz0123456789_.-", kpmc_lower(*name)))

@@ -121,6 +121,7 @@ TEST(names)
 	EXPECT_EQ(-EINVAL, open_list("two words", "cs", 0));
 	EXPECT_EQ(-EINVAL, open_list("line\n", "cs", 0));
 	EXPECT_EQ(-EINVAL, open_list("@1", "cs", 0));
+	EXPECT_EQ(-EINVAL, open_list("..", "cs", 0));
 	memset(name, 'n', KPMC_NAME_SIZE - 1);
 	EXPECT_LE(0, open_list(name, "cs", 0));
 	memset(name, 'n', KPMC_NAME_SIZE);
@@ -166,6 +167,7 @@ TEST(total_of_some_cpus_says_so)
 {
 	int set = fx_open_one("even", pmu_event("fixture_cpu", FX_PMU_EVEN_CPUS), 0, 0);
 	struct kpmc_reading total;
+	struct debugfs_line line;
 
 	tick_on(0, 1);
 	tick_on(2, 300);
@@ -174,6 +176,8 @@ TEST(total_of_some_cpus_says_so)
 	total = sleeping_reading(set, KPMC_CPU_TOTAL);
 	EXPECT_EQ(301, total.count);
 	EXPECT_EQ(KPMC_READING_COUNTED | KPMC_READING_PARTIAL, total.flags);
+	line = debugfs_line("even", KPMC_CPU_TOTAL);
+	EXPECT_STREQ("some", line.scope);
 }
 
 TEST(shared_pmu_counts_once)

@@ -20,7 +20,7 @@
 #define KPMC_COUNTER_DIRECT_H
 
 #include <linux/compiler.h>
-#include <linux/types.h>
+#include <linux/kpmc.h>
 
 /* Loaded in this order, which catches an overflow NMI between two loads. */
 struct kpmc_direct_sample {
@@ -54,13 +54,16 @@ kpmc_direct_count(const struct kpmc_direct_sample *sample, u64 mask, u64 *count)
 }
 
 /*
- * Whether two direct reads, taken just before and just after the driver's own,
- * prove the direct path. A wrong register or width is out by a good part of
- * 2^31, far more than any event can count in that time.
+ * Judges two direct reads, taken just before and just after the driver's own,
+ * and returns the path to take from now on. A wrong register or width is out by
+ * a good part of 2^31, so a gap of that order proves nothing. It may also be a
+ * hypervisor's doing, and is worth another try.
  */
-static inline bool kpmc_direct_agrees(u64 before, u64 driver, u64 after)
+static inline enum kpmc_path kpmc_direct_judge(u64 before, u64 driver, u64 after)
 {
-	return before <= driver && driver <= after && after - before < (1U << 28);
+	if (before > driver || driver > after)
+		return KPMC_PATH_DRIVER;
+	return after - before < (1U << 28) ? KPMC_PATH_DIRECT : KPMC_PATH_UNPROVEN;
 }
 
 #endif

@@ -100,6 +100,7 @@ static nokprobe_inline u64 call_driver(struct kpmc_slot *slot, struct perf_event
 /* Switches the direct path on if it agrees with the driver, and else gives it up. */
 static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event *event, u64 *count)
 {
+	enum kpmc_path path = KPMC_PATH_DRIVER;
 	u64 mask = kpmc_arch_mask(event);
 	u64 before, after;
 	int err;
@@ -111,14 +112,12 @@ static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event 
 		return -EAGAIN;
 	*count = call_driver(slot, event);
 
-	if (err || read_register(event, mask, &after) ||
-	    !kpmc_direct_agrees(before, *count, after)) {
-		WRITE_ONCE(slot->path, KPMC_PATH_DRIVER);
-		return 0;
-	}
+	if (!err && !read_register(event, mask, &after))
+		path = kpmc_direct_judge(before, *count, after);
 	/* The mask first: an NMI that sees the new path will use it. */
-	WRITE_ONCE(slot->mask, mask);
-	WRITE_ONCE(slot->path, KPMC_PATH_DIRECT);
+	if (path == KPMC_PATH_DIRECT)
+		WRITE_ONCE(slot->mask, mask);
+	WRITE_ONCE(slot->path, path);
 	return 0;
 }
 

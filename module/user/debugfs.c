@@ -22,11 +22,12 @@ static void show_event(struct seq_file *file, struct kpmc_set *set, unsigned int
 	if (kpmc_set_read(set, index, cpu, &reading))
 		return;
 
-	if (cpu == KPMC_CPU_TOTAL)
-		seq_puts(file, set->task ? "task" : reading.flags & KPMC_READING_PARTIAL ?
-			 "some" : "all");
-	else
+	if (cpu != KPMC_CPU_TOTAL)
 		seq_printf(file, "cpu%d", cpu);
+	else if (set->task)
+		seq_puts(file, "task");
+	else
+		seq_puts(file, reading.flags & KPMC_READING_PARTIAL ? "some" : "all");
 	seq_printf(file, " %s %s ", set->name, set->events[index].label);
 	if (reading.flags & KPMC_READING_COUNTED)
 		seq_printf(file, "%llu", reading.count);

@@ -93,7 +93,7 @@ static int check_opts(const struct upmc_set_opts *opts)
 		return upmc_fail(EINVAL, "a set that outlives its program needs a name");
 	if (opts->name && !kpmc_is_set_name(opts->name))
 		return upmc_fail(EINVAL, "bad name '%.*s': %s", UPMC_QUOTE_MAX, opts->name,
-				 "use letters, digits, '_', '.' and '-', but no '-' at the start");
+				 "use letters, digits and '_', and after the first also '.' and '-'");
 	return 0;
 }
 

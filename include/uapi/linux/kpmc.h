@@ -178,7 +178,7 @@ struct kpmc_ioc_info {
  * @id: out: names the set in other ioctls, and is never reused
  * @failed_event: out, on failure too: the index of the event at fault, or -1
  * @failed_cpu: out, on failure too: the CPU at fault, or -1
- * @name: letters, digits, '_', '.' and '-', not starting with '-'; or empty
+ * @name: letters, digits, '_', and after the first also '.' and '-'; or empty
  */
 struct kpmc_ioc_open {
 	__u32 size;
