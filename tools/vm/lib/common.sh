@@ -85,7 +85,7 @@ show_progress() {
 }
 
 last_words() {
-	{ tail -n 1 "$1" 2>/dev/null || true; } | sed 's|/[^ ]*/||g' | tr -s ' ' | cut -c1-50
+	{ tail -n 1 "$1" 2>/dev/null || true; } | sed 's|[^ ]*/||g' | tr -s ' ' | cut -c1-50
 }
 
 # locked PATH COMMAND...: one user of PATH at a time, across processes.
