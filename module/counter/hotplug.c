@@ -9,6 +9,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
 
+#include "common/events.h"
 #include "hotplug.h"
 #include "registry.h"
 #include "slot.h"
@@ -34,6 +35,7 @@ static void resume_cpu_event(struct kpmc_set *set, struct kpmc_counter *counter)
 	const struct kpmc_event *spec = &set->events[counter->index];
 	struct kpmc_perf *perf;
 
+	/* Only for these does creating take no lock that a callback must avoid. */
 	if (!kpmc_is_cpu_event(spec) || !kpmc_counter_wants_event(counter))
 		return;
 	perf = kpmc_perf_create(set, spec, counter->cpu, kpmc_counter_is_pinned(set, counter));

@@ -8,15 +8,10 @@
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 
+#include "common/events.h"
 #include "pmu.h"
 #include "set.h"
 #include "slot.h"
-
-bool kpmc_is_cpu_event(const struct kpmc_event *spec)
-{
-	return spec->type == PERF_TYPE_HARDWARE || spec->type == PERF_TYPE_HW_CACHE ||
-	       spec->type == PERF_TYPE_RAW;
-}
 
 /* perf does not export its bus, but every event's PMU is a device on it. */
 static struct device *find_software_pmu(void)

@@ -29,7 +29,4 @@ int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu);
 /* Returns -EOPNOTSUPP for a PMU that is unsafe or useless to count with. */
 int kpmc_pmu_check_type(u32 type);
 
-/* Creating one of these takes no lock that a hotplug callback must avoid. */
-bool kpmc_is_cpu_event(const struct kpmc_event *spec);
-
 #endif

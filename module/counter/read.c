@@ -10,6 +10,7 @@
 #include <linux/percpu.h>
 
 #include "arch/arch.h"
+#include "common/events.h"
 #include "compat/compiler.h"
 #include "direct.h"
 #include "set.h"
@@ -23,10 +24,8 @@ enum kpmc_path kpmc_initial_path(const struct kpmc_event *spec, const struct per
 {
 	if (event->attr.inherit || kpmc_arch_needs_sleep(event))
 		return KPMC_PATH_NONE;
-	if (spec->type == PERF_TYPE_TRACEPOINT)
-		return KPMC_PATH_MEMORY;
-	if (spec->type == PERF_TYPE_SOFTWARE && spec->config != PERF_COUNT_SW_CPU_CLOCK &&
-	    spec->config != PERF_COUNT_SW_TASK_CLOCK)
+	if (spec->type == PERF_TYPE_TRACEPOINT ||
+	    (spec->type == PERF_TYPE_SOFTWARE && !kpmc_is_clock(spec)))
 		return KPMC_PATH_MEMORY;
 	if (READ_ONCE(direct) && kpmc_arch_is_core(event) && kpmc_arch_mask(event))
 		return KPMC_PATH_UNPROVEN;
@@ -97,7 +96,7 @@ static nokprobe_inline u64 call_driver(struct kpmc_slot *slot, struct perf_event
 	return local64_read(&event->count);
 }
 
-/* Switches the direct path on if it agrees with the driver, and else gives it up. */
+/* Compares the register with the driver, and takes it up, gives it up or tries again later. */
 static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event *event, u64 *count)
 {
 	enum kpmc_path path = KPMC_PATH_DRIVER;

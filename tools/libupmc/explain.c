@@ -2,7 +2,7 @@
 /* The module's errors, as a cause and a remedy. */
 #include <glob.h>
 
-#include "common/port.h"
+#include "common/events.h"
 #include "device.h"
 #include "error.h"
 #include "set.h"
@@ -20,10 +20,7 @@ static bool has_cpu_pmu(void)
 
 static int explain_unsupported(const struct kpmc_event *event)
 {
-	bool on_cpu = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE ||
-		      event->type == PERF_TYPE_RAW;
-
-	if (on_cpu && !has_cpu_pmu())
+	if (kpmc_is_cpu_event(event) && !has_cpu_pmu())
 		return upmc_fail(EOPNOTSUPP, "'%s' is not supported: %s: %s", event->label,
 				 "this machine has no hardware PMU, as is common in a VM",
 				 "give the VM one, or use a software event such as cpu-clock");

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/events.h"
 #include "common/names.h"
 #include "cpus.h"
 #include "device.h"
@@ -283,9 +284,7 @@ const char *upmc_set_event_name(const struct upmc_set *set, unsigned int index)
 
 int upmc_set_event_is_clock(const struct upmc_set *set, unsigned int index)
 {
-	return index < set->about.nr_events && set->events[index].type == PERF_TYPE_SOFTWARE &&
-	       (set->events[index].config == PERF_COUNT_SW_CPU_CLOCK ||
-		set->events[index].config == PERF_COUNT_SW_TASK_CLOCK);
+	return index < set->about.nr_events && kpmc_is_clock(&set->events[index]);
 }
 
 const char *upmc_state_name(unsigned int state)
