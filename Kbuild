@@ -8,6 +8,7 @@ obj-$(CONFIG_KPMC) += kpmc.o
 kpmc-y := \
 	common/lexer.o \
 	common/names.o \
+	common/unsafe.o \
 	module/main.o \
 	module/counter/api.o \
 	module/counter/control.o \
@@ -20,9 +21,33 @@ kpmc-y := \
 	module/counter/set.o \
 	module/counter/upkeep.o \
 	module/counter/witness.o \
+	module/hook/hooks.o \
+	module/hook/region.o \
+	module/profile/calibrate.o \
+	module/profile/call.o \
+	module/profile/catalogue.o \
+	module/profile/context.o \
+	module/profile/cpu.o \
+	module/profile/filter.o \
+	module/profile/frame.o \
+	module/profile/keys.o \
+	module/profile/listener.o \
+	module/profile/parked.o \
+	module/profile/profile.o \
+	module/profile/row.o \
+	module/profile/sizing.o \
+	module/user/copy.o \
 	module/user/debugfs.o \
 	module/user/device.o \
+	module/user/profile_files.o \
+	module/user/profile_ioctls.o \
 	module/user/set_ioctls.o
+
+kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_specimens.o
+kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
+kpmc-$(CONFIG_KRETPROBES) += module/hook/decoys.o module/hook/kretprobe.o $(kpmc-specimens-y)
+kpmc-$(CONFIG_UPROBES) += module/hook/uprobe.o
+kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
 
 # $(src) is relative to the kernel's source in some releases and not in others.
 kpmc-src := $(patsubst %/Kbuild,%,$(lastword $(MAKEFILE_LIST)))
@@ -32,7 +57,9 @@ ccflags-y += -DKPMC_VERSION='"$(shell cat $(kpmc-src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # ftrace's handlers call these functions.
-CFLAGS_REMOVE_module/counter/read.o := $(CC_FLAGS_FTRACE)
+kpmc-untraced := counter/read hook/kretprobe hook/region hook/span \
+	$(addprefix profile/,call context cpu filter frame keys parked)
+$(foreach file,$(kpmc-untraced),$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE)))
 # With a tail call to its slow path, kpmc_read() needs no stack frame.
 CFLAGS_module/counter/read.o := -foptimize-sibling-calls
 

@@ -5,6 +5,8 @@
 
 #include "counter/hotplug.h"
 #include "counter/registry.h"
+#include "hook/region.h"
+#include "profile/catalogue.h"
 #include "user/debugfs.h"
 #include "user/device.h"
 
@@ -54,6 +56,9 @@ static void __exit kpmc_exit(void)
 {
 	kpmc_debugfs_exit();
 	kpmc_device_exit();
+	kpmc_for_each_profile(profile)
+		kpmc_profile_close(profile);
+	kpmc_regions_exit();
 	kpmc_close(default_set);
 	kpmc_for_each_set(set) {
 		bool forgotten = set->owner == KPMC_OWNER_KERNEL;

@@ -1,12 +1,16 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# Runs the KUnit suite, and passes on the results of its cases.
+# Runs the KUnit suites, and passes on the results of their cases.
 set -e
 
-insmod /work/direct_kunit.ko
-results=$(cat /sys/kernel/debug/kunit/kpmc_direct/results)
-rmmod direct_kunit
+results=$(for suite in direct histogram; do
+	insmod /work/${suite}_kunit.ko
+	cat /sys/kernel/debug/kunit/kpmc_$suite/results
+	rmmod ${suite}_kunit
+done)
 
 echo "TAP version 13"
-echo "$results" | sed -n 's/^    \(1\.\.\|ok \|not ok \)/\1/p; t; s/^ */# /p'
-echo "$results" | grep -q '^ok 1 kpmc_direct$'
+echo "1..$(echo "$results" | awk -F '[.][.]' '/^    1[.][.]/ { cases += $2 } END { print cases }')"
+echo "$results" | awk '/^    (not )?ok / { sub(/^ */, ""); sub(/[0-9]+/, ++n); print; next }
+	{ print "# " $0 }'
+[ "$(echo "$results" | grep -c '^ok [0-9]* kpmc_')" = 2 ]

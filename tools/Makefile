@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# libupmc and pmcctl. They need no kernel headers beyond the C library's.
+# libupmc and pmcctl. They need no kernel headers beyond the C library's;
+# pmcctl needs libelf and json-c.
 
 O ?= ../build
 CFLAGS ?= -O2 -g
+TOOL_LIBS ?= -lelf -ljson-c
 
 VERSION := $(shell cat ../VERSION)
 # Ours first, in case another release's <linux/kpmc.h> is installed.
@@ -20,7 +22,7 @@ tool_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard pmcctl/*.c))
 all: $(O)/pmcctl $(O)/libupmc.a
 
 $(O)/pmcctl: $(tool_objects) $(O)/libupmc.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
 
 $(O)/libupmc.a: $(library_objects)
 	$(RM) $@

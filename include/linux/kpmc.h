@@ -7,6 +7,7 @@
 #define _LINUX_KPMC_H
 
 #include <linux/compiler_attributes.h>
+#include <linux/jump_label.h>
 #include <linux/types.h>
 #include <uapi/linux/kpmc.h>
 
@@ -65,5 +66,47 @@ int kpmc_snapshot_diff(const struct kpmc_snapshot *before, const struct kpmc_sna
 		       unsigned int index, u64 *value);
 unsigned int kpmc_nr_events(const struct kpmc_set *set);
 const char *kpmc_event_label(const struct kpmc_set *set, unsigned int index);
+
+/* A named stretch of code, whose cost "pmcctl region" can measure. */
+struct kpmc_region;
+
+/* These may sleep. */
+struct kpmc_region *kpmc_region_create(const char *name);
+void kpmc_region_destroy(struct kpmc_region *region);
+
+/* For the two functions below. */
+DECLARE_STATIC_KEY_FALSE(kpmc_regions_measured);
+u64 __kpmc_region_begin(struct kpmc_region *region);
+void __kpmc_region_end(struct kpmc_region *region, u64 token);
+
+/**
+ * kpmc_region_begin() - enter a region
+ * @region: the region; NULL and errors are ignored
+ *
+ * While no region is measured, this is a branch that has been patched out.
+ * Regions may nest and recurse, and the code inside may sleep and migrate.
+ *
+ * Context: Any, NMI included.
+ * Return: A token for kpmc_region_end().
+ */
+static __always_inline u64 kpmc_region_begin(struct kpmc_region *region)
+{
+	return static_branch_unlikely(&kpmc_regions_measured) ? __kpmc_region_begin(region) : 0;
+}
+
+/**
+ * kpmc_region_end() - leave a region
+ * @region: as at the beginning
+ * @token: from kpmc_region_begin()
+ *
+ * Measured regions that began inside this one and have not ended are discarded.
+ *
+ * Context: The task or interrupt that began it.
+ */
+static __always_inline void kpmc_region_end(struct kpmc_region *region, u64 token)
+{
+	if (static_branch_unlikely(&kpmc_regions_measured) && token)
+		__kpmc_region_end(region, token);
+}
 
 #endif /* _LINUX_KPMC_H */

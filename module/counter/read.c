@@ -9,12 +9,10 @@
 #include <linux/moduleparam.h>
 #include <linux/percpu.h>
 
-#include "arch/arch.h"
 #include "common/events.h"
 #include "compat/compiler.h"
-#include "direct.h"
+#include "read.h"
 #include "set.h"
-#include "slot.h"
 
 static bool direct = true;
 module_param(direct, bool, 0644);
@@ -32,27 +30,11 @@ enum kpmc_path kpmc_initial_path(const struct kpmc_event *spec, const struct per
 	return KPMC_PATH_DRIVER;
 }
 
-static __always_inline enum kpmc_direct_verdict
-sample_register(const struct perf_event *event, u64 mask, u64 *count)
-{
-	struct kpmc_direct_sample sample;
-	int reg = kpmc_arch_register(event);
-
-	if (unlikely(reg < 0))
-		return KPMC_DIRECT_TORN;
-	sample.count = local64_read(&event->count);
-	sample.prev_count = local64_read(&event->hw.prev_count);
-	sample.reg = kpmc_arch_read(reg);
-	sample.period_left = local64_read(&event->hw.period_left);
-	sample.count_again = local64_read(&event->count);
-	return kpmc_direct_count(&sample, mask, count);
-}
-
 /* A second try gets past an NMI. If that fails too, the driver is beneath us. */
 static noinline int read_register(const struct perf_event *event, u64 mask, u64 *count)
 {
 	for (int tries = 0; tries < 2; tries++) {
-		enum kpmc_direct_verdict verdict = sample_register(event, mask, count);
+		enum kpmc_direct_verdict verdict = kpmc_sample_register(event, mask, count);
 
 		if (verdict == KPMC_DIRECT_EXACT ||
 		    (verdict == KPMC_DIRECT_OVERFLOWED && !kpmc_arch_may_be_reloading()))
@@ -129,7 +111,7 @@ static nokprobe_inline int why_not_here(const struct perf_event *event)
 	return -EAGAIN;
 }
 
-static noinline int read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *value)
+noinline int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *value)
 {
 	u64 count;
 	int err = 0;
@@ -162,7 +144,7 @@ static noinline int read_slot(struct kpmc_slot *slot, struct perf_event *event, 
 	return err;
 }
 
-NOKPROBE_SYMBOL(read_slot);
+NOKPROBE_SYMBOL(kpmc_read_slot);
 
 static noinline __flatten int read_slowly(struct kpmc_set *set, unsigned int index, u64 *value)
 {
@@ -174,27 +156,12 @@ static noinline __flatten int read_slowly(struct kpmc_set *set, unsigned int ind
 		return -EINVAL;
 	raw_local_irq_save(flags);
 	slot = raw_cpu_ptr(set->slots) + index;
-	err = read_slot(slot, kpmc_slot_event(slot), value);
+	err = kpmc_read_slot(slot, kpmc_slot_event(slot), value);
 	raw_local_irq_restore(flags);
 	return err;
 }
 
 NOKPROBE_SYMBOL(read_slowly);
-
-/* The common case alone, with no call in it, so that it needs no stack frame. */
-static __always_inline bool read_quickly(const struct kpmc_slot *slot,
-					 const struct perf_event *event, u64 *value)
-{
-	u64 mask = READ_ONCE(slot->mask);
-	u64 count;
-
-	if (unlikely(!event || !mask || READ_ONCE(event->oncpu) != slot->cpu))
-		return false;
-	if (unlikely(sample_register(event, mask, &count) != KPMC_DIRECT_EXACT))
-		return false;
-	*value = count + READ_ONCE(slot->offset);
-	return true;
-}
 
 /**
  * kpmc_read() - read one event on this CPU
@@ -227,7 +194,7 @@ __flatten int kpmc_read(struct kpmc_set *set, unsigned int index, u64 *value)
 	if (likely(index < set->nr_events)) {
 		raw_local_irq_save(flags);
 		slot = raw_cpu_ptr(set->slots) + index;
-		if (likely(read_quickly(slot, kpmc_slot_event(slot), value))) {
+		if (likely(kpmc_read_quickly(slot, kpmc_slot_event(slot), value))) {
 			raw_local_irq_restore(flags);
 			return 0;
 		}
@@ -257,7 +224,7 @@ static nokprobe_inline int fill_snapshot(struct kpmc_set *set, struct kpmc_snaps
 	for (unsigned int i = 0; i < set->nr_events; i++, slot++) {
 		struct perf_event *event = kpmc_slot_event(slot);
 		u64 *value = &snapshot->value[i];
-		int err = read_quickly(slot, event, value) ? 0 : read_slot(slot, event, value);
+		int err = kpmc_read_inline(slot, event, value);
 
 		if (err)
 			return err;

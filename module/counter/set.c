@@ -186,7 +186,8 @@ struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_b
 	err = kpmc_set_launch(set, blame);
 	if (err)
 		goto close;
-	kpmc_registry_reveal(set);
+	if (!request->hidden)
+		kpmc_registry_reveal(set);
 	return set;
 
 close:

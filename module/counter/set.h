@@ -80,6 +80,7 @@ struct kpmc_request {
 	struct kpmc_opts opts;
 	enum kpmc_owner owner;
 	const struct file *file;
+	bool hidden;				/* it takes its name, but lookups pass it by */
 };
 
 #define kpmc_for_each_counter(set, counter)					\

@@ -11,6 +11,7 @@
 #include "counter/registry.h"
 #include "counter/upkeep.h"
 #include "debugfs.h"
+#include "profile_files.h"
 
 static struct dentry *directory;
 
@@ -90,6 +91,7 @@ void kpmc_debugfs_init(void)
 	}
 	debugfs_create_file("totals", 0444, directory, (void *)(long)KPMC_CPU_TOTAL,
 			    &counters_fops);
+	kpmc_profile_files_create(directory);
 }
 
 void kpmc_debugfs_exit(void)

@@ -7,25 +7,19 @@
 #include <linux/nospec.h>
 #include <linux/uaccess.h>
 
+#include "copy.h"
 #include "counter/registry.h"
 #include "device.h"
+#include "profile/catalogue.h"
+#include "profile_ioctls.h"
 #include "set_ioctls.h"
-
-int kpmc_copy_struct_to_user(void __user *dst, size_t user_size, const void *src, size_t size)
-{
-	if (copy_to_user(dst, src, min(size, user_size)))
-		return -EFAULT;
-	if (user_size > size && clear_user(dst + size, user_size - size))
-		return -EFAULT;
-	return 0;
-}
 
 int kpmc_reply(const struct kpmc_call *call)
 {
 	return kpmc_copy_struct_to_user(call->user, call->user_size, call->arg, call->arg_size);
 }
 
-static int ioctl_info(const struct kpmc_call *call)
+static int kpmc_ioctl_info(const struct kpmc_call *call)
 {
 	struct kpmc_ioc_info *info = call->arg;
 
@@ -42,31 +36,60 @@ union ioctl_arg {
 	struct kpmc_ioc_control control;
 	struct kpmc_ioc_read read;
 	struct kpmc_ioc_describe describe;
+	struct kpmc_ioc_profile_open profile_open;
+	struct kpmc_ioc_profile_describe profile_describe;
+	struct kpmc_ioc_profile_target profile_target;
+	struct kpmc_ioc_profile_read profile_read;
+	struct kpmc_ioc_region region;
+};
+
+enum right {
+	ANYONE,
+	COUNTING,
+	PROBING,
 };
 
 struct ioctl_op {
 	int (*run)(const struct kpmc_call *call);
+	enum right needs;
 	u32 size;
 	u32 min_size;
 };
 
 /* @last is the struct's last field when the ioctl was first released. */
-#define OP(handler, type, last) {				\
-	.run = handler,						\
-	.size = sizeof(struct type),				\
-	.min_size = offsetofend(struct type, last),		\
-}
+#define OP(number, handler, right, type, last)				\
+	[_IOC_NR(KPMC_IOC_##number)] = {				\
+		.run = kpmc_ioctl_##handler,				\
+		.needs = right,						\
+		.size = sizeof(struct kpmc_ioc_##type),			\
+		.min_size = offsetofend(struct kpmc_ioc_##type, last),	\
+	}
 
 static const struct ioctl_op ops[] = {
-	[_IOC_NR(KPMC_IOC_INFO)] = OP(ioctl_info, kpmc_ioc_info, version),
-	[_IOC_NR(KPMC_IOC_OPEN)] = OP(kpmc_ioctl_open, kpmc_ioc_open, name),
-	[_IOC_NR(KPMC_IOC_START)] = OP(kpmc_ioctl_start, kpmc_ioc_control, failed_cpu),
-	[_IOC_NR(KPMC_IOC_STOP)] = OP(kpmc_ioctl_stop, kpmc_ioc_control, failed_cpu),
-	[_IOC_NR(KPMC_IOC_RESET)] = OP(kpmc_ioctl_reset, kpmc_ioc_control, failed_cpu),
-	[_IOC_NR(KPMC_IOC_CLOSE)] = OP(kpmc_ioctl_close, kpmc_ioc_control, failed_cpu),
-	[_IOC_NR(KPMC_IOC_READ)] = OP(kpmc_ioctl_read, kpmc_ioc_read, reserved),
-	[_IOC_NR(KPMC_IOC_DESCRIBE)] = OP(kpmc_ioctl_describe, kpmc_ioc_describe, name),
+	OP(INFO, info, ANYONE, info, version),
+	OP(OPEN, open, COUNTING, open, name),
+	OP(START, start, COUNTING, control, failed_cpu),
+	OP(STOP, stop, COUNTING, control, failed_cpu),
+	OP(RESET, reset, COUNTING, control, failed_cpu),
+	OP(CLOSE, close, COUNTING, control, failed_cpu),
+	OP(READ, read, COUNTING, read, reserved),
+	OP(DESCRIBE, describe, COUNTING, describe, name),
+	OP(PROFILE_OPEN, profile_open, PROBING, profile_open, name),
+	OP(PROFILE_START, profile_start, PROBING, control, failed_cpu),
+	OP(PROFILE_STOP, profile_stop, PROBING, control, failed_cpu),
+	OP(PROFILE_CLOSE, profile_close, PROBING, control, failed_cpu),
+	OP(PROFILE_DESCRIBE, profile_describe, PROBING, profile_describe, name),
+	OP(PROFILE_TARGET, profile_target, PROBING, profile_target, overhead_size),
+	OP(PROFILE_READ, profile_read, PROBING, profile_read, key),
+	OP(REGION_NEXT, region_next, PROBING, region, name),
 };
+
+static bool has_right(enum right right)
+{
+	if (right == PROBING)
+		return capable(CAP_SYS_ADMIN);
+	return right == ANYONE || perfmon_capable();
+}
 
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user)
 {
@@ -79,7 +102,7 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user
 		return -ENOTTY;
 	op = &ops[array_index_nospec(_IOC_NR(cmd), ARRAY_SIZE(ops))];
 	/* On every call: the file's mode, or who opened it, grants nothing. */
-	if (cmd != KPMC_IOC_INFO && !perfmon_capable())
+	if (!has_right(op->needs))
 		return -EPERM;
 
 	if (get_user(call.user_size, (u32 __user *)call.user))
@@ -98,6 +121,9 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user
 
 static int device_release(struct inode *inode, struct file *file)
 {
+	kpmc_for_each_profile(profile)
+		if (READ_ONCE(profile->file) == file)
+			kpmc_profile_close(profile);
 	kpmc_for_each_set(set)
 		if (set->owner == KPMC_OWNER_FILE && set->file == file)
 			kpmc_set_close(set, KPMC_AT_ONCE);

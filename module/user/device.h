@@ -18,9 +18,6 @@ struct kpmc_call {
 /* Copies call->arg back to the caller. */
 int kpmc_reply(const struct kpmc_call *call);
 
-/* Writes as much of @src as fits, and zeroes the rest of @dst. */
-int kpmc_copy_struct_to_user(void __user *dst, size_t user_size, const void *src, size_t size);
-
 int kpmc_device_init(void);
 void kpmc_device_exit(void);
 

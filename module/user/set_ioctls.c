@@ -8,60 +8,15 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "copy.h"
 #include "counter/control.h"
 #include "counter/reading.h"
 #include "counter/registry.h"
 #include "counter/upkeep.h"
 #include "set_ioctls.h"
 
-/* The sizes of array elements when they were first released. */
-#define MIN_EVENT_SIZE		offsetofend(struct kpmc_event, label)
-#define MIN_READING_SIZE	offsetofend(struct kpmc_reading, running_ns)
-
-/* Bitmaps are bytes to the caller, and longs here. */
-static_assert(!IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
-
-static int check_size(u32 size, size_t min_size)
-{
-	if (size < min_size)
-		return -EINVAL;
-	return size > PAGE_SIZE ? -E2BIG : 0;
-}
-
-static int copy_events_in(const struct kpmc_ioc_open *arg, struct kpmc_event *events)
-{
-	const void __user *user = u64_to_user_ptr(arg->events);
-	int err = check_size(arg->event_size, MIN_EVENT_SIZE);
-
-	for (u32 i = 0; !err && i < arg->nr_events; i++, user += arg->event_size)
-		err = copy_struct_from_user(&events[i], sizeof(*events), user, arg->event_size);
-	return err;
-}
-
-static int copy_cpus_in(const struct kpmc_ioc_open *arg, struct cpumask *cpus,
-			struct kpmc_blame *blame)
-{
-	const void __user *user = u64_to_user_ptr(arg->cpus);
-	int err = check_size(arg->cpus_size, 1);
-	unsigned long *bits;
-	unsigned int beyond;
-
-	if (err)
-		return err;
-	bits = bitmap_zalloc(max(arg->cpus_size * BITS_PER_BYTE, nr_cpu_ids), GFP_KERNEL);
-	if (!bits)
-		return -ENOMEM;
-	if (copy_from_user(bits, user, arg->cpus_size))
-		err = -EFAULT;
-	beyond = find_next_bit(bits, arg->cpus_size * BITS_PER_BYTE, nr_cpu_ids);
-	if (!err && beyond < arg->cpus_size * BITS_PER_BYTE) {
-		blame->cpu = beyond;
-		err = -ENXIO;
-	}
-	bitmap_copy(cpumask_bits(cpus), bits, nr_cpu_ids);
-	bitmap_free(bits);
-	return err;
-}
+/* Its size when it was first released. */
+#define MIN_READING_SIZE offsetofend(struct kpmc_reading, running_ns)
 
 /* CAP_PERFMON lets perf_event_open() count any task, so no ptrace check is due. */
 static struct task_struct *get_thread(pid_t tid)
@@ -93,9 +48,9 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 		return ERR_PTR(-E2BIG);
 	if (arg->tid < 0 || (request.owner == KPMC_OWNER_NAME && !request.name))
 		return ERR_PTR(-EINVAL);
-	err = copy_events_in(arg, events);
+	err = kpmc_copy_events_in(events, KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size));
 	if (!err && arg->cpus_size)
-		err = copy_cpus_in(arg, cpus, blame);
+		err = kpmc_copy_cpus_in(cpus, arg->cpus, arg->cpus_size, &blame->cpu);
 	if (err)
 		return ERR_PTR(err);
 
@@ -226,7 +181,7 @@ static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
 int kpmc_ioctl_read(const struct kpmc_call *call)
 {
 	struct kpmc_ioc_read *arg = call->arg;
-	int err = check_size(arg->reading_size, MIN_READING_SIZE);
+	int err = kpmc_check_size(arg->reading_size, MIN_READING_SIZE);
 	struct kpmc_set *set;
 
 	if (arg->flags || arg->reserved)
@@ -241,33 +196,22 @@ int kpmc_ioctl_read(const struct kpmc_call *call)
 	return err ?: kpmc_reply(call);
 }
 
-static int copy_events_out(const struct kpmc_set *set, const struct kpmc_ioc_describe *arg)
-{
-	void __user *user = u64_to_user_ptr(arg->events);
-	int err = check_size(arg->event_size, MIN_EVENT_SIZE);
-
-	if (!err && arg->nr_events < set->nr_events)
-		err = -EMSGSIZE;
-	for (unsigned int i = 0; !err && i < set->nr_events; i++, user += arg->event_size)
-		err = kpmc_copy_struct_to_user(user, arg->event_size, &set->events[i],
-					       sizeof(*set->events));
-	return err;
-}
-
 static int copy_cpus_out(const struct kpmc_set *set, const struct kpmc_ioc_describe *arg)
 {
 	size_t size = BITS_TO_BYTES(nr_cpu_ids);
 
 	if (arg->cpus_size < size)
 		return -EMSGSIZE;
-	return check_size(arg->cpus_size, size) ?:
+	return kpmc_check_size(arg->cpus_size, size) ?:
 	       kpmc_copy_struct_to_user(u64_to_user_ptr(arg->cpus), arg->cpus_size,
 					cpumask_bits(set->cpus), size);
 }
 
 static int describe_set(const struct kpmc_set *set, struct kpmc_ioc_describe *arg)
 {
-	int err = arg->events ? copy_events_out(set, arg) : 0;
+	int err = !arg->events ? 0 :
+		  kpmc_copy_events_out(KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size),
+				       set->events, set->nr_events);
 
 	if (!err && arg->cpus)
 		err = copy_cpus_out(set, arg);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <upmc.h>
 
+#include "common/names.h"
 #include "device.h"
 #include "error.h"
 #include "system.h"
@@ -105,5 +106,29 @@ int upmc_copy_opts(void *ours, size_t size, size_t min_size, const void *theirs)
 		if (bytes[i])
 			return upmc_fail(E2BIG, "an option is newer than libupmc " PMC_VERSION);
 	memcpy(ours, theirs, their_size < size ? their_size : size);
+	return 0;
+}
+
+uint32_t upmc_cpus_size(const struct upmc_device *device)
+{
+	return (device->info.nr_cpus + 7) / 8;
+}
+
+int upmc_check_name(const char *name)
+{
+	if (!kpmc_is_set_name(name))
+		return upmc_fail(EINVAL, "bad name '%.*s': %s", UPMC_QUOTE_MAX, name,
+				 "use letters, digits and '_', and after the first also '.' and '-'");
+	return 0;
+}
+
+int upmc_copy_name(char *field, const char *name)
+{
+	size_t len = strlen(name);
+
+	if (len >= KPMC_NAME_SIZE)
+		return upmc_fail(ENAMETOOLONG, "the name '%.*s...' is too long: use at most %d %s",
+				 KPMC_NAME_SIZE - 1, name, KPMC_NAME_SIZE - 1, "characters");
+	memcpy(field, name, len + 1);
 	return 0;
 }

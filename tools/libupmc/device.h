@@ -4,6 +4,7 @@
 
 #include <linux/kpmc.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct upmc_device {
 	int fd;
@@ -18,5 +19,12 @@ int upmc_fail_ioctl(int err, const char *action);
 
 /* Copies a caller's size-first struct, which may be older or newer than ours. */
 int upmc_copy_opts(void *ours, size_t size, size_t min_size, const void *theirs);
+
+/* The bytes in a bitmap of this machine's CPUs. */
+uint32_t upmc_cpus_size(const struct upmc_device *device);
+
+/* For the names of sets and profiles. @field has KPMC_NAME_SIZE bytes. */
+int upmc_check_name(const char *name);
+int upmc_copy_name(char *field, const char *name);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
-#include <upmc.h>
+#include <upmc_profile.h>
 
 #include "common/names.h"
 #include "error.h"
@@ -56,6 +56,16 @@ static int resolve_tracepoint(char *text, struct kpmc_event *event)
 	event->type = PERF_TYPE_TRACEPOINT;
 	event->config = id;
 	return set_label(event, text, kpmc_modifier_suffix(event->flags));
+}
+
+int upmc_find_tracepoint(const char *text, char *name, size_t size)
+{
+	struct kpmc_event event = {};
+
+	if (!strchr(text, ':') || (size_t)snprintf(name, size, "%s", text) >= size)
+		return upmc_fail(ENOENT, "unknown tracepoint '%.*s': write it as subsystem:name",
+				 UPMC_QUOTE_MAX, text);
+	return resolve_tracepoint(name, &event);
 }
 
 static int resolve_pmu(char *name, struct kpmc_event *event)

@@ -5,6 +5,7 @@
 #include "common/events.h"
 #include "device.h"
 #include "error.h"
+#include "explain.h"
 #include "set.h"
 #include "system.h"
 
@@ -31,44 +32,52 @@ static int explain_unsupported(const struct kpmc_event *event)
 			 "'pmcctl list' shows what is");
 }
 
-static int explain_busy(const struct upmc_set *set, int index, int cpu)
+int upmc_explain_event(int err, const struct upmc_device *device, const struct kpmc_event *event,
+		       int cpu, const char *remedy)
 {
 	char where[32] = "";
 
+	if (err == -EOPNOTSUPP)
+		return explain_unsupported(event);
+	if (err != -EBUSY)
+		return upmc_fail(-err, "cannot count '%s': %s", event->label, strerror(-err));
 	if (cpu >= 0)
 		snprintf(where, sizeof(where), " on CPU %d", cpu);
-	return upmc_fail(EBUSY, "no counter is free for '%s'%s: %s%s",
-			 set->events[index].label, where,
-			 "use fewer events, multiplex them, or stop another set ('pmcctl show')",
-			 upmc_watchdog_holds_counter(set->device) ?
+	return upmc_fail(EBUSY, "no counter is free for '%s'%s: %s, or %s%s", event->label, where,
+			 remedy, "stop another set ('pmcctl show')",
+			 upmc_watchdog_holds_counter(device) ?
 			 "; the NMI watchdog holds one too: 'sysctl kernel.nmi_watchdog=0'" : "");
+}
+
+int upmc_explain_registry(int err, const char *name)
+{
+	if (err == -ENOSPC)
+		return upmc_fail(ENOSPC, "the limit of %d sets is reached: stop some",
+				 KPMC_MAX_SETS);
+	return upmc_fail(-err, "a set or profile named '%s' already exists: %s", name,
+			 "choose another name, or stop that one");
+}
+
+static int explain_event(int err, const struct upmc_set *set, int index, int cpu)
+{
+	return upmc_explain_event(err, set->device, &set->events[index], cpu,
+				  "use fewer events, multiplex them");
 }
 
 int upmc_explain_open(int err, const struct upmc_set *set, const struct kpmc_ioc_open *arg)
 {
-	int index = arg->failed_event;
-	const struct kpmc_event *event = index >= 0 ? &set->events[index] : NULL;
-
-	if (event && err == -EOPNOTSUPP)
-		return explain_unsupported(event);
-	if (event && err == -EBUSY)
-		return explain_busy(set, index, arg->failed_cpu);
 	switch (err) {
 	case -EEXIST:
-		return upmc_fail(EEXIST, "a set named '%s' already exists: %s", arg->name,
-				 "choose another name, or stop that one");
 	case -ENOSPC:
-		return upmc_fail(ENOSPC, "the limit of %d sets is reached: stop some",
-				 KPMC_MAX_SETS);
+		return upmc_explain_registry(err, arg->name);
 	case -ESRCH:
 		return upmc_fail(ESRCH, "there is no thread %d: it may have exited", arg->tid);
 	case -ENXIO:
 		return upmc_fail(ENXIO, "there is no CPU %d: see /sys/devices/system/cpu/possible",
 				 arg->failed_cpu);
 	default:
-		if (event)
-			return upmc_fail(-err, "cannot count '%s': %s", event->label,
-					 strerror(-err));
+		if (arg->failed_event >= 0)
+			return explain_event(err, set, arg->failed_event, arg->failed_cpu);
 		return upmc_fail_ioctl(err, "count");
 	}
 }
@@ -80,7 +89,7 @@ int upmc_explain_control(int err, const struct upmc_set *set, const char *verb,
 	char action[KPMC_NAME_SIZE + 32];
 
 	if (err == -EBUSY && arg && arg->failed_event >= 0)
-		return explain_busy(set, arg->failed_event, arg->failed_cpu);
+		return explain_event(err, set, arg->failed_event, arg->failed_cpu);
 	if (err == -ENOENT)
 		return upmc_fail(ENOENT, "the set '%s' no longer exists", name);
 	if (err == -EPERM && arg && set->about.owner == KPMC_OWNER_KERNEL)

@@ -35,14 +35,9 @@ static_assert(sizeof(struct upmc_reading) == sizeof(struct kpmc_reading), "readi
 			 UPMC_SET_PERSIST)
 #define MIN_OPTS_SIZE	(offsetof(struct upmc_set_opts, tid) + sizeof(int64_t))
 
-static uint32_t cpus_size(const struct upmc_device *device)
-{
-	return (device->info.nr_cpus + 7) / 8;
-}
-
 static struct upmc_set *new_handle(struct upmc_device *device)
 {
-	struct upmc_set *set = calloc(1, sizeof(*set) + cpus_size(device));
+	struct upmc_set *set = calloc(1, sizeof(*set) + upmc_cpus_size(device));
 
 	if (!set) {
 		upmc_fail(ENOMEM, "out of memory");
@@ -55,7 +50,7 @@ static struct upmc_set *new_handle(struct upmc_device *device)
 		.nr_events = KPMC_MAX_EVENTS,
 		.event_size = sizeof(*set->events),
 		.cpus = (uintptr_t)set->cpus,
-		.cpus_size = cpus_size(device),
+		.cpus_size = upmc_cpus_size(device),
 	};
 	return set;
 }
@@ -67,17 +62,6 @@ static struct upmc_set *handle_or_null(struct upmc_set *set, int err)
 	free(set);
 	errno = -err;
 	return NULL;
-}
-
-static int copy_name(char *field, const char *name)
-{
-	size_t len = strlen(name);
-
-	if (len >= KPMC_NAME_SIZE)
-		return upmc_fail(ENAMETOOLONG, "the name '%.*s...' is too long: use at most %d %s",
-				 KPMC_NAME_SIZE - 1, name, KPMC_NAME_SIZE - 1, "characters");
-	memcpy(field, name, len + 1);
-	return 0;
 }
 
 static int check_opts(const struct upmc_set_opts *opts)
@@ -92,10 +76,7 @@ static int check_opts(const struct upmc_set_opts *opts)
 		return upmc_fail(EINVAL, "inheriting and starting at exec need a thread");
 	if (!opts->name && (opts->flags & UPMC_SET_PERSIST))
 		return upmc_fail(EINVAL, "a set that outlives its program needs a name");
-	if (opts->name && !kpmc_is_set_name(opts->name))
-		return upmc_fail(EINVAL, "bad name '%.*s': %s", UPMC_QUOTE_MAX, opts->name,
-				 "use letters, digits and '_', and after the first also '.' and '-'");
-	return 0;
+	return opts->name ? upmc_check_name(opts->name) : 0;
 }
 
 static int open_in_kernel(struct upmc_set *set, const char *events,
@@ -107,12 +88,12 @@ static int open_in_kernel(struct upmc_set *set, const char *events,
 		.events = (uintptr_t)set->events,
 		.event_size = sizeof(*set->events),
 		.cpus = (uintptr_t)set->cpus,
-		.cpus_size = opts->cpus ? cpus_size(set->device) : 0,
+		.cpus_size = opts->cpus ? upmc_cpus_size(set->device) : 0,
 		.tid = (pid_t)opts->tid,
 		.failed_event = -1,
 		.failed_cpu = -1,
 	};
-	int nr_events, err = opts->name ? copy_name(arg.name, opts->name) : 0;
+	int nr_events, err = opts->name ? upmc_copy_name(arg.name, opts->name) : 0;
 
 	if (!err && opts->cpus)
 		err = upmc_parse_cpus(opts->cpus, set->cpus, set->device->info.nr_cpus);
@@ -153,7 +134,7 @@ struct upmc_set *upmc_set_find(struct upmc_device *device, const char *name)
 
 	if (!set)
 		return NULL;
-	err = copy_name(set->about.name, name ? name : "");
+	err = upmc_copy_name(set->about.name, name ? name : "");
 	if (err)
 		return handle_or_null(set, err);
 	set->about.flags = KPMC_DESCRIBE_BY_NAME;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Options, help and messages. */
+/* Command lines, help and messages. */
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,22 +7,10 @@
 #include <string.h>
 
 #include "cli.h"
+#include "text.h"
 
-static const struct flag {
-	char letter;
-	const char *name;
-	const char *value;
-	const char *help;
-} flags[] = {
-	{ 'e', "event", "EVENTS", "what to count, separated by commas; may be repeated" },
-	{ 'a', "all-cpus", NULL, "count everything that every CPU does" },
-	{ 'C', "cpu", "LIST", "count everything that these CPUs do, as in 0-3,6" },
-	{ 'A', "no-aggr", NULL, "show each CPU, and not their sum" },
-	{ 'm', "multiplex", NULL, "take turns on the hardware, in place of holding it" },
-	{ 'h', "help", NULL, "show this help" },
-};
-
-#define NR_FLAGS (sizeof(flags) / sizeof(*flags))
+/* What getopt_long() returns for a flag that has no letter: this and its index. */
+#define FIRST_LONG_ONLY 256
 
 int complain(const char *format, ...)
 {
@@ -33,10 +21,7 @@ int complain(const char *format, ...)
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	/* It may quote anything that was typed. */
-	for (char *c = message; *c; c++)
-		if ((unsigned char)*c < ' ' || *c == 0x7f)
-			*c = '?';
-	fprintf(stderr, "pmcctl: %s\n", message);
+	fprintf(stderr, "pmcctl: %s\n", make_printable(message));
 	return EXIT_FAILURE;
 }
 
@@ -68,20 +53,32 @@ int with_device(int (*fn)(struct upmc_device *device, const struct options *opti
 
 static bool takes(const struct command *command, const struct flag *flag)
 {
-	return flag->letter == 'h' || strchr(command->flags, flag->letter);
+	size_t len = strlen(flag->name);
+
+	for (const char *at = command->flags; (at = strstr(at, flag->name)); at += len)
+		if ((at == command->flags || at[-1] == ' ') && (!at[len] || at[len] == ' '))
+			return true;
+	return false;
+}
+
+static void print_flag(char letter, const char *name, const char *value, const char *help)
+{
+	char spelling[32];
+
+	snprintf(spelling, sizeof(spelling), "--%s %s", name, value ? value : "");
+	if (letter)
+		printf("  -%c, %-20s%s\n", letter, spelling, help);
+	else
+		printf("      %-20s%s\n", spelling, help);
 }
 
 static void print_help(const struct command *command)
 {
 	printf("usage: pmcctl %s %s\n\n%s\n\n", command->name, command->synopsis, command->details);
-	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
-		char spelling[32];
-
-		snprintf(spelling, sizeof(spelling), "-%c, --%s %s", flag->letter, flag->name,
-			 flag->value ? flag->value : "");
+	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++)
 		if (takes(command, flag))
-			printf("  %-20s%s\n", spelling, flag->help);
-	}
+			print_flag(flag->letter, flag->name, flag->value, flag->help);
+	print_flag('h', "help", NULL, "show this help");
 	printf("\nExample: %s\n", command->example);
 }
 
@@ -91,86 +88,97 @@ static int misused(const struct command *command, const char *problem, const cha
 	return EXIT_USAGE;
 }
 
-static int add_events(struct options *options, const char *events)
+static int code_of(const struct flag *flag)
 {
-	char *joined;
-
-	if (asprintf(&joined, "%s%s%s", options->events ? options->events : "",
-		     options->events ? "," : "", events) < 0)
-		return complain("out of memory");
-	free(options->events);
-	options->events = joined;
-	return 0;
+	return flag->letter ? flag->letter : FIRST_LONG_ONLY + (int)(flag - flags);
 }
 
 static void describe_flags(const struct command *command, char *letters, struct option *names)
 {
-	if (command->max_args == TAKES_COMMAND)
-		*letters++ = '+';
-	*letters++ = ':';
+	letters = stpcpy(letters, command->max_args == TAKES_COMMAND ? "+:h" : ":h");
+	*names++ = (struct option){ .name = "help", .val = 'h' };
 	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
 		if (!takes(command, flag))
 			continue;
-		*letters++ = flag->letter;
-		if (flag->value)
+		if (flag->letter)
+			*letters++ = flag->letter;
+		if (flag->letter && flag->value)
 			*letters++ = ':';
 		*names++ = (struct option){
 			.name = flag->name,
 			.has_arg = flag->value ? required_argument : no_argument,
-			.val = flag->letter,
+			.val = code_of(flag),
 		};
 	}
 }
 
 #define GO_ON (-1)
 
-/* Returns GO_ON, or the status to exit with. */
-static int parse_options(const struct command *command, int argc, char **argv,
-			 struct options *options)
+/* These return GO_ON, or the status to exit with. */
+static int take_flag(const struct command *command, int code, const char *word,
+		     struct options *options)
 {
-	struct option names[NR_FLAGS + 1] = {};
-	char letters[2 * NR_FLAGS + 3] = "";
-	int letter;
+	const char short_form[] = { '-', (char)optopt, '\0' };
 
-	describe_flags(command, letters, names);
-	while ((letter = getopt_long(argc, argv, letters, names, NULL)) != -1) {
-		char short_form[] = { '-', (char)optopt, '\0' };
+	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
+		const char *wanted;
 
-		switch (letter) {
-		case 'e':
-			if (add_events(options, optarg))
-				return EXIT_FAILURE;
-			break;
-		case 'a':
-			options->all_cpus = true;
-			break;
-		case 'C':
-			options->cpus = optarg;
-			break;
-		case 'A':
-			options->per_cpu = true;
-			break;
-		case 'm':
-			options->multiplex = true;
-			break;
-		case 'h':
-			print_help(command);
-			return EXIT_SUCCESS;
-		case ':':
-			return misused(command, "a value is missing after", argv[optind - 1]);
-		default:
-			return misused(command, "unknown option",
-				       optopt ? short_form : argv[optind - 1]);
-		}
+		if (code != code_of(flag))
+			continue;
+		wanted = flag->parse(optarg, (char *)options + flag->offset);
+		if (!wanted)
+			return GO_ON;
+		complain("--%s takes %s, not '%s'", flag->name, wanted, optarg);
+		return EXIT_USAGE;
 	}
+	if (code == 'h') {
+		print_help(command);
+		return EXIT_SUCCESS;
+	}
+	if (code == ':')
+		return misused(command, "a value is missing after", word);
+	return misused(command, "unknown option",
+		       optopt && optopt < FIRST_LONG_ONLY ? short_form : word);
+}
 
-	options->args = argv + optind;
-	options->nr_args = argc - optind;
-	if (options->nr_args < command->min_args)
-		return misused(command, "a set's name is missing after", command->name);
+static int check_args(const struct command *command, const struct options *options)
+{
+	if (options->nr_args < command->min_args) {
+		complain("%s is missing after '%s': see 'pmcctl %s --help'", command->needs,
+			 options->nr_args ? options->args[0] : command->name, command->name);
+		return EXIT_USAGE;
+	}
 	if (command->max_args != TAKES_COMMAND && options->nr_args > command->max_args)
 		return misused(command, "unexpected argument", options->args[command->max_args]);
 	return GO_ON;
+}
+
+static int parse_options(const struct command *command, int argc, char **argv,
+			 struct options *options)
+{
+	struct option names[NR_FLAGS + 2] = {};
+	char letters[2 * NR_FLAGS + 4] = "";
+	int code;
+
+	options->command = argv + argc;
+	for (int i = 1; command->command_after_dashes && i < argc; i++) {
+		if (!strcmp(argv[i], "--")) {
+			options->command = argv + i + 1;
+			argv[i] = NULL;
+			argc = i;
+		}
+	}
+
+	describe_flags(command, letters, names);
+	while ((code = getopt_long(argc, argv, letters, names, NULL)) != -1) {
+		int status = take_flag(command, code, argv[optind - 1], options);
+
+		if (status != GO_ON)
+			return status;
+	}
+	options->args = argv + optind;
+	options->nr_args = argc - optind;
+	return check_args(command, options);
 }
 
 int run_command(const struct command *command, int argc, char **argv)
@@ -180,6 +188,6 @@ int run_command(const struct command *command, int argc, char **argv)
 
 	if (status == GO_ON)
 		status = command->run(&options);
-	free(options.events);
+	free_options(&options);
 	return status;
 }

@@ -5,18 +5,9 @@
 #include <stdbool.h>
 #include <upmc.h>
 
-#define EXIT_USAGE 2
+#include "options.h"
 
-/* Each flag means the same in every command that takes it. */
-struct options {
-	char *events;		/* every -e, joined */
-	const char *cpus;	/* -C */
-	bool all_cpus;		/* -a */
-	bool per_cpu;		/* -A */
-	bool multiplex;		/* -m */
-	char **args;		/* what follows, ending in NULL */
-	int nr_args;
-};
+#define EXIT_USAGE 2
 
 struct command {
 	const char *name;
@@ -24,17 +15,19 @@ struct command {
 	const char *synopsis;
 	const char *details;
 	const char *example;
-	const char *flags;	/* the letters of those it takes */
+	const char *flags;	/* the long names of those it takes, with spaces between */
+	const char *needs;	/* what an argument is */
 	int min_args;
 	int max_args;		/* or TAKES_COMMAND */
+	bool command_after_dashes;
 	int (*run)(const struct options *options);
 };
 
 /* The first argument and all after it are another program's. */
 #define TAKES_COMMAND (-1)
 
-extern const struct command stat_command, start_command, show_command, stop_command,
-	list_command, doctor_command;
+extern const struct command func_command, span_command, region_command, stat_command,
+	start_command, show_command, stop_command, list_command, doctor_command;
 
 /* Parses @argv, where argv[0] is the command's name, and runs it. */
 int run_command(const struct command *command, int argc, char **argv);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pmcctl list: the events that the kernel really accepts here. */
+/* pmcctl list: the events and functions that the kernel really accepts here. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "targets.h"
+#include "text.h"
 
 struct listing {
 	struct upmc_device *device;
@@ -73,19 +75,53 @@ static int print_events(struct upmc_device *device, const struct options *option
 	return EXIT_SUCCESS;
 }
 
+/* Each line can be given to "pmcctl func" as it is. */
+static void print_chosen(const struct symbols *symbols)
+{
+	for_each_symbol(symbols, symbol) {
+		const char *place = symbols->path ? symbols->path : symbol->module;
+		char *line;
+
+		if (!symbol->chosen)
+			continue;
+		line = format_text("%s%s%s", place, *place ? ":" : "", symbol->name);
+		puts(make_printable(line));
+		free(line);
+	}
+}
+
+static int print_functions(const struct options *options)
+{
+	static char *const everything[] = { "*" };
+	struct targets targets = { .for_listing = true };
+	int status = choose_functions(&targets, options->nr_args ? options->args : everything, 1);
+
+	if (!status) {
+		print_chosen(&targets.kernel);
+		for (size_t i = 0; i < targets.nr_files; i++)
+			print_chosen(&targets.files[i]);
+		status = flush_output();
+	}
+	if (!status && targets.nr_skipped)
+		complain("note: left out %zu that cannot be probed", targets.nr_skipped);
+	free_targets(&targets);
+	return status;
+}
+
 static int run(const struct options *options)
 {
-	return with_device(print_events, options);
+	return options->functions ? print_functions(options) : with_device(print_events, options);
 }
 
 const struct command list_command = {
 	.name = "list",
-	.summary = "list the events that this machine can count",
-	.synopsis = "[PATTERN]",
+	.summary = "list the events that this machine can count, or its functions",
+	.synopsis = "[PATTERN] | --functions [TARGET]",
 	.details = "Tries each generic event. PATTERN is part of a name, a glob, or a kind:\n"
-		   "hardware, cache, software or tracepoint. With it, tracepoints are shown too.",
+		   "hardware, cache, software or tracepoint. With it, tracepoints are shown too.\n"
+		   "A TARGET is as for 'pmcctl func', and usually a glob.",
 	.example = "pmcctl list 'sched:*'",
-	.flags = "",
+	.flags = "functions",
 	.max_args = 1,
 	.run = run,
 };

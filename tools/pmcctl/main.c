@@ -6,8 +6,8 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&stat_command, &start_command, &show_command, &stop_command, &list_command,
-	&doctor_command, NULL,
+	&func_command, &span_command, &region_command, &stat_command, &start_command,
+	&show_command, &stop_command, &list_command, &doctor_command, NULL,
 };
 
 static void print_usage(FILE *out)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pmcctl start, show and stop: sets that outlive the tool. */
+/* pmcctl start, show and stop: sets and profiles that outlive the tool. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "cli.h"
+#include "kept_profiles.h"
 #include "table.h"
 
 static void print_cpu_list(const struct upmc_set *set)
@@ -68,12 +69,14 @@ static int show_all(struct upmc_device *device, const struct options *options)
 {
 	struct upmc_set *set = NULL, *next;
 	int status = EXIT_SUCCESS;
+	bool any = false;
 
 	while ((next = upmc_set_next(device, set))) {
 		int err;
 
-		if (set)
+		if (any)
 			putchar('\n');
+		any = true;
 		upmc_set_close(set);
 		set = next;
 		err = print_set(set, options);
@@ -84,39 +87,68 @@ static int show_all(struct upmc_device *device, const struct options *options)
 	}
 	if (errno != ENOENT)
 		status = complain_of_library();
-	else if (!set)
+	else if (show_all_profiles(device, options, &any))
+		status = EXIT_FAILURE;
+	else if (!any)
 		complain("there are no sets: make one with 'pmcctl start NAME -e EVENTS'");
+	upmc_set_close(set);
+	return status;
+}
+
+static int show_set(struct upmc_set *set, const struct options *options)
+{
+	return print_set(set, options) < 0 ? complain_of_library() : EXIT_SUCCESS;
+}
+
+static int stop_set(struct upmc_set *set, const struct options *options)
+{
+	if (upmc_set_stop(set) || print_set(set, options) < 0)
+		return complain_of_library();
+	if (flush_output())
+		return complain("'%s' is stopped, and keeps its counts for another try",
+				options->args[0]);
+	return upmc_set_remove(set) ? complain_of_library() : EXIT_SUCCESS;
+}
+
+static int refuse_result_flags(void)
+{
+	complain("--format, --sort, --hist, -o and -I need the name of a profile");
+	return EXIT_USAGE;
+}
+
+/* Sets and profiles share their names, so at most one of the two applies. */
+static int with_named(struct upmc_device *device, const struct options *options,
+		      int (*on_set)(struct upmc_set *set, const struct options *options),
+		      int (*on_profile)(struct upmc_profile *profile, const struct options *options))
+{
+	struct upmc_profile *profile = upmc_profile_find(device, options->args[0]);
+	bool may_be_profile = !profile && errno == EPERM;
+	struct upmc_set *set = profile ? NULL : upmc_set_find(device, options->args[0]);
+	int status;
+
+	if (profile)
+		status = on_profile(profile, options);
+	else if (set)
+		status = shapes_results(options) ? refuse_result_flags() : on_set(set, options);
+	else if (errno == ENOENT && may_be_profile)
+		status = complain("%s; a profile would need CAP_SYS_ADMIN", upmc_error());
+	else
+		status = complain_of_library();
+	upmc_profile_close(profile);
 	upmc_set_close(set);
 	return status;
 }
 
 static int show(struct upmc_device *device, const struct options *options)
 {
-	struct upmc_set *set;
-	int status;
-
-	if (!options->nr_args)
-		return show_all(device, options);
-	set = upmc_set_find(device, options->args[0]);
-	status = !set || print_set(set, options) < 0 ? complain_of_library() : EXIT_SUCCESS;
-	upmc_set_close(set);
-	return status;
+	if (options->nr_args)
+		return with_named(device, options, show_set, show_profile);
+	return shapes_results(options) ? refuse_result_flags() : show_all(device, options);
 }
 
 static int stop(struct upmc_device *device, const struct options *options)
 {
-	struct upmc_set *set = upmc_set_find(device, options->args[0]);
-	int status = EXIT_SUCCESS;
-
-	if (!set || upmc_set_stop(set) || print_set(set, options) < 0)
-		status = complain_of_library();
-	else if (flush_output())
-		status = complain("'%s' is stopped, and keeps its counts for another try",
-				  options->args[0]);
-	if (!status && upmc_set_remove(set))
-		status = complain_of_library();
-	upmc_set_close(set);
-	return status;
+	return with_named(device, options, stop_set, stop_profile);
 }
 
 static int run_start(const struct options *options)
@@ -144,7 +176,8 @@ const struct command start_command = {
 	.details = "Counts on every CPU, or those of -C, until 'pmcctl stop NAME'. The events\n"
 		   "hold their counters all the time, and are refused if they do not all fit.",
 	.example = "pmcctl start nightly -e cycles,context-switches",
-	.flags = "eaCm",
+	.flags = "event all-cpus cpu multiplex",
+	.needs = "a set's name",
 	.min_args = 1,
 	.max_args = 1,
 	.run = run_start,
@@ -152,22 +185,25 @@ const struct command start_command = {
 
 const struct command show_command = {
 	.name = "show",
-	.summary = "show the counts of one set, or of all",
-	.synopsis = "[NAME] [-A]",
-	.details = "Shows counts so far, never scaled. Modules' sets are included.",
+	.summary = "show one set or profile, or all of them",
+	.synopsis = "[NAME] [OPTION...]",
+	.details = "Shows counts so far, never scaled. Modules' sets and regions are included.\n"
+		   "-A is for sets, and the other options for a profile.",
 	.example = "pmcctl show nightly -A",
-	.flags = "A",
+	.flags = "no-aggr " RESULT_FLAGS,
 	.max_args = 1,
 	.run = run_show,
 };
 
 const struct command stop_command = {
 	.name = "stop",
-	.summary = "show a named set's final counts, and remove it",
-	.synopsis = "NAME [-A]",
-	.details = "Ends a set that 'pmcctl start' made, once its counts have been written out.",
+	.summary = "show a named set or profile for the last time, and remove it",
+	.synopsis = "NAME [OPTION...]",
+	.details = "Ends what 'pmcctl start' or --name made, once its counts have been written out.\n"
+		   "-A is for sets, and the other options for a profile.",
 	.example = "pmcctl stop nightly",
-	.flags = "A",
+	.flags = "no-aggr format output sort hist",
+	.needs = "a set's name",
 	.min_args = 1,
 	.max_args = 1,
 	.run = run_stop,

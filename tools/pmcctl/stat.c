@@ -2,11 +2,11 @@
 /* pmcctl stat: count a command, or the CPUs while it runs. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "table.h"
+#include "text.h"
 #include "workload.h"
 
 #define DEFAULT_EVENTS \
@@ -60,14 +60,6 @@ static struct upmc_set *open_set(struct upmc_device *device, const struct option
 	return upmc_set_open(device, events, &opts);
 }
 
-static double now_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void print_heading(const struct options *options)
 {
 	fputs("\n Performance counter stats for '", stderr);
@@ -76,10 +68,10 @@ static void print_heading(const struct options *options)
 	else if (options->all_cpus)
 		fputs("system wide", stderr);
 	for (int i = 0; !on_cpus(options) && i < options->nr_args; i++) {
-		if (i)
-			fputc(' ', stderr);
-		for (const char *c = options->args[i]; *c; c++)
-			fputc((unsigned char)*c < ' ' || *c == 0x7f ? '?' : *c, stderr);
+		char *word = format_text("%s%s", i ? " " : "", options->args[i]);
+
+		fputs(make_printable(word), stderr);
+		free(word);
 	}
 	fputs("':\n\n", stderr);
 }
@@ -155,7 +147,7 @@ const struct command stat_command = {
 		   "counts those CPUs while COMMAND runs, or until Ctrl-C. The counts go to\n"
 		   "standard error, and the exit status is the command's.",
 	.example = "pmcctl stat -e cycles,instructions:u make",
-	.flags = "eaCA",
+	.flags = "event all-cpus cpu no-aggr",
 	.max_args = TAKES_COMMAND,
 	.run = run,
 };

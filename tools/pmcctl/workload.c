@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli.h"
@@ -11,6 +13,8 @@
 
 #define EXIT_CANNOT_RUN	126
 #define EXIT_NOT_FOUND	127
+/* In seconds: any that a timespec can hold. */
+#define LONGEST_WAIT	1e6
 
 static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int failure)
 {
@@ -105,30 +109,59 @@ static bool child_got_it_too(const struct workload *workload, const siginfo_t *i
 	       getpgid(workload->pid) == getpgrp();
 }
 
-int workload_wait(struct workload *workload)
+double now_seconds(void)
 {
-	siginfo_t info;
-	int status;
+	struct timespec now;
 
-	if (!workload->pid) {
-		TEMP_FAILURE_RETRY(sigwaitinfo(&workload->awaited, &info));
-		return EXIT_SUCCESS;
-	}
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
-	for (;;) {
-		pid_t ended = waitpid(workload->pid, &status, WNOHANG);
+/* Returns the signal, 0 at the deadline, or -1 to be called again. */
+static int await_signal(const struct workload *workload, double deadline, siginfo_t *info)
+{
+	double left = MIN(MAX(deadline - now_seconds(), 0), LONGEST_WAIT);
+	struct timespec timeout = { .tv_sec = (time_t)left };
+	int signal_number;
 
-		if (ended < 0)
-			return complain("cannot wait for '%s': %m", workload->argv[0]);
-		if (ended)
-			break;
-		if (sigwaitinfo(&workload->awaited, &info) > 0 && info.si_signo != SIGCHLD &&
-		    !child_got_it_too(workload, &info))
-			kill(workload->pid, info.si_signo);
-	}
+	timeout.tv_nsec = (long)((left - (double)timeout.tv_sec) * 1e9);
+	signal_number = sigtimedwait(&workload->awaited, info, &timeout);
+	return signal_number < 0 && now_seconds() >= deadline ? 0 : signal_number;
+}
+
+static int exit_status(const struct workload *workload, int status)
+{
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
 	complain("'%s' was killed by signal %d (%s)", workload->argv[0], WTERMSIG(status),
 		 strsignal(WTERMSIG(status)));
 	return 128 + WTERMSIG(status);
+}
+
+int workload_wait_until(struct workload *workload, double deadline)
+{
+	for (;;) {
+		int status, signal_number;
+		pid_t ended = workload->pid ? waitpid(workload->pid, &status, WNOHANG) : 0;
+		siginfo_t info;
+
+		if (ended < 0)
+			return complain("cannot wait for '%s': %m", workload->argv[0]);
+		if (ended)
+			return exit_status(workload, status);
+		signal_number = await_signal(workload, deadline, &info);
+		if (!signal_number)
+			return WORKLOAD_RUNS;
+		if (signal_number < 0 || signal_number == SIGCHLD)
+			continue;
+		if (!workload->pid)
+			return EXIT_SUCCESS;
+		if (!child_got_it_too(workload, &info))
+			kill(workload->pid, signal_number);
+	}
+}
+
+int workload_wait(struct workload *workload)
+{
+	return workload_wait_until(workload, FOREVER);
 }

@@ -2,6 +2,7 @@
 #ifndef PMCCTL_WORKLOAD_H
 #define PMCCTL_WORKLOAD_H
 
+#include <math.h>
 #include <signal.h>
 #include <sys/types.h>
 
@@ -25,5 +26,12 @@ int workload_release(struct workload *workload);
 
 /* Passes signals on until it ends. Returns its status, or 128 plus its signal. */
 int workload_wait(struct workload *workload);
+
+#define FOREVER		HUGE_VAL
+#define WORKLOAD_RUNS	(-1)
+
+/* The same, but returns WORKLOAD_RUNS once now_seconds() has reached @deadline. */
+int workload_wait_until(struct workload *workload, double deadline);
+double now_seconds(void);
 
 #endif

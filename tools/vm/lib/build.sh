@@ -53,12 +53,20 @@ need_user_compiler() {
 		"-Wl,-rpath-link,$SYSROOT/lib/$TRIPLET:$SYSROOT/usr/lib/$TRIPLET")
 }
 
+# Linked in, so that a guest needs only its C library.
+readonly GUEST_TOOL_LIBS='-Wl,-Bstatic -lelf -lz -ljson-c -Wl,-Bdynamic'
+
+# make_tools DIR [MAKE-ARGUMENT...]
+make_tools() {
+	make -s -C "$TOP/tools" -j"$JOBS" O="$1" CC="${USER_CC[*]}" AR="$TRIPLET-ar" \
+		TOOL_LIBS="$GUEST_TOOL_LIBS" "${@:2}"
+}
+
 # Sets TOOLS_DIR, which holds pmcctl and libupmc.a.
 build_tools() {
 	need_user_compiler
 	TOOLS_DIR=$(build_dir "tools-${SYSROOT##*/}")
-	locked "$TOOLS_DIR" step "building the tools" \
-		make -s -C "$TOP/tools" -j"$JOBS" O="$TOOLS_DIR" CC="${USER_CC[*]}" AR="$TRIPLET-ar"
+	locked "$TOOLS_DIR" step "building the tools" make_tools "$TOOLS_DIR"
 }
 
 # build_extra_modules DIR: sets EXTRA_DIR.

@@ -16,7 +16,8 @@ requirements() {
 			;;
 		lint)
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
-				'sparse sparse' 'git git' 'perl perl'
+				'sparse sparse' 'git git' 'perl perl' 'libelf.h libelf-dev' \
+				'json-c/json.h libjson-c-dev'
 			;;
 		*) die "unknown group of packages '$group'" ;;
 		esac

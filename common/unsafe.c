@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The kinds of kernel code that must not be probed. */
+#include "unsafe.h"
+
+/*
+ * In a pattern, '*' stands for anything. A name's leading underscores are
+ * ignored, and so is a compiler's suffix such as ".isra.0".
+ */
+struct kind {
+	const char *what;
+	const char *const *patterns;
+};
+
+#define KIND(what, ...) { what, (const char *const []){ __VA_ARGS__, NULL } }
+
+#define OWN_CODE "pmc's own code"
+#define PERF_CODE "perf or PMU code, where a probe could corrupt a counter"
+
+static const struct kind kinds[] = {
+	KIND(OWN_CODE, "kpmc_*"),
+	KIND("part of the probing machinery, so a probe would recurse",
+	     "*kprobe*", "*kretprobe*", "*rethook*", "*ftrace*", "*uprobe*", "*uretprobe*",
+	     "objpool_*", "traceiter_*", "probestub_*", "return_to_handler", "fentry__", "mcount",
+	     "*text_poke*", "aarch64_insn_*", "patch_map", "patch_unmap",
+	     "rcu_is_watching", "opt_pre_handler", "optimized_callback", "aggr_*_handler"),
+	KIND("a debugging check that runs inside every probe",
+	     "asan_*", "hwasan_*", "kasan_*", "tsan_*", "kcsan_*", "msan_*", "kmsan_*", "ubsan_*",
+	     "sanitizer_*", "lockdep_*", "lock_acquire", "lock_release", "lock_is_held_type",
+	     "trace_hardirqs_*", "trace_preempt_*", "debug_lockdep_*", "rcu_lockdep_*",
+	     "rcu_read_lock_*held", "stackleak_*", "preempt_schedule_notrace*"),
+	KIND(PERF_CODE,
+	     "perf_*", "*pmu_*", "*_pmu", "event_sched_*", "group_sched_*",
+	     "ctx_sched_*", "ctx_resched", "merge_sched_in", "visit_groups_merge",
+	     "event_function*", "remote_function", "update_context_time", "cpu_clock_event_*",
+	     "task_clock_event_*", "x86_perf_*", "handle_pmi_common", "uncore_*", "rapl_*",
+	     "cstate_*", "msr_event_*", "intel_pt_*", "pt_event_*", "bts_event_*"),
+	KIND("a clock that reading a counter uses",
+	     "*sched_clock*", "local_clock*", "arch_counter_*", "arch_timer_read*", "read_tsc",
+	     "kvm_clock_read", "pvclock_*"),
+	KIND("not a function that is called and returns",
+	     "pfx_*", "cfi_*", "x86_indirect_*", "x86_return_*", "*_thunk", "srso_*",
+	     "retbleed_*", "SCT__*", "*text_start", "*text_end", "stext", "etext",
+	     "text", "sinittext", "einittext", "kvm_nvhe_*", "efistub_*", "$*",
+	     "*_veneer", "cpu_switch_to", "switch_to_asm", "ret_from_fork*", "call_on_irq_stack",
+	     "cpu_suspend_enter", "cpu_resume*", "cpu_do_resume", "swsusp_arch_*",
+	     "restore_registers", "restore_image", "do_suspend_lowlevel", "wakeup_long64",
+	     "*startup_64*", "secondary_entry", "secondary_startup", "secondary_switched",
+	     "*relocate_*kernel*", "efi_rt_asm_*", "vmx_vmexit"),
+};
+
+/* glob_match() is not in every kernel, and this is built for userspace too. */
+static bool matches(const char *pattern, const char *name, const char *end)
+{
+	for (; *pattern != '*'; pattern++, name++)
+		if (!*pattern || name == end || *pattern != *name)
+			return !*pattern && name == end;
+	for (; name <= end; name++)
+		if (matches(pattern + 1, name, end))
+			return true;
+	return false;
+}
+
+const char *kpmc_why_unsafe(const char *name, const char *module)
+{
+	const char *end;
+
+	if (!strcmp(module, "kpmc"))
+		return OWN_CODE;
+	if (strstr(module, "pmu") || strstr(module, "uncore") || !strcmp(module, "rapl") ||
+	    !strcmp(module, "intel_cstate"))
+		return PERF_CODE;
+	if (strstr(name, ".cold"))
+		return "the cold part of a function, which is jumped to and never called";
+
+	while (*name == '_')
+		name++;
+	end = name + strcspn(name, ".");
+	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++)
+		for (const char *const *pattern = kinds[i].patterns; *pattern; pattern++)
+			if (matches(*pattern, name, end))
+				return kinds[i].what;
+	return NULL;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef KPMC_COMMON_UNSAFE_H
+#define KPMC_COMMON_UNSAFE_H
+
+#include "port.h"
+
+/*
+ * Why kpmc puts no probe on a kernel symbol, in words that follow "it is"; or
+ * NULL. @module is empty for the kernel proper. The kernel has a list of its
+ * own besides.
+ */
+const char *kpmc_why_unsafe(const char *name, const char *module);
+
+#endif

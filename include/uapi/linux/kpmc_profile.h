@@ -1,0 +1,431 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The ioctls of /dev/pmc that tell what calls cost. They follow the rules of
+ * <linux/kpmc.h>, and all need CAP_SYS_ADMIN.
+ *
+ * A profile is opened, started, stopped and closed, once each, and can be read
+ * at any time between. Profiles and sets share one space of names and ids.
+ *
+ * Further errors:
+ *  EACCES     lockdown forbids probing
+ *  E2BIG      more than KPMC_MAX_TARGETS, _KEYS, _TASKS or _ACTIVE
+ *  EDQUOT     it would take more memory than the limit
+ *  EUSERS     KPMC_MAX_PROFILES profiles exist
+ *  EALREADY   it has been started before
+ *  ENODATA    calibration got too few readings: a probe handler cannot read
+ *             the events, the specimens were not called, or kprobes are off
+ *  ENOMEDIUM  the kernel lacks a tracepoint that the accounting needs
+ *
+ * And for one target:
+ *  ENOENT     no such function, tracepoint or region
+ *  EDEADLK    a probe there would recurse into kpmc or corrupt a counter
+ *  ENOEXEC    the kernel will not put a probe there
+ *  EBUSY      another profile measures the region
+ *  EBADF      the descriptor is not a regular file's
+ *  ENOPKG     this kernel is built without that kind of probe
+ */
+#ifndef _UAPI_LINUX_KPMC_PROFILE_H
+#define _UAPI_LINUX_KPMC_PROFILE_H
+
+#include <linux/kpmc.h>
+
+#define KPMC_MAX_PROFILES	32
+#define KPMC_MAX_TARGETS	4096
+#define KPMC_MAX_KEYS		65536
+/* In each of a filter's lists. */
+#define KPMC_MAX_TASKS		256
+#define KPMC_MAX_ACTIVE		65536
+/* Open calls in one task or interrupt. Deeper ones are missed. */
+#define KPMC_MAX_DEPTH		256
+/* Histogram buckets for one event of one row. */
+#define KPMC_MAX_BUCKETS	1024
+/* With the terminating NUL. */
+#define KPMC_SYMBOL_SIZE	512
+
+/**
+ * enum kpmc_target_kind - what a call is
+ * @KPMC_TARGET_KERNEL: a call of a kernel or module function
+ * @KPMC_TARGET_USER: a call of a function in a program or library
+ * @KPMC_TARGET_SPAN: the stretch from one tracepoint to another
+ * @KPMC_TARGET_REGION: that from kpmc_region_begin() to kpmc_region_end()
+ */
+enum kpmc_target_kind {
+	KPMC_TARGET_KERNEL,
+	KPMC_TARGET_USER,
+	KPMC_TARGET_SPAN,
+	KPMC_TARGET_REGION,
+};
+
+/* If it cannot be probed, go on without it. */
+#define KPMC_TARGET_OPTIONAL	(1U << 0)
+
+/* The overhead taken off is that of a probe much like this one, but not the same. */
+#define KPMC_NOTE_ROUGH		(1U << 0)
+/* Another probe is on the same instruction, and its work is counted in. */
+#define KPMC_NOTE_SHARED	(1U << 1)
+/* Its module was unloaded, or the region destroyed. */
+#define KPMC_NOTE_GONE		(1U << 2)
+
+/**
+ * struct kpmc_target - something whose calls are measured
+ * @kind: &enum kpmc_target_kind
+ * @flags: KPMC_TARGET_OPTIONAL
+ * @address: for a user function, its offset in the file. For a kernel
+ *	function, 0, or its address where the name is not unique. Reads as 0.
+ * @fd: for a user function, the file. Reads as -1.
+ * @error: out: the negative errno for which it was skipped, or 0
+ * @notes: out: KPMC_NOTE_*
+ * @reserved: 0
+ * @hook: out: what catches its calls, such as "kretprobe"
+ * @name: the function, the region, or the tracepoint that begins a span
+ * @place: the function's module, empty for the kernel proper; its file's path,
+ *	which is only a label; or the tracepoint that ends a span
+ *
+ * A tracepoint is written "subsystem:name", and found by its name alone.
+ */
+struct kpmc_target {
+	__u32 kind;
+	__u32 flags;
+	__aligned_u64 address;
+	__s32 fd;
+	__s32 error;
+	__u32 notes;
+	__u32 reserved;
+	char hook[16];
+	char name[KPMC_SYMBOL_SIZE];
+	char place[KPMC_SYMBOL_SIZE];
+};
+
+/**
+ * enum kpmc_by - what splits a target's calls into rows
+ * @KPMC_BY_NOTHING: each target has one row
+ * @KPMC_BY_COMM: the task's name
+ * @KPMC_BY_PID: its process, in the namespace of whoever opened the profile
+ * @KPMC_BY_CPU: the CPU on which the call began
+ * @KPMC_BY_CALLER: the address that it returns to
+ */
+enum kpmc_by {
+	KPMC_BY_NOTHING,
+	KPMC_BY_COMM,
+	KPMC_BY_PID,
+	KPMC_BY_CPU,
+	KPMC_BY_CALLER,
+};
+
+/* Once started, outlive the file. Needs a name. */
+#define KPMC_PROFILE_PERSIST	(1U << 0)
+
+/**
+ * struct kpmc_ioc_profile_open - KPMC_IOC_PROFILE_OPEN: attach and calibrate
+ * @size: of this struct
+ * @flags: KPMC_PROFILE_*
+ * @events: address of an array of &struct kpmc_event, all of which are pinned
+ * @nr_events: its length
+ * @event_size: the size of an element
+ * @targets: address of an array of &struct kpmc_target
+ * @nr_targets: its length
+ * @target_size: the size of an element
+ * @cpus: filter: address of a bitmap of the CPUs on which a call may begin
+ * @cpus_size: its size in bytes, or 0
+ * @workload: filter: a process, from its next exec, and its descendants; or 0
+ * @pids: filter: address of an array of __s32 processes
+ * @tids: and one of threads. A task passes if it is in either.
+ * @nr_pids: the length of @pids
+ * @nr_tids: that of @tids
+ * @cgroup: filter: the id of a version 2 cgroup, with those below it; or 0
+ * @every: measure one in so many calls of each target on each CPU; 0 is 1
+ * @by: &enum kpmc_by
+ * @max_keys: the rows that @by may add, over all targets; 0 for the default
+ * @max_active: the open calls that one kernel function may have; 0 likewise
+ * @specimen_fd: with user functions: the file that holds two specimens
+ * @reserved: 0
+ * @specimen_leaf: the offset in it of an empty function
+ * @specimen_outer: and of one that calls its argument. Before it starts the
+ *	profile, the opening thread calls it some hundred times each with the
+ *	leaf and with another empty function.
+ * @id: out: names the profile in other ioctls
+ * @memory: out, on failure too: the bytes that it needs, the hooks' pools included
+ * @memory_limit: out, on failure too: the most that it may
+ * @failed_event: out, on failure too: the index of the event at fault, or -1
+ * @failed_cpu: likewise
+ * @failed_target: likewise
+ * @failed_pid: out, on failure too: the task that does not exist, or 0
+ * @name: as for a set
+ *
+ * A call must pass every filter that is given. Those made by interrupts belong
+ * to no task, and pass only @cpus.
+ */
+struct kpmc_ioc_profile_open {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 events;
+	__u32 nr_events;
+	__u32 event_size;
+	__aligned_u64 targets;
+	__u32 nr_targets;
+	__u32 target_size;
+	__aligned_u64 cpus;
+	__u32 cpus_size;
+	__s32 workload;
+	__aligned_u64 pids;
+	__aligned_u64 tids;
+	__u32 nr_pids;
+	__u32 nr_tids;
+	__aligned_u64 cgroup;
+	__u32 every;
+	__u32 by;
+	__u32 max_keys;
+	__u32 max_active;
+	__s32 specimen_fd;
+	__u32 reserved;
+	__aligned_u64 specimen_leaf;
+	__aligned_u64 specimen_outer;
+	__aligned_u64 id;
+	__aligned_u64 memory;
+	__aligned_u64 memory_limit;
+	__s32 failed_event;
+	__s32 failed_cpu;
+	__s32 failed_target;
+	__s32 failed_pid;
+	char name[KPMC_NAME_SIZE];
+};
+
+#define KPMC_IOC_PROFILE_OPEN	_IO(KPMC_IOC_TYPE, 0x08)
+
+/* These take a &struct kpmc_ioc_control. Stopping takes the probes away. */
+#define KPMC_IOC_PROFILE_START	_IO(KPMC_IOC_TYPE, 0x09)
+#define KPMC_IOC_PROFILE_STOP	_IO(KPMC_IOC_TYPE, 0x0a)
+#define KPMC_IOC_PROFILE_CLOSE	_IO(KPMC_IOC_TYPE, 0x0b)
+
+/**
+ * enum kpmc_phase - how far a profile has come
+ * @KPMC_PHASE_OPEN: attached, and measuring only specimens
+ * @KPMC_PHASE_RUNNING: measuring
+ * @KPMC_PHASE_STOPPED: detached, with its final results
+ */
+enum kpmc_phase {
+	KPMC_PHASE_OPEN,
+	KPMC_PHASE_RUNNING,
+	KPMC_PHASE_STOPPED,
+};
+
+/* It has a filter. */
+#define KPMC_PROFILE_FILTERED	(1U << 0)
+/* Another profile ran meanwhile, and the work of its probes is counted in. */
+#define KPMC_PROFILE_OVERLAPPED	(1U << 1)
+/* The kernel has lockdep, with which a probe costs more under a lock. */
+#define KPMC_PROFILE_LOCKDEP	(1U << 2)
+/* There are so many kernel functions that max_active is below its usual default. */
+#define KPMC_PROFILE_SCALED	(1U << 3)
+
+/**
+ * struct kpmc_ioc_profile_describe - KPMC_IOC_PROFILE_DESCRIBE: find a profile
+ * @size: of this struct
+ * @flags: at most one KPMC_DESCRIBE_*
+ * @id: in and out
+ * @events: address of an array of &struct kpmc_event to fill, or 0
+ * @nr_events: its length; out: the number of events
+ * @event_size: the size of an element
+ * @nr_targets: out: those that were skipped included
+ * @nr_rows: out: @nr_targets, and one for each key so far
+ * @phase: out: &enum kpmc_phase
+ * @owner: out: &enum kpmc_owner
+ * @notes: out: KPMC_PROFILE_FILTERED and so on
+ * @every: out: as in force
+ * @by: out: likewise
+ * @max_keys: out: likewise
+ * @max_active: out: likewise
+ * @reserved: 0
+ * @elapsed_ns: out: how long it has measured
+ * @memory: out: its bytes, the hooks' pools aside
+ * @name: in and out
+ */
+struct kpmc_ioc_profile_describe {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 id;
+	__aligned_u64 events;
+	__u32 nr_events;
+	__u32 event_size;
+	__u32 nr_targets;
+	__u32 nr_rows;
+	__u32 phase;
+	__u32 owner;
+	__u32 notes;
+	__u32 every;
+	__u32 by;
+	__u32 max_keys;
+	__u32 max_active;
+	__u32 reserved;
+	__aligned_u64 elapsed_ns;
+	__aligned_u64 memory;
+	char name[KPMC_NAME_SIZE];
+};
+
+#define KPMC_IOC_PROFILE_DESCRIBE _IO(KPMC_IOC_TYPE, 0x0c)
+
+/**
+ * struct kpmc_overhead - what a target's probes add to one event, as calibrated
+ * @inside: to the call itself: the reading of an empty function
+ * @around: to a measured caller, beyond the time in our handlers
+ * @passed: the same, for a call that is not measured
+ * @spread: of @inside, from the 10th to the 90th percentile
+ */
+struct kpmc_overhead {
+	__s64 inside;
+	__s64 around;
+	__s64 passed;
+	__aligned_u64 spread;
+};
+
+/**
+ * struct kpmc_ioc_profile_target - KPMC_IOC_PROFILE_TARGET: learn about one
+ * @size: of this struct
+ * @flags: 0
+ * @id: the profile
+ * @target: address of a &struct kpmc_target to fill
+ * @target_size: its size
+ * @index: which one; past the last, the error is ERANGE
+ * @overheads: address of an array of &struct kpmc_overhead to fill, by event
+ * @nr_overheads: its length
+ * @overhead_size: the size of an element
+ */
+struct kpmc_ioc_profile_target {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 id;
+	__aligned_u64 target;
+	__u32 target_size;
+	__u32 index;
+	__aligned_u64 overheads;
+	__u32 nr_overheads;
+	__u32 overhead_size;
+};
+
+#define KPMC_IOC_PROFILE_TARGET	_IO(KPMC_IOC_TYPE, 0x0d)
+
+/**
+ * struct kpmc_calls - what became of the calls that were let in
+ * @calls: returned, and measured
+ * @in_flight: still open
+ * @missed: never opened, for want of room or because a probe was running
+ * @exited: discarded, because the task ended inside
+ * @stopped: discarded, because the profile stopped first
+ * @unpaired: discarded, because no end came in the same task or interrupt
+ * @unreadable: discarded, because a counter could not be read
+ * @disturbed: of @calls, those that slept, were preempted or were interrupted
+ * @passed_over: of @calls, those whose self includes a callee left unmeasured
+ * @stray_ends: ends of a span that had no beginning
+ */
+struct kpmc_calls {
+	__aligned_u64 calls;
+	__aligned_u64 in_flight;
+	__aligned_u64 missed;
+	__aligned_u64 exited;
+	__aligned_u64 stopped;
+	__aligned_u64 unpaired;
+	__aligned_u64 unreadable;
+	__aligned_u64 disturbed;
+	__aligned_u64 passed_over;
+	__aligned_u64 stray_ends;
+};
+
+/**
+ * struct kpmc_cost - what the measured calls cost in one event
+ * @total: the sum of their costs, a recursion counted once
+ * @self: that less the cost of measured callees
+ * @irq: what interrupts counted during them, a recursion counted once
+ * @raw: @total before the probes' overhead is taken off
+ * @sum: of the cost of every call
+ * @disturbed_sum: the part of @sum that is the disturbed calls'
+ * @min: the least cost; it means nothing without a call
+ * @max: the greatest, likewise
+ * @at_min: how many calls cost exactly @min
+ */
+struct kpmc_cost {
+	__aligned_u64 total;
+	__aligned_u64 self;
+	__aligned_u64 irq;
+	__aligned_u64 raw;
+	__aligned_u64 sum;
+	__aligned_u64 disturbed_sum;
+	__aligned_u64 min;
+	__aligned_u64 max;
+	__aligned_u64 at_min;
+};
+
+/**
+ * struct kpmc_bucket - a part of a histogram
+ * @event: the event's index
+ * @reserved: 0
+ * @low: the least cost that falls in it
+ * @high: the greatest; all ones in the last bucket, which has no bound
+ * @calls: how many did. Each CPU counts in 32 bits, so buckets that add up to
+ *	2^31 less than the calls have wrapped.
+ */
+struct kpmc_bucket {
+	__u32 event;
+	__u32 reserved;
+	__aligned_u64 low;
+	__aligned_u64 high;
+	__aligned_u64 calls;
+};
+
+/**
+ * struct kpmc_ioc_profile_read - KPMC_IOC_PROFILE_READ: one row, over all CPUs
+ * @size: of this struct
+ * @flags: 0
+ * @id: the profile
+ * @row: which one; past the last, the error is ERANGE. Row n is that of target
+ *	n, and has the calls that got no key. Keys' rows follow, and may be empty.
+ * @target: out: the index of the row's target
+ * @calls: address of a &struct kpmc_calls to fill
+ * @calls_size: its size
+ * @reserved: 0
+ * @costs: address of an array of &struct kpmc_cost to fill, by event
+ * @nr_costs: its length
+ * @cost_size: the size of an element
+ * @buckets: address of an array of &struct kpmc_bucket, or 0. It gets those
+ *	that are not empty, by event and then by cost.
+ * @nr_buckets: its length; out: how many were filled
+ * @bucket_size: the size of an element
+ * @key: out: the row's key in words, empty in a target's own row
+ */
+struct kpmc_ioc_profile_read {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 id;
+	__u32 row;
+	__u32 target;
+	__aligned_u64 calls;
+	__u32 calls_size;
+	__u32 reserved;
+	__aligned_u64 costs;
+	__u32 nr_costs;
+	__u32 cost_size;
+	__aligned_u64 buckets;
+	__u32 nr_buckets;
+	__u32 bucket_size;
+	char key[KPMC_LABEL_SIZE];
+};
+
+#define KPMC_IOC_PROFILE_READ	_IO(KPMC_IOC_TYPE, 0x0e)
+
+/* A profile is measuring the region. */
+#define KPMC_REGION_MEASURED	(1U << 0)
+
+/**
+ * struct kpmc_ioc_region - KPMC_IOC_REGION_NEXT: walk the regions that exist
+ * @size: of this struct
+ * @flags: 0; out: KPMC_REGION_*
+ * @name: empty or the last one found; out: the next in the order of strcmp()
+ */
+struct kpmc_ioc_region {
+	__u32 size;
+	__u32 flags;
+	char name[KPMC_NAME_SIZE];
+};
+
+#define KPMC_IOC_REGION_NEXT	_IO(KPMC_IOC_TYPE, 0x0f)
+
+#endif /* _UAPI_LINUX_KPMC_PROFILE_H */

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Empty functions, one for each way that a kprobe gets past a first
+ * instruction. The stepped one is what the compiler and ftrace make of {}.
+ */
+#include <linux/linkage.h>
+#include <asm/assembler.h>
+
+/* Not SYM_FUNC_START(), which always begins with a landing pad. */
+.macro	empty_function name, first:vararg
+	.balign	4
+	.type	\name, %function
+\name:
+#ifdef CONFIG_ARM64_BTI_KERNEL
+	bti	c
+#endif
+	\first
+	nop
+	ret
+	.size	\name, . - \name
+.endm
+
+.macro	specimen name, first:vararg
+	.text
+	empty_function kpmc_\name\()_specimen, \first
+	empty_function kpmc_\name\()_twin, \first
+	.section .rodata, "a"
+	.quad	kpmc_\name\()_twin, kpmc_\name\()_specimen
+.endm
+
+	.section .rodata, "a"
+	.balign	8
+	.globl	kpmc_specimens
+kpmc_specimens:
+	specimen stepped, mov x9, x30
+	specimen ret, ret
+	specimen branch, b . + 4
+	specimen adrp, adrp x9, kpmc_specimens

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the hooks need to know of the machine. Each architecture provides:
+ *
+ * unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *rough)
+ *	The specimen whose probe costs what this registered one does, or with
+ *	@rough set, the nearest.
+ *
+ * unsigned int kpmc_arch_probed_count(const struct kprobe *probe)
+ *	In its handler: preempt_count() as the probed code had it, in the bits
+ *	that tell of interrupts.
+ *
+ * unsigned long kpmc_arch_caller(struct pt_regs *regs)
+ * unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
+ *	The return address, at a function's first instruction. The second may
+ *	sleep, and gives 0 if it cannot tell.
+ *
+ * unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
+ *	The stack pointer that a user function began with, once it has returned.
+ */
+#ifndef KPMC_ARCH_PROBES_H
+#define KPMC_ARCH_PROBES_H
+
+#include <linux/kprobes.h>
+#include <linux/ptrace.h>
+#include <linux/uaccess.h>
+
+/* Two empty functions of the same instructions. Only the second is ever probed. */
+struct kpmc_specimen {
+	void (*function[2])(void);
+};
+
+/* By variant. */
+extern const struct kpmc_specimen kpmc_specimens[];
+
+#if defined(CONFIG_ARM64)
+#include "arm64_probes.h"
+#else
+#include "x86_probes.h"
+#endif
+
+#endif

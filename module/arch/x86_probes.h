@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The interface is described in probes.h. */
+#ifndef KPMC_ARCH_X86_PROBES_H
+#define KPMC_ARCH_X86_PROBES_H
+
+enum {
+	KPMC_VARIANT_FTRACE,
+	KPMC_VARIANT_TRAP,
+};
+
+#ifdef CONFIG_KPROBES
+/* A trap may be turned into a jump at any time, and costs by the instruction under it. */
+static inline unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *rough)
+{
+	*rough = !(probe->flags & KPROBE_FLAG_FTRACE);
+	return *rough ? KPMC_VARIANT_TRAP : KPMC_VARIANT_FTRACE;
+}
+
+/* A trap in the kernel is entered as an NMI is. */
+static __always_inline unsigned int kpmc_arch_probed_count(const struct kprobe *probe)
+{
+	unsigned int count = preempt_count();
+
+	if (unlikely(count & NMI_MASK) && !(probe->flags & KPROBE_FLAG_FTRACE))
+		count -= NMI_OFFSET + HARDIRQ_OFFSET;
+	return count;
+}
+#endif
+
+static __always_inline unsigned long kpmc_arch_caller(struct pt_regs *regs)
+{
+	return READ_ONCE_NOCHECK(*(unsigned long *)kernel_stack_pointer(regs));
+}
+
+static inline size_t kpmc_x86_user_word(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs) ? sizeof(u64) : sizeof(u32);
+}
+
+static inline unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
+{
+	unsigned long address = 0;
+
+	if (copy_from_user(&address, (void __user *)regs->sp, kpmc_x86_user_word(regs)))
+		return 0;
+	return address;
+}
+
+static inline unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
+{
+	return regs->sp - kpmc_x86_user_word(regs);
+}
+
+#endif

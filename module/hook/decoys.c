@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kprobes.h>
+#include <linux/slab.h>
+#include <linux/stringify.h>
+
+#include "decoys.h"
+
+/* Enough for eight in each chain, on average. */
+#define SLED_PLACES	512
+#define PLACE_BYTES	4
+/* Past whatever the compiler begins the function with. */
+#define PROLOGUE_PLACES	8
+
+struct kpmc_decoys {
+	struct kprobe probes[KPMC_NR_DECOYS];
+	struct kprobe *placed[KPMC_NR_DECOYS];
+	int nr;
+};
+
+/* A nop is one byte or four. */
+static noinline notrace void kpmc_sled(void)
+{
+	asm volatile("1: nop\n2: .rept " __stringify(SLED_PLACES * PLACE_BYTES) " / (2b - 1b)\n"
+		     "nop\n.endr");
+}
+
+struct kpmc_decoys *kpmc_decoys_place(const void *address)
+{
+	struct kpmc_decoys *decoys = kzalloc(sizeof(*decoys), GFP_KERNEL);
+
+	if (!decoys)
+		return NULL;
+	for (int i = PROLOGUE_PLACES; i < SLED_PLACES && decoys->nr < KPMC_NR_DECOYS; i++) {
+		struct kprobe *probe = &decoys->probes[decoys->nr];
+
+		*probe = (struct kprobe){
+			.addr = (void *)kpmc_sled + i * PLACE_BYTES,
+			.flags = KPROBE_FLAG_DISABLED,
+		};
+		if (kpmc_kprobe_chain(probe->addr) == kpmc_kprobe_chain(address) &&
+		    !register_kprobe(probe))
+			decoys->placed[decoys->nr++] = probe;
+	}
+	if (decoys->nr == KPMC_NR_DECOYS)
+		return decoys;
+	kpmc_decoys_remove(decoys);
+	return NULL;
+}
+
+void kpmc_decoys_remove(struct kpmc_decoys *decoys)
+{
+	if (decoys)
+		unregister_kprobes(decoys->placed, decoys->nr);
+	kfree(decoys);
+}

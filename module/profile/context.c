@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Keeps other tasks and interrupts out of a call's cost. */
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+
+#include "call.h"
+#include "context.h"
+#include "listener.h"
+
+struct irqaction;
+
+struct kpmc_context *kpmc_context_push(struct kpmc_cpu *cpu, enum kpmc_level level)
+{
+	struct kpmc_context *beneath = cpu->context;
+
+	if (beneath->top)
+		beneath->top->flags |= KPMC_FRAME_DISTURBED;
+	if (likely(beneath != &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
+		*++cpu->context = (struct kpmc_context){ .level = level };
+	return cpu->context;
+}
+
+void kpmc_context_pop(struct kpmc_cpu *cpu)
+{
+	struct kpmc_frame *top = (--cpu->context)->top;
+
+	if (top)
+		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
+}
+
+/* For an NMI whose counts cannot be kept apart. A frame is pool memory, whatever became of it. */
+static void disturb(struct kpmc_cpu *cpu)
+{
+	struct kpmc_frame *top = READ_ONCE(cpu->context)->top;
+
+	if (top)
+		top->flags |= KPMC_FRAME_DISTURBED;
+}
+
+static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level)
+{
+	struct kpmc_context *context = cpu->context;
+
+	if (context->level != level) {
+		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
+			return;
+		if (context->top)
+			kpmc_pause(cpu, context->top);
+		context = kpmc_context_push(cpu, level);
+	}
+	context->holds++;
+}
+
+static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level)
+{
+	struct kpmc_context *context = cpu->context;
+
+	/* Its entry may have come before the profile did. */
+	if (context->level != level || !context->holds || --context->holds)
+		return;
+
+	/* A function that is still open is one of those that called the tracepoint. */
+	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
+		kpmc_pause(cpu, context->top);
+		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
+			kpmc_call_discard(cpu, context, KPMC_LOSS_UNPAIRED);
+		if (context->top)
+			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
+	}
+	if (!context->top)
+		kpmc_context_pop(cpu);
+}
+
+static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering)
+{
+	enum kpmc_level level = kpmc_level(preempt_count());
+	struct kpmc_cpu *cpu;
+	unsigned long flags;
+
+	/* A thread that runs a handler does so on its own account. */
+	if (unlikely(level == KPMC_LEVEL_TASK))
+		return;
+	raw_local_irq_save(flags);
+	cpu = raw_cpu_ptr(profile->cpus);
+	if (likely(kpmc_claim(cpu))) {
+		if (entering)
+			enter_interrupt(cpu, level);
+		else
+			leave_interrupt(cpu, level);
+		kpmc_release(cpu);
+	} else {
+		disturb(cpu);
+	}
+	raw_local_irq_restore(flags);
+}
+
+static noinline void interrupt_begins(struct kpmc_profile *profile)
+{
+	cross_interrupt(profile, true);
+}
+
+static noinline void interrupt_ends(struct kpmc_profile *profile)
+{
+	cross_interrupt(profile, false);
+}
+
+static void on_irq_entry(void *profile, int irq, struct irqaction *action)
+{
+	interrupt_begins(profile);
+}
+
+static void on_irq_exit(void *profile, int irq, struct irqaction *action, int ret)
+{
+	interrupt_ends(profile);
+}
+
+static void on_softirq_entry(void *profile, unsigned int vector)
+{
+	interrupt_begins(profile);
+}
+
+static void on_softirq_exit(void *profile, unsigned int vector)
+{
+	interrupt_ends(profile);
+}
+
+static void on_vector_entry(void *profile, int vector)
+{
+	interrupt_begins(profile);
+}
+
+static void on_vector_exit(void *profile, int vector)
+{
+	interrupt_ends(profile);
+}
+
+/* x86 tells of an NMI only after its handler has run. */
+static void on_nmi(void *data, void *handler, s64 duration_ns, int handled)
+{
+	struct kpmc_profile *profile = data;
+
+	disturb(raw_cpu_ptr(profile->cpus));
+}
+
+static void discard_all(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
+{
+	while (context->top)
+		kpmc_call_discard(cpu, context, why);
+}
+
+/* What is open at a switch and should not be: __switch_to(), or a region never ended. */
+static noinline void clear_leftovers(struct kpmc_cpu *cpu, const struct task_struct *prev)
+{
+	discard_all(cpu, &cpu->switching, KPMC_LOSS_UNPAIRED);
+	if (cpu->context == cpu->stack && (cpu->task == prev || !cpu->task))
+		return;
+	for (; cpu->context != cpu->stack; cpu->context--)
+		discard_all(cpu, cpu->context, KPMC_LOSS_UNPAIRED);
+	discard_all(cpu, cpu->stack, KPMC_LOSS_UNPAIRED);
+}
+
+static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *prev)
+{
+	struct kpmc_frame *top = cpu->stack->top;
+
+	kpmc_pause(cpu, top);
+	/* Its last switch. sched_process_exit comes while it still makes calls. */
+	if (READ_ONCE(prev->__state) == TASK_DEAD) {
+		discard_all(cpu, cpu->stack, KPMC_LOSS_EXITED);
+		return;
+	}
+	top->flags |= KPMC_FRAME_DISTURBED;
+	kpmc_park(&cpu->profile->parked, prev, top);
+}
+
+static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
+{
+	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES);
+}
+
+/* Interrupts are off, and our handlers do not schedule, so the claim succeeds. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	struct kpmc_profile *profile = data;
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	kpmc_claim(cpu);
+	if (unlikely(cpu->task != prev || cpu->context != cpu->stack || cpu->switching.top))
+		clear_leftovers(cpu, prev);
+	if (cpu->stack->top)
+		switch_out(cpu, prev);
+	cpu->task = next;
+	cpu->stack->top = kpmc_unpark(&profile->parked, next);
+	if (cpu->stack->top)
+		switch_in(cpu, cpu->stack->top);
+	kpmc_release(cpu);
+}
+
+/*
+ * Every other probe on these tracepoints, a span's too, runs inside the
+ * interrupt. The exit is hooked first, so that no entry goes without one.
+ */
+#define BRACKET(name, kind, is_optional)						\
+	{ name "_exit", on_##kind##_exit, KPMC_RUN_LAST, is_optional },		\
+	{ name "_entry", on_##kind##_entry, KPMC_RUN_FIRST, is_optional }
+
+static const struct kpmc_listener listeners[] = {
+	{ "sched_switch", on_switch, KPMC_RUN_LAST },
+	BRACKET("irq_handler", irq, false),
+	BRACKET("softirq", softirq, false),
+	/* x86's timer and IPIs bypass irq_handler_entry. */
+	BRACKET("local_timer", vector, true),
+	BRACKET("reschedule", vector, true),
+	BRACKET("call_function", vector, true),
+	BRACKET("call_function_single", vector, true),
+	BRACKET("irq_work", vector, true),
+	BRACKET("x86_platform_ipi", vector, true),
+	BRACKET("spurious_apic", vector, true),
+	BRACKET("error_apic", vector, true),
+	BRACKET("threshold_apic", vector, true),
+	BRACKET("deferred_error_apic", vector, true),
+	BRACKET("thermal_apic", vector, true),
+	{ "nmi_handler", on_nmi, KPMC_RUN_LAST, true },
+};
+
+int kpmc_contexts_listen(struct kpmc_profile *profile)
+{
+	return kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
+}
+
+void kpmc_contexts_unlisten(struct kpmc_profile *profile)
+{
+	kpmc_unlisten(listeners, ARRAY_SIZE(listeners), profile);
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cgroup.h>
+#include <linux/pid.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/threads.h>
+
+#include "listener.h"
+#include "profile.h"
+
+struct linux_binprm;
+
+static bool is_listed(const struct kpmc_filter *filter)
+{
+	for (unsigned int i = 0; i < filter->nr_tasks; i++)
+		if (filter->tasks[i] == (i < filter->nr_processes ? task_tgid(current) :
+								    task_pid(current)))
+			return true;
+	return !filter->nr_tasks;
+}
+
+#ifdef CONFIG_CGROUPS
+static bool is_in_cgroup(struct cgroup *cgroup)
+{
+	/* With interrupts off we are an RCU reader. */
+	return cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp, cgroup);
+}
+
+static struct cgroup *get_cgroup(u64 id)
+{
+	return cgroup_get_from_id(id);
+}
+
+static void put_cgroup(struct cgroup *cgroup)
+{
+	cgroup_put(cgroup);
+}
+#else
+static bool is_in_cgroup(struct cgroup *cgroup)
+{
+	return false;
+}
+
+static struct cgroup *get_cgroup(u64 id)
+{
+	return ERR_PTR(-ENOENT);
+}
+
+static void put_cgroup(struct cgroup *cgroup)
+{
+}
+#endif
+
+bool kpmc_filter_passes(const struct kpmc_filter *filter, enum kpmc_level level)
+{
+	if (filter->on_cpus && !cpumask_test_cpu(raw_smp_processor_id(), filter->cpus))
+		return false;
+	if (!filter->on_tasks)
+		return true;
+	return level == KPMC_LEVEL_TASK && is_listed(filter) &&
+	       (!filter->family || test_bit(current->tgid, filter->family)) &&
+	       (!filter->cgroup || is_in_cgroup(filter->cgroup));
+}
+
+/* Any thread will do, since the leader may have exited. */
+static bool uses_mm(struct pid *pid, const struct mm_struct *mm)
+{
+	struct task_struct *task = pid_task(pid, PIDTYPE_PID), *thread;
+
+	if (task)
+		for_each_thread(task, thread)
+			if (READ_ONCE(thread->mm) == mm)
+				return true;
+	return false;
+}
+
+bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, const struct mm_struct *mm)
+{
+	bool wanted = !filter->nr_tasks;
+
+	rcu_read_lock();
+	for (unsigned int i = 0; !wanted && i < filter->nr_tasks; i++)
+		wanted = uses_mm(filter->tasks[i], mm);
+	rcu_read_unlock();
+	return wanted;
+}
+
+/* Every new process sets or clears its bit, so a pid that is used again starts afresh. */
+static void on_new_task(void *data, struct task_struct *task, unsigned long clone_flags)
+{
+	struct kpmc_filter *filter = data;
+
+	if (task->tgid != current->tgid)
+		assign_bit(task->tgid, filter->family, test_bit(current->tgid, filter->family));
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *binprm)
+{
+	struct kpmc_filter *filter = data;
+
+	if (task_tgid(task) == filter->workload)
+		set_bit(task->tgid, filter->family);
+}
+
+static const struct kpmc_listener listeners[] = {
+	{ "task_newtask", on_new_task },
+	{ "sched_process_exec", on_exec },
+};
+
+/* The id of any of its threads names a process. */
+static struct pid *find_task(s32 id, enum pid_type type, const struct kpmc_plan *plan)
+{
+	struct task_struct *task;
+	struct pid *pid = NULL;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(id), PIDTYPE_PID);
+	if (task)
+		pid = get_task_pid(task, type);
+	rcu_read_unlock();
+	if (!pid)
+		plan->terms->failed_pid = id;
+	return pid;
+}
+
+static int list_tasks(struct kpmc_filter *filter, const struct kpmc_plan *plan)
+{
+	unsigned int nr = plan->terms->nr_pids + plan->terms->nr_tids;
+
+	filter->nr_processes = plan->terms->nr_pids;
+	filter->tasks = kcalloc(nr, sizeof(*filter->tasks), GFP_KERNEL_ACCOUNT);
+	if (!filter->tasks)
+		return -ENOMEM;
+	for (unsigned int i = 0; i < nr; i++, filter->nr_tasks++) {
+		filter->tasks[i] = find_task(plan->tasks[i], i < filter->nr_processes ?
+					     PIDTYPE_TGID : PIDTYPE_PID, plan);
+		if (!filter->tasks[i])
+			return -ESRCH;
+	}
+	return 0;
+}
+
+static int follow_workload(struct kpmc_filter *filter, const struct kpmc_plan *plan)
+{
+	int err;
+
+	filter->workload = find_task(plan->terms->workload, PIDTYPE_TGID, plan);
+	if (!filter->workload)
+		return -ESRCH;
+	filter->family = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL_ACCOUNT);
+	if (!filter->family)
+		return -ENOMEM;
+	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), filter);
+	filter->listening = !err;
+	return err;
+}
+
+int kpmc_filter_init(struct kpmc_filter *filter, const struct kpmc_plan *plan)
+{
+	const struct kpmc_ioc_profile_open *terms = plan->terms;
+	int err;
+
+	if (!zalloc_cpumask_var(&filter->cpus, GFP_KERNEL_ACCOUNT))
+		return -ENOMEM;
+	filter->on_cpus = plan->cpus;
+	filter->on_tasks = terms->nr_pids || terms->nr_tids || terms->cgroup || terms->workload;
+	if (plan->cpus)
+		cpumask_copy(filter->cpus, plan->cpus);
+	if (terms->cgroup) {
+		struct cgroup *cgroup = get_cgroup(terms->cgroup);
+
+		if (IS_ERR_OR_NULL(cgroup))
+			return -ENOENT;
+		filter->cgroup = cgroup;
+	}
+	err = list_tasks(filter, plan);
+	return err || !terms->workload ? err : follow_workload(filter, plan);
+}
+
+void kpmc_filter_unlisten(struct kpmc_filter *filter)
+{
+	if (filter->listening)
+		kpmc_unlisten(listeners, ARRAY_SIZE(listeners), filter);
+	filter->listening = false;
+}
+
+void kpmc_filter_destroy(struct kpmc_filter *filter)
+{
+	for (unsigned int i = 0; i < filter->nr_tasks; i++)
+		put_pid(filter->tasks[i]);
+	kfree(filter->tasks);
+	if (filter->cgroup)
+		put_cgroup(filter->cgroup);
+	put_pid(filter->workload);
+	kvfree(filter->family);
+	free_cpumask_var(filter->cpus);
+}

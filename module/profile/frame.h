@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Open calls, and the pool that they come from. */
+#ifndef KPMC_PROFILE_FRAME_H
+#define KPMC_PROFILE_FRAME_H
+
+#include <linux/atomic.h>
+#include <linux/cache.h>
+#include <linux/types.h>
+
+struct kpmc_site;
+
+/* Where the counts go while a frame is paused. */
+enum kpmc_account {
+	KPMC_TO_PROBES,
+	KPMC_TO_IRQ,
+	KPMC_NR_ACCOUNTS,
+};
+
+/* One event of an open call. All sums are modulo 2^64. */
+struct kpmc_ledger {
+	u64 own;			/* less the reading at which it last resumed */
+	u64 paused_at;
+	u64 account[KPMC_NR_ACCOUNTS];	/* its callees' included */
+	u64 callees;			/* their cost */
+	/* What inner calls of the same site have added to the totals already. */
+	u64 inner_cost;
+	u64 inner_raw;
+	u64 inner_irq;
+};
+
+/* These pass to the caller when a frame closes. */
+#define KPMC_FRAME_DISTURBED	BIT(0)
+#define KPMC_FRAME_UNREADABLE	BIT(1)
+#define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
+#define KPMC_FRAME_PASSED_OVER	BIT(2)	/* it had a callee that was not measured */
+#define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* and one that was */
+
+/* The row of a frame that only holds a place, so that ends pair rightly. */
+#define KPMC_ROW_GHOST		U32_MAX
+
+/* Belongs to one CPU at a time, or to a task that is switched out. */
+struct kpmc_frame {
+	struct kpmc_frame *parent;	/* or the next in a CPU's spares */
+	struct kpmc_site *site;
+	u64 mark;
+	struct kpmc_frame *outer;	/* the nearest open call of the same site */
+	u64 open_sites;			/* a bit for each one down the stack, modulo 64 */
+	u32 row;
+	u32 total_row;			/* the outermost such call's row */
+	u32 flags;			/* KPMC_FRAME_* */
+	u32 depth;
+	u32 next_free;			/* in the pool: an index plus one */
+	struct kpmc_ledger ledger[] __aligned(16);
+};
+
+/* A lock-free stack, for the frames that no CPU has in its spares. */
+struct kpmc_pool {
+	void *frames;
+	size_t frame_size;
+	/* The top's index plus one, under a count that keeps a stale swap from succeeding. */
+	atomic64_t top ____cacheline_aligned;
+};
+
+/* The most that a CPU keeps to itself. */
+#define KPMC_MAX_SPARES 64
+
+size_t kpmc_frame_size(unsigned int nr_events);
+int kpmc_pool_init(struct kpmc_pool *pool, unsigned int nr_frames, unsigned int nr_events);
+void kpmc_pool_destroy(struct kpmc_pool *pool);
+
+/* Any context. Taking returns NULL when none is left. */
+struct kpmc_frame *kpmc_pool_take(struct kpmc_pool *pool);
+void kpmc_pool_give(struct kpmc_pool *pool, struct kpmc_frame *frame);
+
+#endif

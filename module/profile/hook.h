@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that a hook and the accounting know of each other. A hook catches the
+ * entries and exits of a site, and reports them with kpmc_call_enter() and
+ * kpmc_call_leave(). It keeps nothing about an open call but its mark.
+ *
+ * What a hook does between those reports is taken off as a calibrated constant.
+ * So it must do the same for every site of one variant, specimens included.
+ */
+#ifndef KPMC_PROFILE_HOOK_H
+#define KPMC_PROFILE_HOOK_H
+
+#include <linux/preempt.h>
+#include <uapi/linux/kpmc_profile.h>
+
+struct kpmc_hook;
+struct kpmc_profile;
+struct mm_struct;
+
+/* How an exit finds its entry. */
+enum kpmc_pairing {
+	/* The hook hands back the mark that kpmc_call_enter() made. */
+	KPMC_PAIR_BY_HANDLE,
+	/* The mark is the user stack pointer, and calls below it are over. */
+	KPMC_PAIR_BY_STACK,
+	/* Nothing is carried: an end takes the latest beginning with its mark. */
+	KPMC_PAIR_LATEST,
+};
+
+/* A target or a specimen, with a hook on it. Constant while the profile runs. */
+struct kpmc_site {
+	struct kpmc_profile *profile;
+	struct kpmc_overhead *overhead;		/* by event */
+	enum kpmc_phase phase;			/* in which it is measured */
+	enum kpmc_pairing pairing;
+	u32 row;
+	u32 every;
+	bool selective;				/* its calls need more than a frame */
+	bool specimen;
+
+	const struct kpmc_hook *hook;		/* NULL if it was skipped */
+	enum kpmc_target_kind kind;
+	int error;
+	char *name;
+	char *place;
+
+	/* The hook's. The last two change under profile->lock. */
+	void *probe;				/* NULL unless attached */
+	unsigned int variant;			/* below 64; each has its own overhead */
+	unsigned int notes;			/* KPMC_NOTE_* */
+	u64 missed;				/* entries that it could not report */
+
+	u64 missed_before;			/* of those, before the start */
+};
+
+/* These may sleep. Those from @inspect on are optional. */
+struct kpmc_hook {
+	const char *name;
+	enum kpmc_pairing pairing;
+	/* Returns one of the errors that <linux/kpmc_profile.h> lists for a target. */
+	int (*attach)(struct kpmc_site *site, const struct kpmc_target *target);
+	/* From every attached site that is its own, and waits for its handlers. */
+	void (*detach)(struct kpmc_site *sites, unsigned int nr_sites);
+
+	/* Brings site->notes and site->missed up to date. */
+	void (*inspect)(struct kpmc_site *site);
+	/* What attaching to one site allocates, if that is much. */
+	size_t (*pool_bytes)(unsigned int max_active);
+
+	/* To an empty function of site->variant. Without it, userspace has the specimens. */
+	int (*attach_specimen)(struct kpmc_site *site);
+	/* Calls that function, or a twin that has no probe. */
+	void (*call_specimen)(const struct kpmc_site *site, bool hooked);
+	/* For probes that are found by a search: how many stand before this one. */
+	unsigned int (*crowding)(const struct kpmc_site *site, const struct kpmc_site *end);
+	/* Puts some before the specimen, until it is detached, and says how many. */
+	unsigned int (*crowd_specimen)(struct kpmc_site *site);
+};
+
+#define kpmc_for_each_attached(site, sites, nr_sites, own_hook)			\
+	for (struct kpmc_site *site = (sites); site < (sites) + (nr_sites); site++)	\
+		if (site->hook != (own_hook) || !site->probe) {} else
+
+enum kpmc_level {
+	KPMC_LEVEL_TASK,
+	KPMC_LEVEL_SOFTIRQ,
+	KPMC_LEVEL_HARDIRQ,
+	KPMC_LEVEL_NMI,
+};
+
+/* @count is a preempt_count(). */
+static __always_inline enum kpmc_level kpmc_level(unsigned int count)
+{
+	if (likely(!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET))))
+		return KPMC_LEVEL_TASK;
+	if (count & NMI_MASK)
+		return KPMC_LEVEL_NMI;
+	return count & HARDIRQ_MASK ? KPMC_LEVEL_HARDIRQ : KPMC_LEVEL_SOFTIRQ;
+}
+
+/* An address in the kernel, or an offset in the user's file that @file names. */
+struct kpmc_caller {
+	unsigned long address;
+	const char *file;
+};
+
+/*
+ * These work in any context. @level is that of the caller, and @mark is 0 with
+ * KPMC_PAIR_BY_HANDLE. Entering returns the call's mark, or 0 if the call is
+ * not measured and its exit need not be reported.
+ */
+u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
+		    struct kpmc_caller caller);
+void kpmc_call_leave(struct kpmc_site *site, u64 mark);
+/* For an entry whose exit the hook will not see. */
+void kpmc_call_miss(struct kpmc_site *site);
+
+/* What a hook may ask about the site's profile. */
+unsigned int kpmc_site_max_active(const struct kpmc_site *site);
+bool kpmc_site_wants_caller(const struct kpmc_site *site);
+bool kpmc_site_wants_mm(const struct kpmc_site *site, const struct mm_struct *mm);
+
+#endif

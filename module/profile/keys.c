@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "keys.h"
+
+#define TEXT_WORDS 4
+
+struct kpmc_key {
+	u32 target;
+	bool in_interrupt;
+	bool complete;
+	u64 number;
+	union {
+		char text[TEXT_WORDS * sizeof(u64)];
+		u64 words[TEXT_WORDS];
+	};
+};
+
+static unsigned int table_bits(unsigned int max)
+{
+	return order_base_2(max) + 1;
+}
+
+size_t kpmc_keys_size(unsigned int max)
+{
+	return max ? max * sizeof(struct kpmc_key) + (sizeof(u32) << table_bits(max)) : 0;
+}
+
+int kpmc_keys_init(struct kpmc_keys *keys, enum kpmc_by by, unsigned int max)
+{
+	keys->by = by;
+	keys->max = max;
+	if (!max)
+		return 0;
+	keys->bits = table_bits(max);
+	keys->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	keys->slots = kvcalloc(BIT(keys->bits), sizeof(*keys->slots), GFP_KERNEL_ACCOUNT);
+	keys->keys = kvcalloc(max, sizeof(*keys->keys), GFP_KERNEL_ACCOUNT);
+	return keys->slots && keys->keys ? 0 : -ENOMEM;
+}
+
+void kpmc_keys_destroy(struct kpmc_keys *keys)
+{
+	if (keys->pid_ns)
+		put_pid_ns(keys->pid_ns);
+	kvfree(keys->slots);
+	kvfree(keys->keys);
+}
+
+/* strscpy() and pid_nr_ns() may be among the targets, so these two call nothing. */
+static void set_text(struct kpmc_key *key, const char *text, size_t size)
+{
+	for (size_t i = 0; i < min(size, sizeof(key->text)) - 1 && READ_ONCE(text[i]); i++)
+		key->text[i] = text[i];
+}
+
+static pid_t process_number(const struct pid_namespace *ns)
+{
+	const struct pid *pid = task_tgid(current);
+
+	if (!pid || ns->level > pid->level || pid->numbers[ns->level].ns != ns)
+		return 0;
+	return pid->numbers[ns->level].nr;
+}
+
+static void fill_key(const struct kpmc_keys *keys, struct kpmc_key *key, enum kpmc_level level,
+		     struct kpmc_caller caller)
+{
+	if (keys->by == KPMC_BY_CPU) {
+		key->number = raw_smp_processor_id();
+	} else if (keys->by == KPMC_BY_CALLER) {
+		key->number = caller.address;
+		if (caller.file)
+			set_text(key, caller.file, sizeof(key->text));
+	} else if (level != KPMC_LEVEL_TASK) {
+		key->in_interrupt = true;
+	} else if (keys->by == KPMC_BY_PID) {
+		key->number = process_number(keys->pid_ns);
+	} else {
+		set_text(key, current->comm, sizeof(current->comm));
+	}
+}
+
+static u32 hash_key(const struct kpmc_key *key, unsigned int bits)
+{
+	u64 mix = key->target * GOLDEN_RATIO_64 + key->number;
+
+	for (int i = 0; i < TEXT_WORDS; i++)
+		mix = mix * GOLDEN_RATIO_64 + key->words[i];
+	return hash_64(mix, bits);
+}
+
+static bool is_same(const struct kpmc_key *a, const struct kpmc_key *b)
+{
+	for (int i = 0; i < TEXT_WORDS; i++)
+		if (a->words[i] != b->words[i])
+			return false;
+	return a->target == b->target && a->number == b->number &&
+	       a->in_interrupt == b->in_interrupt;
+}
+
+/* Returns its index plus one, or 0. */
+static u32 add_key(struct kpmc_keys *keys, const struct kpmc_key *key)
+{
+	u32 index = atomic_fetch_add_unless(&keys->nr_taken, 1, keys->max);
+
+	if (index == keys->max)
+		return 0;
+	keys->keys[index] = *key;
+	/* Pairs with complete_key(). */
+	smp_store_release(&keys->keys[index].complete, true);
+	return index + 1;
+}
+
+int kpmc_key_find(struct kpmc_keys *keys, u32 target, enum kpmc_level level,
+		  struct kpmc_caller caller)
+{
+	struct kpmc_key key = { .target = target };
+	u32 added = 0;
+
+	fill_key(keys, &key, level, caller);
+	/* Half of the slots stay empty, so this ends. */
+	for (u32 i = hash_key(&key, keys->bits);; i++) {
+		u32 *slot = &keys->slots[i & (BIT(keys->bits) - 1)];
+		/* Pairs with the cmpxchg() below. */
+		u32 found = smp_load_acquire(slot);
+
+		if (!found) {
+			added = added ?: add_key(keys, &key);
+			if (!added)
+				return -1;
+			found = cmpxchg(slot, 0, added) ?: added;
+		}
+		/* If another CPU added the same key first, our row stays empty. */
+		if (is_same(&keys->keys[found - 1], &key))
+			return found - 1;
+	}
+}
+
+unsigned int kpmc_nr_keys(const struct kpmc_keys *keys)
+{
+	return atomic_read(&keys->nr_taken);
+}
+
+/* A key that is taken is filled at once, with interrupts off. */
+static const struct kpmc_key *complete_key(const struct kpmc_keys *keys, unsigned int index)
+{
+	smp_cond_load_acquire(&keys->keys[index].complete, VAL);
+	return &keys->keys[index];
+}
+
+u32 kpmc_key_target(const struct kpmc_keys *keys, unsigned int index)
+{
+	return complete_key(keys, index)->target;
+}
+
+/* "function+0x10", and never an address. */
+static void describe_kernel_caller(unsigned long address, char *text, size_t size)
+{
+	snprintf(text, size, "%pS", (void *)address);
+	if (str_has_prefix(text, "0x"))
+		strscpy(text, "(unknown)", size);
+	else if (strstr(text, "kretprobe_trampoline") || strstr(text, "rethook_trampoline"))
+		strscpy(text, "(tail call)", size);
+	*strchrnul(text, '/') = '\0';
+}
+
+void kpmc_key_describe(const struct kpmc_keys *keys, unsigned int index, char *text, size_t size)
+{
+	const struct kpmc_key *key = complete_key(keys, index);
+
+	if (key->in_interrupt)
+		strscpy(text, "(interrupt)", size);
+	else if (keys->by == KPMC_BY_COMM)
+		strscpy(text, key->text[0] ? key->text : "(unnamed)", size);
+	else if (keys->by != KPMC_BY_CALLER)
+		snprintf(text, size, "%llu", key->number);
+	else if (key->text[0])
+		snprintf(text, size, "%s+0x%llx", key->text, key->number);
+	else
+		describe_kernel_caller(key->number, text, size);
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether a plan makes sense, and how much memory it takes. */
+#include <linux/mm.h>
+#include <linux/moduleparam.h>
+#include <linux/sizes.h>
+
+#include "calibrate.h"
+#include "row.h"
+#include "sizing.h"
+
+#define DEFAULT_KEYS	256
+/* Up to so many functions get the full pool, and more share as much between them. */
+#define FULL_POOLS	16
+#define FULL_POOL	2048U
+#define LEAST_POOL	32U
+/* Enough for 1,000 tasks that sleep in all of those functions at once. */
+#define LEAST_FRAMES	16384U
+
+static unsigned int profile_mib = 1024;
+module_param(profile_mib, uint, 0644);
+MODULE_PARM_DESC(profile_mib, "The most memory that one profile may take, in MiB");
+
+static int check_target(const struct kpmc_target *target)
+{
+	if (target->kind > KPMC_TARGET_REGION || (target->flags & ~KPMC_TARGET_OPTIONAL) ||
+	    target->reserved || !target->name[0])
+		return -EINVAL;
+	if (strnlen(target->name, sizeof(target->name)) == sizeof(target->name) ||
+	    strnlen(target->place, sizeof(target->place)) == sizeof(target->place))
+		return -ENAMETOOLONG;
+	return 0;
+}
+
+static int check_plan(const struct kpmc_plan *plan)
+{
+	struct kpmc_ioc_profile_open *terms = plan->terms;
+
+	if ((terms->flags & ~KPMC_PROFILE_PERSIST) || terms->reserved || !terms->nr_targets ||
+	    terms->by > KPMC_BY_CALLER || (terms->max_keys && terms->by == KPMC_BY_NOTHING) ||
+	    ((terms->flags & KPMC_PROFILE_PERSIST) && !terms->name[0]) ||
+	    (plan->cpus && cpumask_empty(plan->cpus)))
+		return -EINVAL;
+	if (terms->max_keys > KPMC_MAX_KEYS || terms->max_active > KPMC_MAX_ACTIVE)
+		return -E2BIG;
+	for (unsigned int i = 0; i < terms->nr_targets; i++) {
+		int err = check_target(&plan->targets[i]);
+
+		if (err) {
+			terms->failed_target = i;
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Returns the bytes of all the hooks' pools. */
+static size_t size_pools(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
+{
+	const struct kpmc_hook *pooled = NULL;
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < plan->terms->nr_targets; i++) {
+		const struct kpmc_hook *hook = plan->hooks[plan->targets[i].kind];
+
+		if (hook && hook->pool_bytes) {
+			pooled = hook;
+			nr++;
+		}
+	}
+	sizes->scaled = !plan->terms->max_active && nr > FULL_POOLS;
+	sizes->max_active = plan->terms->max_active ?: FULL_POOL;
+	if (sizes->scaled)
+		sizes->max_active = max3(FULL_POOLS * FULL_POOL / nr, LEAST_POOL,
+					 2 * num_possible_cpus());
+	return pooled ? nr * pooled->pool_bytes(sizes->max_active) : 0;
+}
+
+int kpmc_size_up(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
+{
+	struct kpmc_ioc_profile_open *terms = plan->terms;
+	size_t nr_sites = terms->nr_targets + KPMC_NR_SPECIMENS, nr_events = terms->nr_events;
+	size_t pools, rows;
+	int err = check_plan(plan);
+
+	if (err)
+		return err;
+	pools = size_pools(plan, sizes);
+	sizes->max_keys = terms->by == KPMC_BY_NOTHING ? 0 : terms->max_keys ?: DEFAULT_KEYS;
+	sizes->nr_rows = terms->nr_targets + sizes->max_keys + 1;
+	sizes->nr_frames = max(LEAST_FRAMES, 8 * sizes->max_active) +
+			   KPMC_MAX_SPARES * num_possible_cpus();
+
+	rows = PAGE_ALIGN(sizes->nr_rows * kpmc_row_size(nr_events));
+	sizes->memory = num_possible_cpus() * (rows + sizeof(struct kpmc_cpu)) +
+			sizes->nr_frames * kpmc_frame_size(nr_events) +
+			kpmc_parked_size(sizes->nr_frames) + kpmc_keys_size(sizes->max_keys) +
+			nr_sites * (sizeof(struct kpmc_site) +
+				    nr_events * sizeof(struct kpmc_overhead)) +
+			kpmc_calibration_size(nr_events);
+
+	terms->memory = sizes->memory + pools;
+	terms->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,
+				  (u64)si_mem_available() * PAGE_SIZE / 2);
+	return terms->memory > terms->memory_limit ? -EDQUOT : 0;
+}

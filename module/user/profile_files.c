@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* "profiles" and "regions" in debugfs. */
+#include <linux/capability.h>
+#include <linux/debugfs.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+#include <linux/string_helpers.h>
+
+#include "common/lexer.h"
+#include "hook/region.h"
+#include "profile/catalogue.h"
+#include "profile/row.h"
+#include "profile_files.h"
+
+/* A position is a profile's id, above one of its rows. */
+#define ROW_BITS 20
+static_assert(KPMC_MAX_TARGETS + KPMC_MAX_KEYS < BIT(ROW_BITS));
+
+struct cursor {
+	struct kpmc_profile *profile;
+	u32 row;
+	struct kpmc_result result;
+};
+
+/* Names come from users and from tasks, and must stay one column. */
+static void show_word(struct seq_file *file, const char *word)
+{
+	seq_escape_str(file, word, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+}
+
+static void show_target(struct seq_file *file, const struct kpmc_site *site)
+{
+	if (site->kind == KPMC_TARGET_SPAN) {
+		show_word(file, site->name);
+		seq_puts(file, "..");
+		show_word(file, site->place);
+		return;
+	}
+	if (site->place[0]) {
+		show_word(file, site->place);
+		seq_putc(file, ':');
+	}
+	show_word(file, site->name);
+}
+
+static void show_cost(struct seq_file *file, const struct kpmc_cost *cost, u64 calls)
+{
+	if (calls)
+		seq_printf(file, " total=%llu self=%llu irq=%llu raw=%llu min=%llu mean=%llu max=%llu\n",
+			   cost->total, cost->self, cost->irq, cost->raw, cost->min,
+			   DIV_ROUND_CLOSEST(cost->sum, calls), cost->max);
+	else
+		seq_puts(file, " total=- self=- irq=- raw=- min=- mean=- max=-\n");
+}
+
+static void show_line(struct seq_file *file, const struct cursor *cursor, unsigned int index)
+{
+	const struct kpmc_profile *profile = cursor->profile;
+	const struct kpmc_event *event = &profile->set->events[index];
+	const struct kpmc_calls *calls = &cursor->result.calls;
+	const char *mode = kpmc_modifier_suffix(event->flags);
+
+	seq_printf(file, "%s ", profile->set->name);
+	show_target(file, kpmc_row_site(profile, cursor->row));
+	seq_putc(file, ' ');
+	show_word(file, cursor->result.key[0] ? cursor->result.key :
+			profile->keys.max ? "(other)" : "-");
+	/* For user functions, an event can have a mode that was not typed. */
+	seq_printf(file, " %s%s", event->label, strpbrk(event->label, ":/") ? "" : mode);
+	seq_printf(file, " calls=%llu in_flight=%llu missed=%llu discarded=%llu disturbed=%llu",
+		   calls->calls, calls->in_flight, calls->missed,
+		   calls->exited + calls->stopped + calls->unpaired + calls->unreadable,
+		   calls->disturbed);
+	show_cost(file, &cursor->result.costs[index], calls->calls);
+}
+
+static int profiles_show(struct seq_file *file, void *record)
+{
+	struct cursor *cursor = record;
+	struct kpmc_profile *profile = cursor->profile;
+
+	if (kpmc_row_site(profile, cursor->row)->error)
+		return 0;
+	kpmc_row_read(profile, cursor->row, &cursor->result);
+	/* A key that lost a race, or an "other" that nothing fell into. */
+	if (profile->keys.max && !memchr_inv(&cursor->result.calls, 0, sizeof(struct kpmc_calls)))
+		return 0;
+	for (unsigned int i = 0; i < profile->nr_events; i++)
+		show_line(file, cursor, i);
+	return 0;
+}
+
+static void *profiles_start(struct seq_file *file, loff_t *pos)
+{
+	struct cursor *cursor = file->private;
+	u64 id = *pos >> ROW_BITS;
+
+	cursor->row = *pos & (BIT(ROW_BITS) - 1);
+	cursor->profile = kpmc_profile_by_id(id);
+	if (cursor->profile && cursor->row < kpmc_nr_rows(cursor->profile))
+		return cursor;
+
+	cursor->row = 0;
+	cursor->profile = cursor->profile ? kpmc_profile_next(cursor->profile) :
+					    kpmc_profile_after(id);
+	if (!cursor->profile)
+		return NULL;
+	*pos = cursor->profile->set->id << ROW_BITS;
+	return cursor;
+}
+
+static void profiles_stop(struct seq_file *file, void *record)
+{
+	struct cursor *cursor = record;
+
+	if (cursor)
+		kpmc_profile_put(cursor->profile);
+}
+
+static void *profiles_next(struct seq_file *file, void *record, loff_t *pos)
+{
+	profiles_stop(file, record);
+	++*pos;
+	return profiles_start(file, pos);
+}
+
+static const struct seq_operations profiles_sops = {
+	.start = profiles_start,
+	.next = profiles_next,
+	.stop = profiles_stop,
+	.show = profiles_show,
+};
+
+/* Reading a profile takes the capability that making one does. */
+static int profiles_open(struct inode *inode, struct file *file)
+{
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	return seq_open_private(file, &profiles_sops, sizeof(struct cursor));
+}
+
+static const struct file_operations profiles_fops = {
+	.owner = THIS_MODULE,
+	.open = profiles_open,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = seq_release_private,
+};
+
+static int regions_show(struct seq_file *file, void *unused)
+{
+	char name[KPMC_NAME_SIZE] = "";
+	bool measured;
+
+	while (kpmc_region_next(name, &measured))
+		seq_printf(file, "%s %s\n", name, measured ? "measured" : "idle");
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(regions);
+
+void kpmc_profile_files_create(struct dentry *directory)
+{
+	debugfs_create_file("profiles", 0400, directory, NULL, &profiles_fops);
+	debugfs_create_file("regions", 0444, directory, NULL, &regions_fops);
+}

@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The ioctls on profiles and regions. */
+#include <linux/nospec.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "copy.h"
+#include "hook/hooks.h"
+#include "hook/region.h"
+#include "profile/catalogue.h"
+#include "profile/row.h"
+#include "profile_ioctls.h"
+
+/* The sizes of array elements when they were first released. */
+#define MIN_TARGET_SIZE		offsetofend(struct kpmc_target, place)
+#define MIN_OVERHEAD_SIZE	offsetofend(struct kpmc_overhead, spread)
+#define MIN_CALLS_SIZE		offsetofend(struct kpmc_calls, stray_ends)
+#define MIN_COST_SIZE		offsetofend(struct kpmc_cost, at_min)
+#define MIN_BUCKET_SIZE		offsetofend(struct kpmc_bucket, calls)
+
+/* What the terms point to. */
+struct arrays {
+	struct kpmc_event events[KPMC_MAX_EVENTS];
+	struct cpumask cpus;
+	s32 tasks[2 * KPMC_MAX_TASKS];
+	struct kpmc_target targets[];
+};
+
+static int copy_arrays_in(struct arrays *arrays, struct kpmc_ioc_profile_open *arg)
+{
+	if (copy_from_user(arrays->tasks, u64_to_user_ptr(arg->pids), arg->nr_pids * sizeof(s32)) ||
+	    copy_from_user(arrays->tasks + arg->nr_pids, u64_to_user_ptr(arg->tids),
+			   arg->nr_tids * sizeof(s32)))
+		return -EFAULT;
+	return kpmc_copy_events_in(arrays->events,
+				   KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size)) ?:
+	       kpmc_copy_array_in(arrays->targets, sizeof(*arrays->targets), MIN_TARGET_SIZE,
+				  KPMC_ARRAY(arg->targets, arg->nr_targets, arg->target_size)) ?:
+	       !arg->cpus_size ? 0 :
+	       kpmc_copy_cpus_in(&arrays->cpus, arg->cpus, arg->cpus_size, &arg->failed_cpu);
+}
+
+static struct kpmc_profile *open_profile(const struct kpmc_call *call)
+{
+	struct kpmc_ioc_profile_open *arg = call->arg;
+	struct kpmc_profile *profile;
+	struct arrays *arrays;
+	int err;
+
+	if (security_locked_down(LOCKDOWN_KPROBES))
+		return ERR_PTR(-EACCES);
+	if (arg->nr_events > KPMC_MAX_EVENTS || arg->nr_targets > KPMC_MAX_TARGETS ||
+	    arg->nr_pids > KPMC_MAX_TASKS || arg->nr_tids > KPMC_MAX_TASKS)
+		return ERR_PTR(-E2BIG);
+	arrays = kvzalloc(struct_size(arrays, targets, arg->nr_targets), GFP_KERNEL_ACCOUNT);
+	if (!arrays)
+		return ERR_PTR(-ENOMEM);
+
+	err = copy_arrays_in(arrays, arg);
+	profile = err ? ERR_PTR(err) : kpmc_profile_open(&(struct kpmc_plan){
+		.terms = arg,
+		.events = arrays->events,
+		.targets = arrays->targets,
+		.cpus = arg->cpus_size ? &arrays->cpus : NULL,
+		.tasks = arrays->tasks,
+		.hooks = kpmc_hooks,
+		.file = call->file,
+	});
+	kvfree(arrays);
+	return profile;
+}
+
+int kpmc_ioctl_profile_open(const struct kpmc_call *call)
+{
+	struct kpmc_ioc_profile_open *arg = call->arg;
+	struct kpmc_profile *profile;
+	int err;
+
+	arg->memory = 0;
+	arg->memory_limit = 0;
+	arg->failed_event = -1;
+	arg->failed_cpu = -1;
+	arg->failed_target = -1;
+	arg->failed_pid = 0;
+	profile = open_profile(call);
+	arg->id = IS_ERR(profile) ? 0 : profile->set->id;
+	err = kpmc_reply(call);
+	if (IS_ERR(profile))
+		return PTR_ERR(profile);
+	/* The caller will never know of it. */
+	if (err)
+		kpmc_profile_close(profile);
+	kpmc_profile_put(profile);
+	return err;
+}
+
+/* Calls @action with a reference to the profile. */
+static int with_profile(const struct kpmc_call *call, u64 id, u32 must_be_zero,
+			int (*action)(const struct kpmc_call *call, struct kpmc_profile *profile))
+{
+	struct kpmc_profile *profile;
+	int err;
+
+	if (must_be_zero)
+		return -EINVAL;
+	profile = kpmc_profile_by_id(id);
+	if (!profile)
+		return -ENOENT;
+	err = action(call, profile);
+	kpmc_profile_put(profile);
+	return err;
+}
+
+static int check_owner(const struct kpmc_call *call, const struct kpmc_profile *profile)
+{
+	const struct file *owner = READ_ONCE(profile->file);
+
+	return !owner || owner == call->file ? 0 : -EPERM;
+}
+
+static int start(const struct kpmc_call *call, struct kpmc_profile *profile)
+{
+	return check_owner(call, profile) ?: kpmc_profile_start(profile);
+}
+
+static int stop(const struct kpmc_call *call, struct kpmc_profile *profile)
+{
+	int err = check_owner(call, profile);
+
+	if (!err)
+		kpmc_profile_stop(profile);
+	return err;
+}
+
+static int close(const struct kpmc_call *call, struct kpmc_profile *profile)
+{
+	return check_owner(call, profile) ?: kpmc_profile_close(profile);
+}
+
+static int control(const struct kpmc_call *call,
+		   int (*action)(const struct kpmc_call *call, struct kpmc_profile *profile))
+{
+	const struct kpmc_ioc_control *arg = call->arg;
+
+	return with_profile(call, arg->id, arg->flags, action);
+}
+
+int kpmc_ioctl_profile_start(const struct kpmc_call *call)
+{
+	return control(call, start);
+}
+
+int kpmc_ioctl_profile_stop(const struct kpmc_call *call)
+{
+	return control(call, stop);
+}
+
+int kpmc_ioctl_profile_close(const struct kpmc_call *call)
+{
+	return control(call, close);
+}
+
+static int describe(struct kpmc_profile *profile, struct kpmc_ioc_profile_describe *arg)
+{
+	int err = !arg->events ? 0 :
+		  kpmc_copy_events_out(KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size),
+				       profile->set->events, profile->nr_events);
+
+	arg->id = profile->set->id;
+	arg->nr_events = profile->nr_events;
+	arg->nr_targets = profile->nr_targets;
+	arg->elapsed_ns = kpmc_profile_elapsed_ns(profile);
+	arg->nr_rows = kpmc_nr_rows(profile);
+	arg->phase = READ_ONCE(profile->phase);
+	arg->owner = READ_ONCE(profile->file) ? KPMC_OWNER_FILE : KPMC_OWNER_NAME;
+	arg->notes = READ_ONCE(profile->notes);
+	arg->every = profile->every;
+	arg->by = profile->keys.by;
+	arg->max_keys = profile->keys.max;
+	arg->max_active = profile->max_active;
+	arg->memory = profile->memory;
+	strscpy_pad(arg->name, profile->set->name, sizeof(arg->name));
+	return err;
+}
+
+int kpmc_ioctl_profile_describe(const struct kpmc_call *call)
+{
+	struct kpmc_ioc_profile_describe *arg = call->arg;
+	struct kpmc_profile *profile;
+	int err;
+
+	if (arg->reserved)
+		return -EINVAL;
+	switch (arg->flags) {
+	case 0:
+		profile = kpmc_profile_by_id(arg->id);
+		break;
+	case KPMC_DESCRIBE_NEXT:
+		profile = kpmc_profile_after(arg->id);
+		break;
+	case KPMC_DESCRIBE_BY_NAME:
+		if (strnlen(arg->name, sizeof(arg->name)) == sizeof(arg->name))
+			return -ENAMETOOLONG;
+		profile = kpmc_profile_by_name(arg->name);
+		break;
+	default:
+		return -EINVAL;
+	}
+	if (!profile)
+		return -ENOENT;
+	err = describe(profile, arg);
+	kpmc_profile_put(profile);
+	return err ?: kpmc_reply(call);
+}
+
+static void fill_target(struct kpmc_target *target, struct kpmc_site *site)
+{
+	target->kind = site->kind;
+	target->fd = -1;
+	target->error = site->error;
+	strscpy(target->hook, site->hook ? site->hook->name : "", sizeof(target->hook));
+	strscpy(target->name, site->name, sizeof(target->name));
+	strscpy(target->place, site->place, sizeof(target->place));
+	mutex_lock(&site->profile->lock);
+	kpmc_site_inspect(site);
+	target->notes = site->notes;
+	mutex_unlock(&site->profile->lock);
+}
+
+static int describe_target(const struct kpmc_call *call, struct kpmc_profile *profile)
+{
+	const struct kpmc_ioc_profile_target *arg = call->arg;
+	struct kpmc_target *target;
+	struct kpmc_site *site;
+	int err;
+
+	if (arg->index >= profile->nr_targets)
+		return -ERANGE;
+	site = &profile->sites[array_index_nospec(arg->index, profile->nr_targets)];
+	target = kzalloc(sizeof(*target), GFP_KERNEL);
+	if (!target)
+		return -ENOMEM;
+	fill_target(target, site);
+	err = kpmc_copy_array_out(KPMC_ARRAY(arg->target, 1, arg->target_size), target, 1,
+				  sizeof(*target), MIN_TARGET_SIZE) ?:
+	      kpmc_copy_array_out(KPMC_ARRAY(arg->overheads, arg->nr_overheads, arg->overhead_size),
+				  site->overhead, profile->nr_events, sizeof(*site->overhead),
+				  MIN_OVERHEAD_SIZE);
+	kfree(target);
+	return err;
+}
+
+int kpmc_ioctl_profile_target(const struct kpmc_call *call)
+{
+	const struct kpmc_ioc_profile_target *arg = call->arg;
+
+	return with_profile(call, arg->id, arg->flags, describe_target);
+}
+
+/* Appends to @room, and leaves it at what remains. */
+static int copy_histogram_out(struct kpmc_array *room, const u64 *calls, unsigned int event)
+{
+	for (unsigned int i = 0; i < KPMC_NR_BUCKETS; i++) {
+		struct kpmc_bucket bucket = { .event = event, .calls = calls[i] };
+		int err;
+
+		if (!bucket.calls)
+			continue;
+		bucket.low = kpmc_bucket_low(i);
+		bucket.high = kpmc_bucket_high(i);
+		err = kpmc_copy_array_out(*room, &bucket, 1, sizeof(bucket), MIN_BUCKET_SIZE);
+		if (err)
+			return err;
+		room->address += room->size;
+		room->nr--;
+	}
+	return 0;
+}
+
+static int copy_result_out(struct kpmc_profile *profile, u32 row, struct kpmc_result *result,
+			   struct kpmc_ioc_profile_read *arg)
+{
+	struct kpmc_array room = KPMC_ARRAY(arg->buckets, arg->nr_buckets, arg->bucket_size);
+	int err;
+
+	kpmc_row_read(profile, row, result);
+	err = kpmc_copy_array_out(KPMC_ARRAY(arg->calls, 1, arg->calls_size), &result->calls, 1,
+				  sizeof(result->calls), MIN_CALLS_SIZE) ?:
+	      kpmc_copy_array_out(KPMC_ARRAY(arg->costs, arg->nr_costs, arg->cost_size),
+				  result->costs, profile->nr_events, sizeof(*result->costs),
+				  MIN_COST_SIZE);
+	for (u32 i = 0; !err && arg->buckets && result->calls.calls && i < profile->nr_events; i++) {
+		kpmc_row_histogram(profile, row, i, result);
+		err = copy_histogram_out(&room, result->buckets, i);
+	}
+	arg->nr_buckets -= room.nr;
+	arg->target = kpmc_row_site(profile, row)->row;
+	strscpy_pad(arg->key, result->key, sizeof(arg->key));
+	return err;
+}
+
+static int read_row(const struct kpmc_call *call, struct kpmc_profile *profile)
+{
+	struct kpmc_ioc_profile_read *arg = call->arg;
+	unsigned int nr_rows = kpmc_nr_rows(profile);
+	struct kpmc_result *result;
+	int err;
+
+	if (arg->row >= nr_rows)
+		return -ERANGE;
+	result = kmalloc(sizeof(*result), GFP_KERNEL);
+	if (!result)
+		return -ENOMEM;
+	err = copy_result_out(profile, array_index_nospec(arg->row, nr_rows), result, arg);
+	kfree(result);
+	return err ?: kpmc_reply(call);
+}
+
+int kpmc_ioctl_profile_read(const struct kpmc_call *call)
+{
+	const struct kpmc_ioc_profile_read *arg = call->arg;
+
+	return with_profile(call, arg->id, arg->flags | arg->reserved, read_row);
+}
+
+int kpmc_ioctl_region_next(const struct kpmc_call *call)
+{
+	struct kpmc_ioc_region *arg = call->arg;
+	bool measured;
+
+	if (arg->flags)
+		return -EINVAL;
+	if (strnlen(arg->name, sizeof(arg->name)) == sizeof(arg->name))
+		return -ENAMETOOLONG;
+	if (!kpmc_region_next(arg->name, &measured))
+		return -ENOENT;
+	arg->flags = measured ? KPMC_REGION_MEASURED : 0;
+	return kpmc_reply(call);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "figures.h"
+#include "text.h"
+
+const char *const figure_names[NR_FIGURES] = {
+	"total", "self", "irq", "raw", "min", "mean", "undisturbed_mean", "p50", "p90", "p99", "max",
+};
+
+static struct figure exactly(uint64_t value)
+{
+	return (struct figure){ .known = true, .whole = value };
+}
+
+static struct figure mean(uint64_t sum, uint64_t calls)
+{
+	unsigned __int128 hundredths;
+
+	if (!calls)
+		return (struct figure){};
+	hundredths = ((unsigned __int128)sum * 100 + calls / 2) / calls;
+	return (struct figure){ true, (uint64_t)(hundredths / 100), (unsigned int)(hundredths % 100) };
+}
+
+/* By nearest rank: the middle of the bucket that holds that call. */
+static struct figure percentile(const struct row *row, const struct cost *cost,
+				unsigned int percent)
+{
+	const struct kpmc_bucket *bucket = cost->buckets;
+	uint64_t counted = 0, rank, low, high;
+
+	for (size_t i = 0; i < cost->nr_buckets; i++)
+		counted += bucket[i].calls;
+	/* The module's counts have wrapped. */
+	if (!counted || (int64_t)(row->calls.calls - counted) > INT32_MAX)
+		return (struct figure){};
+
+	rank = (counted * percent + 99) / 100;
+	/* A function that mostly takes its shortest way gets exact figures. */
+	if (rank <= cost->sums.at_min)
+		return exactly(cost->sums.min);
+	if (rank == counted)
+		return exactly(cost->sums.max);
+	for (; rank > bucket->calls; bucket++)
+		rank -= bucket->calls;
+	low = MAX(bucket->low, cost->sums.min);
+	high = MAX(low, MIN(bucket->high, cost->sums.max));
+	/* The last bucket has no bound, so its middle may be far from any call. */
+	if (bucket->high == UINT64_MAX && high - low > low / 18)
+		return (struct figure){};
+	return exactly(low + (high - low) / 2);
+}
+
+struct figure figure_of(const struct row *row, unsigned int event, enum figure_id id)
+{
+	const struct cost *cost = &row->costs[event];
+	const struct kpmc_cost *sums = &cost->sums;
+	uint64_t calls = row->calls.calls;
+
+	/* Calls that were all lost did not cost nothing. */
+	if (!calls && (id > FIGURE_RAW || entries(&row->calls)))
+		return (struct figure){};
+	switch (id) {
+	case FIGURE_TOTAL:
+		return exactly(sums->total);
+	case FIGURE_SELF:
+		return exactly(sums->self);
+	case FIGURE_IRQ:
+		return exactly(sums->irq);
+	case FIGURE_RAW:
+		return exactly(sums->raw);
+	case FIGURE_MIN:
+		return exactly(sums->min);
+	case FIGURE_MEAN:
+		return mean(sums->sum, calls);
+	case FIGURE_UNDISTURBED_MEAN:
+		return mean(sums->sum - sums->disturbed_sum, calls - row->calls.disturbed);
+	case FIGURE_P50:
+		return percentile(row, cost, 50);
+	case FIGURE_P90:
+		return percentile(row, cost, 90);
+	case FIGURE_P99:
+		return percentile(row, cost, 99);
+	default:
+		return exactly(sums->max);
+	}
+}
+
+const char *spell_figure(struct figure figure, char text[FIGURE_SIZE])
+{
+	if (!figure.known)
+		text[0] = '\0';
+	else if (figure.hundredths)
+		snprintf(text, FIGURE_SIZE, "%" PRIu64 ".%02u", figure.whole, figure.hundredths);
+	else
+		snprintf(text, FIGURE_SIZE, "%" PRIu64, figure.whole);
+	return text;
+}
+
+bool is_within_spread(const struct function *function, const struct row *row, unsigned int event)
+{
+	const struct kpmc_overhead *overhead = &function->overhead[event];
+	struct figure typical = figure_of(row, event, FIGURE_UNDISTURBED_MEAN);
+
+	if (!typical.known)
+		typical = figure_of(row, event, FIGURE_MEAN);
+	/* An event that the probes do not count has no noise from them. */
+	return typical.known && (overhead->inside || overhead->spread) &&
+	       typical.whole <= overhead->spread;
+}
+
+/* The event called @stem and @ending, in the same modes as @like; or -1. */
+static int find_event(const struct results *results, const char *like, int stem_len,
+		      const char *ending)
+{
+	char label[2 * KPMC_LABEL_SIZE];
+
+	snprintf(label, sizeof(label), "%.*s%s%s", stem_len, like, ending, strchrnul(like, ':'));
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		if (!strcmp(results->events[i], label))
+			return (int)i;
+	return -1;
+}
+
+static int find_denominator(const struct results *results, const char *label, struct ratio *ratio)
+{
+	/* What follows "cache", "branch" or such as "LLC-load" in the event of all accesses. */
+	static const char *const accesses[] = { "s", "es", "-references", "-instructions" };
+	const char *modes = strchrnul(label, ':');
+	int len = (int)(modes - label), stem_len = len - (int)strlen("-misses"), found = -1;
+
+	if (len == strlen("instructions") && !strncmp(label, "instructions", (size_t)len)) {
+		snprintf(ratio->name, sizeof(ratio->name), "ipc%s", modes);
+		found = find_event(results, label, 0, "cycles");
+		return found >= 0 ? found : find_event(results, label, 0, "cpu-cycles");
+	}
+	if (stem_len <= 0 || strncmp(label + stem_len, "-misses", strlen("-misses")) != 0)
+		return -1;
+	snprintf(ratio->name, sizeof(ratio->name), "%.*s-miss-rate%s", stem_len, label, modes);
+	ratio->is_rate = true;
+	for (size_t i = 0; found < 0 && i < ARRAY_SIZE(accesses); i++)
+		found = find_event(results, label, stem_len, accesses[i]);
+	return found;
+}
+
+unsigned int find_ratios(const struct results *results, struct ratio *ratios)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		struct ratio ratio = { .numerator = i };
+		int denominator = find_denominator(results, results->events[i], &ratio);
+
+		ratio.denominator = (unsigned int)denominator;
+		if (denominator >= 0)
+			ratios[nr++] = ratio;
+	}
+	return nr;
+}
+
+bool ratio_of(const struct function *function, const struct row *row, const struct ratio *ratio,
+	      double *value)
+{
+	uint64_t denominator = row->costs[ratio->denominator].sums.total;
+
+	if (!denominator || is_within_spread(function, row, ratio->denominator))
+		return false;
+	*value = (double)row->costs[ratio->numerator].sums.total / (double)denominator;
+	return true;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The numbers that are reported, worked out from a row. */
+#ifndef PMCCTL_FIGURES_H
+#define PMCCTL_FIGURES_H
+
+#include "results.h"
+
+enum figure_id {
+	FIGURE_TOTAL,
+	FIGURE_SELF,
+	FIGURE_IRQ,
+	FIGURE_RAW,
+	FIGURE_MIN,
+	FIGURE_MEAN,
+	FIGURE_UNDISTURBED_MEAN,
+	FIGURE_P50,
+	FIGURE_P90,
+	FIGURE_P99,
+	FIGURE_MAX,
+	NR_FIGURES,
+};
+
+/* As JSON and CSV have them. */
+extern const char *const figure_names[NR_FIGURES];
+
+struct figure {
+	bool known;
+	uint64_t whole;
+	unsigned int hundredths;	/* only means have them */
+};
+
+#define FIGURE_SIZE 32
+
+struct figure figure_of(const struct row *row, unsigned int event, enum figure_id id);
+/* In full, whatever the locale. Empty if it is not known. */
+const char *spell_figure(struct figure figure, char text[FIGURE_SIZE]);
+
+/* Whether the mean is too small to tell from the noise of the probes. */
+bool is_within_spread(const struct function *function, const struct row *row, unsigned int event);
+
+/* The total of one event over that of another. */
+struct ratio {
+	char name[KPMC_LABEL_SIZE + 8];		/* "ipc", or as in "branch-miss-rate" */
+	unsigned int numerator;
+	unsigned int denominator;
+	bool is_rate;
+};
+
+/* Fills up to KPMC_MAX_EVENTS of them, and returns how many. */
+unsigned int find_ratios(const struct results *results, struct ratio *ratios);
+/* False where the denominator is 0, or lost in the noise. */
+bool ratio_of(const struct function *function, const struct row *row, const struct ratio *ratio,
+	      double *value);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Results as CSV: a line for each event of each function, or of each of its keys. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "figures.h"
+#include "formats.h"
+
+/* A task can give itself any name, and a spreadsheet would run one that looks like a formula. */
+static void print_text(FILE *out, const char *text)
+{
+	bool is_formula = *text && strchr("=+-@", *text);
+	bool quoted = is_formula || strpbrk(text, "\", ");
+
+	fputs(!quoted ? "" : is_formula ? "\"'" : "\"", out);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', out);
+		fputc(*text, out);
+	}
+	fputs(quoted ? "\"," : ",", out);
+}
+
+static void print_heading(FILE *out)
+{
+	fputs("name,symbol,place,key,event,calls,in_flight,missed,discarded,disturbed", out);
+	for (enum figure_id id = 0; id < NR_FIGURES; id++)
+		fprintf(out, ",%s", figure_names[id]);
+	fputs(",ratio_name,ratio,overhead,spread,within_spread,passed_over,stray_ends,mode,elapsed_ns\n",
+	      out);
+}
+
+/* The one that has @event on top, if any. */
+static void print_ratio(FILE *out, const struct results *results, const struct function *function,
+			const struct row *row, unsigned int event)
+{
+	struct ratio ratios[KPMC_MAX_EVENTS];
+	unsigned int nr = find_ratios(results, ratios);
+	double value;
+
+	for (unsigned int i = 0; i < nr; i++) {
+		if (ratios[i].numerator == event && ratio_of(function, row, &ratios[i], &value)) {
+			fprintf(out, "%s,%.6f,", ratios[i].name, value);
+			return;
+		}
+	}
+	fputs(",,", out);
+}
+
+static void print_line(FILE *out, const struct results *results, const struct function *function,
+		       const struct row *row, unsigned int event)
+{
+	const struct kpmc_calls *calls = &row->calls;
+	char text[FIGURE_SIZE];
+
+	print_text(out, function->name);
+	print_text(out, function->symbol);
+	print_text(out, function->place);
+	print_text(out, row->key ? row->key : "");
+	print_text(out, results->events[event]);
+	fprintf(out, "%llu,%llu,%llu,%" PRIu64 ",%llu,", calls->calls, calls->in_flight,
+		calls->missed, discarded(calls), calls->disturbed);
+	for (enum figure_id id = 0; id < NR_FIGURES; id++)
+		fprintf(out, "%s,", spell_figure(figure_of(row, event, id), text));
+	print_ratio(out, results, function, row, event);
+	fprintf(out, "%lld,%llu,%d,%llu,%llu,%s,%llu\n", function->overhead[event].inside,
+		function->overhead[event].spread, is_within_spread(function, row, event),
+		calls->passed_over, calls->stray_ends, mode_name(function->modes[event]),
+		results->about.elapsed_ns);
+}
+
+void print_csv(FILE *out, const struct results *results, bool heading)
+{
+	const struct row *row;
+
+	if (heading)
+		print_heading(out);
+	/* Keys stand in for their function, so that a column can be summed. */
+	for_each_function(results, function)
+		for (size_t n = function->nr_keyed > 0; (row = nth_row(function, n)); n++)
+			for (unsigned int i = 0; i < results->nr_events; i++)
+				print_line(out, results, function, row, i);
+}

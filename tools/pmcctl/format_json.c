@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Results as JSON, in the format that docs/results.md describes. */
+#include <json-c/json.h>
+#include <stdlib.h>
+
+#include "figures.h"
+#include "formats.h"
+#include "text.h"
+
+#define FORMAT_VERSION 1
+
+struct writer {
+	const struct results *results;
+	struct ratio ratios[KPMC_MAX_EVENTS];
+	unsigned int nr_ratios;
+	bool histograms;
+};
+
+/* json-c takes NULL for null, so a value that could not be made must not get that far. */
+static json_object *put(json_object *parent, const char *key, json_object *value)
+{
+	checked(value);
+	if (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value))
+		checked(NULL);
+	return value;
+}
+
+static void put_null(json_object *parent, const char *key)
+{
+	if (json_object_object_add(parent, key, NULL))
+		checked(NULL);
+}
+
+static void put_count(json_object *parent, const char *key, uint64_t value)
+{
+	put(parent, key, json_object_new_uint64(value));
+}
+
+static void put_text(json_object *parent, const char *key, const char *text)
+{
+	put(parent, key, json_object_new_string(text));
+}
+
+static void put_flag(json_object *parent, const char *key, bool value)
+{
+	put(parent, key, json_object_new_boolean(value));
+}
+
+static void put_figure(json_object *parent, const char *key, struct figure figure)
+{
+	char text[FIGURE_SIZE];
+
+	if (!figure.known)
+		put_null(parent, key);
+	else if (!figure.hundredths)
+		put_count(parent, key, figure.whole);
+	else
+		put(parent, key, json_object_new_double_s(0, spell_figure(figure, text)));
+}
+
+static void put_histogram(json_object *event, const struct cost *cost)
+{
+	json_object *list = put(event, "histogram", json_object_new_array());
+
+	for (size_t i = 0; i < cost->nr_buckets; i++) {
+		json_object *bucket = put(list, NULL, json_object_new_object());
+
+		put_count(bucket, "low", cost->buckets[i].low);
+		put_count(bucket, "high", cost->buckets[i].high == UINT64_MAX ? cost->sums.max :
+										cost->buckets[i].high);
+		put_count(bucket, "calls", cost->buckets[i].calls);
+	}
+}
+
+static void put_calibration(json_object *event, const struct kpmc_overhead *overhead)
+{
+	json_object *calibration = put(event, "calibration", json_object_new_object());
+
+	put(calibration, "overhead", json_object_new_int64(overhead->inside));
+	put_count(calibration, "spread", overhead->spread);
+	put(calibration, "in_caller", json_object_new_int64(overhead->around));
+	put(calibration, "in_caller_if_passed", json_object_new_int64(overhead->passed));
+}
+
+static void put_events(json_object *parent, const struct writer *writer,
+		       const struct function *function, const struct row *row)
+{
+	json_object *events = put(parent, "events", json_object_new_object());
+
+	for (unsigned int i = 0; i < writer->results->nr_events; i++) {
+		json_object *event = put(events, writer->results->events[i],
+					 json_object_new_object());
+
+		for (enum figure_id id = 0; id < NR_FIGURES; id++)
+			put_figure(event, figure_names[id], figure_of(row, i, id));
+		put_flag(event, "within_spread", is_within_spread(function, row, i));
+		if (!row->key) {
+			put_text(event, "mode", mode_name(function->modes[i]));
+			put_calibration(event, &function->overhead[i]);
+		}
+		if (writer->histograms)
+			put_histogram(event, &row->costs[i]);
+	}
+}
+
+static void put_ratios(json_object *parent, const struct writer *writer,
+		       const struct function *function, const struct row *row)
+{
+	json_object *ratios = put(parent, "ratios", json_object_new_object());
+
+	for (unsigned int i = 0; i < writer->nr_ratios; i++) {
+		const struct ratio *ratio = &writer->ratios[i];
+		char text[FIGURE_SIZE];
+		double value;
+
+		if (!ratio_of(function, row, ratio, &value)) {
+			put_null(ratios, ratio->name);
+			continue;
+		}
+		snprintf(text, sizeof(text), "%.6f", value);
+		put(ratios, ratio->name, json_object_new_double_s(value, text));
+	}
+}
+
+static void put_row(json_object *object, const struct writer *writer,
+		    const struct function *function, const struct row *row)
+{
+	const struct kpmc_calls *calls = &row->calls;
+	json_object *reasons;
+
+	put_count(object, "entries", entries(calls));
+	put_count(object, "calls", calls->calls);
+	put_count(object, "in_flight", calls->in_flight);
+	put_count(object, "missed", calls->missed);
+	put_count(object, "discarded", discarded(calls));
+	reasons = put(object, "discarded_because", json_object_new_object());
+	put_count(reasons, "exited", calls->exited);
+	put_count(reasons, "stopped", calls->stopped);
+	put_count(reasons, "unpaired", calls->unpaired);
+	put_count(reasons, "unreadable", calls->unreadable);
+	put_count(object, "disturbed", calls->disturbed);
+	put_count(object, "passed_over", calls->passed_over);
+	if (function->kind == KPMC_TARGET_SPAN)
+		put_count(object, "stray_ends", calls->stray_ends);
+	put_events(object, writer, function, row);
+	put_ratios(object, writer, function, row);
+}
+
+static void put_function(json_object *list, const struct writer *writer,
+			 const struct function *function)
+{
+	json_object *object = put(list, NULL, json_object_new_object()), *keys;
+
+	put_text(object, "name", function->name);
+	put_text(object, "kind", kind_names[function->kind]);
+	if (function->kind == KPMC_TARGET_SPAN) {
+		put_text(object, "begin", function->symbol);
+		put_text(object, "end", function->place);
+	} else if (function->kind != KPMC_TARGET_REGION) {
+		put_text(object, "symbol", function->symbol);
+		put_text(object, function->kind == KPMC_TARGET_USER ? "path" : "module",
+			 function->place[0] ? function->place : "vmlinux");
+	}
+	put_text(object, "hook", function->hook);
+	put_flag(object, "rough", function->notes & KPMC_NOTE_ROUGH);
+	put_flag(object, "shared", function->notes & KPMC_NOTE_SHARED);
+	put_flag(object, "gone", function->notes & KPMC_NOTE_GONE);
+	put_row(object, writer, function, &function->all);
+	if (writer->results->about.by == KPMC_BY_NOTHING)
+		return;
+
+	keys = put(object, "keys", json_object_new_array());
+	for (size_t i = 0; i < function->nr_keyed; i++) {
+		json_object *keyed = put(keys, NULL, json_object_new_object());
+
+		put_text(keyed, "key", function->keyed[i].key);
+		put_row(keyed, writer, function, &function->keyed[i]);
+	}
+}
+
+static void put_about(json_object *root, const struct kpmc_ioc_profile_describe *about)
+{
+	put_count(root, "format", FORMAT_VERSION);
+	if (about->name[0] != '@')
+		put_text(root, "profile", about->name);
+	put_flag(root, "running", about->phase != KPMC_PHASE_STOPPED);
+	put_count(root, "elapsed_ns", about->elapsed_ns);
+	put_count(root, "every", about->every);
+	if (about->by != KPMC_BY_NOTHING && about->by <= KPMC_BY_CALLER) {
+		put_text(root, "by", by_names[about->by]);
+		put_count(root, "max_keys", about->max_keys);
+	}
+	put_count(root, "max_active", about->max_active);
+	put_count(root, "memory_bytes", about->memory);
+	put_flag(root, "filtered", about->notes & KPMC_PROFILE_FILTERED);
+	put_flag(root, "overlapped", about->notes & KPMC_PROFILE_OVERLAPPED);
+	put_flag(root, "lockdep", about->notes & KPMC_PROFILE_LOCKDEP);
+}
+
+void print_json(FILE *out, const struct results *results, bool one_line, bool histograms)
+{
+	struct writer writer = { .results = results, .histograms = histograms };
+	json_object *root = checked(json_object_new_object()), *list;
+	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE |
+		    (one_line ? 0 : JSON_C_TO_STRING_PRETTY);
+
+	writer.nr_ratios = find_ratios(results, writer.ratios);
+	put_about(root, &results->about);
+	list = put(root, "functions", json_object_new_array());
+	for_each_function(results, function)
+		put_function(list, &writer, function);
+	fprintf(out, "%s\n", (char *)checked(json_object_to_json_string_ext(root, flags)));
+	json_object_put(root);
+}

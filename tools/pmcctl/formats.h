@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The ways to print a profile's results. */
+#ifndef PMCCTL_FORMATS_H
+#define PMCCTL_FORMATS_H
+
+#include <stdio.h>
+
+#include "results.h"
+
+void print_tables(FILE *out, const struct results *results);
+void print_histograms(FILE *out, const struct results *results);
+void print_json(FILE *out, const struct results *results, bool one_line, bool histograms);
+void print_csv(FILE *out, const struct results *results, bool heading);
+
+/* On standard error: what was lost, and what limits the figures. */
+void print_warnings(const struct results *results);
+
+extern const char *const kind_names[KPMC_TARGET_REGION + 1];
+/* "", then as --by takes them. Ends in NULL. */
+extern const char *const by_names[];
+
+/* "user", "kernel" or "all". */
+const char *mode_name(unsigned int modes);
+
+#endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The symbols of the running kernel and its modules. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "symbols.h"
+#include "text.h"
+
+#define KALLSYMS	"/proc/kallsyms"
+#define BLACKLIST	"/sys/kernel/debug/kprobes/blacklist"
+
+/* NULL with errno set, or text to be freed. */
+static char *read_whole(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return NULL;
+	if (getdelim(&text, &size, '\0', file) < 0 || ferror(file)) {
+		free(text);
+		text = NULL;
+	}
+	fclose(file);
+	return text;
+}
+
+/* @text is "name", or "name [module]" with a space or a tab. */
+static const char *split_module(char *text)
+{
+	char *module = strchr(text, '[');
+
+	if (!module || module == text)
+		return "";
+	module[-1] = '\0';
+	*strchrnul(module, ']') = '\0';
+	return module + 1;
+}
+
+/* The kernel proper comes first, in the order of its addresses. */
+static void parse_line(struct symbols *symbols, char *line, bool *past_text)
+{
+	char *type = strchr(line, ' ');
+	struct symbol symbol = {};
+
+	if (!type || !type[1] || type[2] != ' ')
+		return;
+	symbol.name = type + 3;
+	symbol.module = split_module(type + 3);
+	symbol.is_data = !strchr("tTwW", type[1]);
+	/* Code that was generated at run time. */
+	if (!strcmp(symbol.module, "bpf") || !strncmp(symbol.module, "__builtin__", 11))
+		return;
+	if (!symbol.is_data)
+		symbol.address = strtoull(line, NULL, 16);
+	if (*past_text && !symbol.module[0])
+		symbol.unfit = "start-up code, which the kernel has freed";
+	*past_text |= !strcmp(symbol.name, "_etext");
+	add_symbol(symbols, symbol);
+}
+
+int load_kernel_symbols(struct symbols *symbols)
+{
+	char *rest = read_whole(KALLSYMS), *line;
+	bool past_text = false;
+
+	*symbols = (struct symbols){ .storage = rest, .fd = -1 };
+	if (!rest)
+		return complain("cannot read " KALLSYMS ": %m");
+	while ((line = strsep(&rest, "\n")))
+		parse_line(symbols, line, &past_text);
+	return 0;
+}
+
+void free_kernel_symbols(struct symbols *symbols)
+{
+	free(symbols->all);
+	free(symbols->storage);
+}
+
+static int compare_symbols(const void *a, const void *b)
+{
+	const struct symbol *left = a, *right = b;
+	int order = strcmp(left->name, right->name);
+
+	return order ? order : strcmp(left->module, right->module);
+}
+
+void apply_kprobes_blacklist(struct symbols *symbols)
+{
+	char *text = read_whole(BLACKLIST), *rest = text, *line;
+	struct symbols listed = {};
+
+	/* "0xstart-0xend<tab>name" */
+	while ((line = strsep(&rest, "\n"))) {
+		char *name = strchr(line, '\t');
+
+		if (name)
+			add_symbol(&listed, (struct symbol){ .name = name + 1,
+							     .module = split_module(name + 1) });
+	}
+	if (listed.nr)
+		qsort(listed.all, listed.nr, sizeof(*listed.all), compare_symbols);
+	for (size_t i = 0; listed.nr && i < symbols->nr; i++)
+		if (!symbols->all[i].is_data && bsearch(&symbols->all[i], listed.all, listed.nr,
+							sizeof(*listed.all), compare_symbols))
+			symbols->all[i].unfit = "on the kernel's blacklist for kprobes";
+	free(listed.all);
+	free(text);
+}

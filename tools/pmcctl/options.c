@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Every flag, and how its value is read. */
+#include <errno.h>
+#include <limits.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats.h"
+#include "options.h"
+#include "text.h"
+
+static const char *parse_switch(const char *text, void *field)
+{
+	*(bool *)field = true;
+	return NULL;
+}
+
+static const char *parse_text(const char *text, void *field)
+{
+	*(const char **)field = text;
+	return NULL;
+}
+
+static const char *parse_events(const char *text, void *field)
+{
+	append_text(field, ",", text);
+	return NULL;
+}
+
+/* Moves @text past the number and the spaces around it. Returns 0 for a bad one. */
+static unsigned int take_number(const char **text)
+{
+	unsigned long value;
+	char *end;
+
+	*text += strspn(*text, " \t\n");
+	if (**text < '0' || **text > '9')
+		return 0;
+	value = strtoul(*text, &end, 10);
+	*text = end + strspn(end, " \t\n");
+	return value <= INT_MAX ? (unsigned int)value : 0;
+}
+
+static const char *parse_count(const char *text, void *field)
+{
+	*(unsigned int *)field = take_number(&text);
+	return *(unsigned int *)field && !*text ? NULL : "a whole number from 1";
+}
+
+/* As pgrep and pidof print them, too. */
+static const char *parse_tasks(const char *text, void *field)
+{
+	struct task_list *list = field;
+
+	do {
+		unsigned int id = take_number(&text);
+
+		if (!id)
+			return "ids, separated by commas";
+		list->ids = grow(list->ids, list->nr, sizeof(*list->ids));
+		list->ids[list->nr++] = (pid_t)id;
+		text += strspn(text, ", ");
+	} while (*text);
+	return NULL;
+}
+
+static bool take_time(const char *text, double unit_ms, unsigned int *ms)
+{
+	char *unit;
+	double value = strtod(text, &unit);
+
+	unit += strspn(unit, " ");
+	if (!strcasecmp(unit, "ms"))
+		unit_ms = 1;
+	else if (!strcasecmp(unit, "s"))
+		unit_ms = 1e3;
+	else if (!strcasecmp(unit, "m"))
+		unit_ms = 60e3;
+	else if (*unit)
+		return false;
+	value *= unit_ms;
+	if (!(value >= 1 && value <= UINT_MAX))
+		return false;
+	*ms = (unsigned int)value;
+	return true;
+}
+
+static const char *parse_seconds(const char *text, void *field)
+{
+	return take_time(text, 1e3, field) ? NULL : "seconds, from 0.001 to 49 days' worth";
+}
+
+static const char *parse_milliseconds(const char *text, void *field)
+{
+	return take_time(text, 1, field) ? NULL : "milliseconds, from 1";
+}
+
+static bool take_word(const char *text, const char *const *words, unsigned int *index)
+{
+	for (*index = 0; words[*index]; ++*index)
+		if (*text && !strcasecmp(text, words[*index]))
+			return true;
+	return false;
+}
+
+static const char *parse_by(const char *text, void *field)
+{
+	return take_word(text, by_names, field) ? NULL : "comm, pid, cpu or caller";
+}
+
+static const char *parse_format(const char *text, void *field)
+{
+	static const char *const words[] = { "table", "json", "csv", NULL };
+
+	return take_word(text, words, field) ? NULL : "table, json or csv";
+}
+
+static const char *parse_order(const char *text, void *field)
+{
+	static const char *const words[] = { "total", "self", "calls", "mean", "max", NULL };
+
+	return take_word(text, words, field) ? NULL : "total, self, calls, mean or max";
+}
+
+#define INTO(parser, field) parse_##parser, offsetof(struct options, field)
+
+const struct flag flags[NR_FLAGS] = {
+	{ 'e', "event", "EVENTS", "what to count, separated by commas; may be repeated",
+	  INTO(events, events) },
+	{ 'a', "all-cpus", NULL, "count everything that every CPU does", INTO(switch, all_cpus) },
+	{ 'C', "cpu", "LIST", "count what these CPUs do, as in 0-3,6", INTO(text, cpus) },
+	{ 'A', "no-aggr", NULL, "show each CPU, and not their sum", INTO(switch, per_cpu) },
+	{ 'm', "multiplex", NULL, "take turns on the hardware, in place of holding it",
+	  INTO(switch, multiplex) },
+	{ 0, "functions", NULL, "list functions that can be profiled, and not events",
+	  INTO(switch, functions) },
+	{ 'd', "duration", "SECONDS", "measure for so long", INTO(seconds, duration_ms) },
+	{ 0, "name", "NAME", "leave it running, for 'pmcctl show' and 'pmcctl stop'",
+	  INTO(text, name) },
+	{ 'p', "pid", "PIDS", "only these processes, with all their threads", INTO(tasks, pids) },
+	{ 't', "tid", "TIDS", "only these threads", INTO(tasks, tids) },
+	{ 0, "cgroup", "PATH", "only this cgroup, and those below it", INTO(text, cgroup) },
+	{ 0, "workload-only", NULL, "only COMMAND and its children", INTO(switch, workload_only) },
+	{ 0, "every", "N", "measure one call in N", INTO(count, every) },
+	{ 0, "by", "KEY", "a row for each comm, pid, cpu or caller", INTO(by, by) },
+	{ 0, "max-keys", "N", "at most so many such rows (256); the rest are " OTHER_KEY,
+	  INTO(count, max_keys) },
+	{ 0, "max-active", "N", "room for so many open calls of each kernel function",
+	  INTO(count, max_active) },
+	{ 0, "format", "FORMAT", "table, json or csv", INTO(format, format) },
+	{ 'o', "output", "FILE", "write the results there", INTO(text, output) },
+	{ 0, "sort", "FIGURE", "by the first event's total, self, calls, mean or max",
+	  INTO(order, order) },
+	{ 0, "hist", NULL, "add histograms", INTO(switch, histograms) },
+	{ 'I', "interval", "MS", "show the results so far, every MS milliseconds",
+	  INTO(milliseconds, interval_ms) },
+};
+
+bool shapes_results(const struct options *options)
+{
+	return options->format || options->output || options->order || options->histograms ||
+	       options->interval_ms;
+}
+
+void free_options(struct options *options)
+{
+	free(options->events);
+	free(options->pids.ids);
+	free(options->tids.ids);
+}

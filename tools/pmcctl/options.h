@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMCCTL_OPTIONS_H
+#define PMCCTL_OPTIONS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "results.h"
+
+enum format {
+	FORMAT_TABLE,
+	FORMAT_JSON,
+	FORMAT_CSV,
+};
+
+struct task_list {
+	pid_t *ids;
+	unsigned int nr;
+};
+
+/* Each flag means the same in every command that takes it. */
+struct options {
+	char *events;		/* every -e, joined */
+	const char *cpus;
+	bool all_cpus;
+	bool per_cpu;
+	bool multiplex;
+	bool functions;
+
+	const char *name;
+	unsigned int duration_ms;
+	struct task_list pids;
+	struct task_list tids;
+	const char *cgroup;
+	bool workload_only;
+	unsigned int every;
+	unsigned int by;	/* enum kpmc_by */
+	unsigned int max_keys;
+	unsigned int max_active;
+
+	unsigned int format;	/* enum format */
+	unsigned int order;	/* enum order */
+	const char *output;
+	unsigned int interval_ms;
+	bool histograms;
+
+	char **args;		/* what is no option, ending in NULL */
+	int nr_args;
+	char **command;		/* what follows "--", where that is apart; ending in NULL */
+};
+
+#define RESULT_FLAGS "format output sort hist interval"
+
+/* Whether any of those was given. */
+bool shapes_results(const struct options *options);
+
+struct flag {
+	char letter;		/* or 0 */
+	const char *name;
+	const char *value;	/* as the help calls it, or NULL */
+	const char *help;
+	/* Returns what a good value is if @text is none, or else NULL. */
+	const char *(*parse)(const char *text, void *field);
+	size_t offset;		/* of the field */
+};
+
+#define NR_FLAGS 21
+extern const struct flag flags[NR_FLAGS];
+
+void free_options(struct options *options);
+
+#endif

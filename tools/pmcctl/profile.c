@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl func, span and region: what each call costs. */
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "report.h"
+#include "targets.h"
+#include "workload.h"
+
+/* How often to look whether the tasks of -p and -t are still there. */
+#define WATCH_MS 200
+
+typedef int (*find_fn)(struct targets *targets, struct upmc_device *device, char *const *words,
+		       int nr_words);
+
+struct run {
+	const struct options *options;
+	struct upmc_profile *profile;
+	struct workload workload;
+	struct report report;
+};
+
+static bool can_count(struct upmc_device *device, const char *event)
+{
+	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_STOPPED };
+	struct upmc_set *set = upmc_set_open(device, event, &opts);
+	/* Any other failure will come again, and be reported then. */
+	bool supported = set || errno != EOPNOTSUPP;
+
+	upmc_set_close(set);
+	return supported;
+}
+
+/* Sets @excuse if they are not the usual ones. */
+static const char *default_events(struct upmc_device *device, const char **excuse)
+{
+	if (!can_count(device, "cycles")) {
+		*excuse = "this machine has no hardware PMU, so the event is cpu-clock";
+		return "cpu-clock";
+	}
+	if (!can_count(device, "instructions")) {
+		*excuse = "this machine does not count instructions, so the event is cycles";
+		return "cycles";
+	}
+	return "cycles,instructions";
+}
+
+static size_t count_refused(struct upmc_profile *profile, unsigned int nr_targets)
+{
+	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
+	struct kpmc_target target;
+	struct kpmc_ioc_profile_target arg = {
+		.size = sizeof(arg),
+		.target = (uintptr_t)&target,
+		.target_size = sizeof(target),
+		.overheads = (uintptr_t)overheads,
+		.nr_overheads = KPMC_MAX_EVENTS,
+		.overhead_size = sizeof(*overheads),
+	};
+	size_t nr = 0;
+
+	for (; arg.index < nr_targets; arg.index++)
+		nr += !upmc_profile_target(profile, &arg) && target.error;
+	return nr;
+}
+
+static void tell_of_attaching(struct upmc_profile *profile, const struct targets *targets)
+{
+	struct kpmc_ioc_profile_describe about = { .size = sizeof(about) };
+	size_t nr_refused = count_refused(profile, targets->nr);
+	bool may_throw = false;
+
+	if (targets->nr_skipped + nr_refused)
+		complain("note: skipped %zu that cannot be probed, and attached to %zu",
+			 targets->nr_skipped + nr_refused, targets->nr - nr_refused);
+	if (!upmc_profile_describe(profile, &about) && (about.notes & KPMC_PROFILE_SCALED))
+		complain("note: with so many functions, each has room for %u open calls: %s",
+			 about.max_active, "--max-active changes that");
+	for (unsigned int i = 0; i < targets->nr; i++)
+		may_throw |= targets->all[i].kind == KPMC_TARGET_USER &&
+			     !strncmp(targets->all[i].name, "_Z", 2);
+	if (may_throw)
+		complain("note: an exception that is thrown through a probed function ends its program");
+}
+
+static int attach(struct run *run, struct upmc_device *device, const struct targets *targets)
+{
+	const struct options *options = run->options;
+	const struct upmc_profile_opts opts = {
+		.size = sizeof(opts),
+		.flags = options->name ? KPMC_PROFILE_PERSIST : 0,
+		.name = options->name,
+		.cpus = options->cpus,
+		.cgroup = options->cgroup,
+		.pids = options->pids.ids,
+		.nr_pids = options->pids.nr,
+		.tids = options->tids.ids,
+		.nr_tids = options->tids.nr,
+		.workload = options->workload_only ? run->workload.pid : 0,
+		.every = options->every,
+		.by = options->by,
+		.max_keys = options->max_keys,
+		.max_active = options->max_active,
+	};
+	const char *excuse = NULL;
+	const char *events = options->events ? options->events : default_events(device, &excuse);
+
+	run->profile = upmc_profile_open(device, events, targets->all, targets->nr,
+					 sizeof(*targets->all), &opts);
+	if (!run->profile)
+		return complain_of_library();
+	if (excuse)
+		complain("note: %s", excuse);
+	tell_of_attaching(run->profile, targets);
+	return 0;
+}
+
+static bool any_exists(const struct task_list *list)
+{
+	for (unsigned int i = 0; i < list->nr; i++)
+		if (!kill(list->ids[i], 0) || errno != ESRCH)
+			return true;
+	return false;
+}
+
+/* Returns the workload's status, or WORKLOAD_RUNS if something else ended the measuring. */
+static int watch(struct run *run)
+{
+	const struct options *options = run->options;
+	bool follows_tasks = !run->workload.pid && options->pids.nr + options->tids.nr;
+	double now = now_seconds();
+	double end = options->duration_ms ? now + options->duration_ms / 1e3 : FOREVER;
+	double view = options->interval_ms ? now + options->interval_ms / 1e3 : FOREVER;
+
+	for (;;) {
+		double look = follows_tasks ? now + WATCH_MS / 1e3 : FOREVER;
+		int status = workload_wait_until(&run->workload, MIN(end, MIN(view, look)));
+
+		now = now_seconds();
+		if (status != WORKLOAD_RUNS || now >= end ||
+		    (follows_tasks && !any_exists(&options->pids) && !any_exists(&options->tids)))
+			return status;
+		if (now < view)
+			continue;
+		if (report_view(&run->report, run->profile, false))
+			return WORKLOAD_RUNS;
+		view = MAX(view + options->interval_ms / 1e3, now_seconds());
+	}
+}
+
+static int measure(struct run *run)
+{
+	int status = workload_release(&run->workload), report_status;
+
+	if (status)
+		return status;
+	status = watch(run);
+	report_status = upmc_profile_stop(run->profile) ? complain_of_library() :
+			report_view(&run->report, run->profile, true);
+	if (status == WORKLOAD_RUNS)
+		status = run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
+	return status ? status : report_status;
+}
+
+static int profile_targets(struct upmc_device *device, const struct options *options,
+			   const struct targets *targets, struct run *run)
+{
+	int status = workload_prepare(&run->workload, options->command);
+
+	if (status)
+		return status;
+	status = attach(run, device, targets);
+	if (!status && !options->name && !run->workload.pid && !options->duration_ms &&
+	    isatty(STDERR_FILENO))
+		complain("measuring until Ctrl-C");
+	if (!status && upmc_profile_start(run->profile))
+		status = complain_of_library();
+	if (status)
+		workload_cancel(&run->workload);
+	else if (!options->name)
+		status = measure(run);
+	upmc_profile_close(run->profile);
+	return status;
+}
+
+static const char *find_conflict(const struct options *options, bool has_callers)
+{
+	if (options->workload_only && !options->command[0])
+		return "--workload-only needs a command after --";
+	if (options->max_keys && options->by == KPMC_BY_NOTHING)
+		return "--max-keys needs --by";
+	if (options->by == KPMC_BY_CALLER && !has_callers)
+		return "a span has no caller to be split by";
+	if (options->name && (options->command[0] || options->duration_ms))
+		return "with --name it runs until 'pmcctl stop', so give no command or -d";
+	if (options->name && shapes_results(options))
+		return "with --name, the options for output go to 'pmcctl show' and 'pmcctl stop'";
+	return NULL;
+}
+
+static int run_with(const struct options *options, find_fn find)
+{
+	const char *conflict = find_conflict(options, find != target_span);
+	struct run run = { .options = options };
+	struct targets targets = {};
+	struct upmc_device *device;
+	int status;
+
+	if (conflict) {
+		complain("%s", conflict);
+		return EXIT_USAGE;
+	}
+	if (report_prepare(&run.report, options))
+		return EXIT_FAILURE;
+	device = upmc_device_open();
+	if (!device)
+		return complain_of_library();
+	status = find(&targets, device, options->args, options->nr_args);
+	if (!status)
+		status = profile_targets(device, options, &targets, &run);
+	free_targets(&targets);
+	upmc_device_close(device);
+	return status;
+}
+
+static int run_func(const struct options *options)
+{
+	return run_with(options, target_functions);
+}
+
+static int run_span(const struct options *options)
+{
+	return run_with(options, target_span);
+}
+
+static int run_region(const struct options *options)
+{
+	return run_with(options, target_regions);
+}
+
+#define PROFILE_FLAGS \
+	"event duration name pid tid cgroup cpu workload-only every by max-keys " RESULT_FLAGS
+#define HOW_LONG "Measures every task while COMMAND runs, for -d SECONDS, or until Ctrl-C."
+
+const struct command func_command = {
+	.name = "func",
+	.summary = "tell what each call of some functions costs",
+	.synopsis = "TARGET... [OPTION...] [-- COMMAND...]",
+	.details = "A TARGET is func, module:func or /path/to/binary:func, and may be a glob.\n"
+		   HOW_LONG,
+	.example = "pmcctl func vfs_read 'ext4:ext4_file_*' -e instructions -- make",
+	.flags = PROFILE_FLAGS " max-active",
+	.needs = "a function",
+	.min_args = 1,
+	.max_args = INT_MAX,
+	.command_after_dashes = true,
+	.run = run_func,
+};
+
+const struct command span_command = {
+	.name = "span",
+	.summary = "tell what the stretch between two tracepoints costs",
+	.synopsis = "BEGIN END [OPTION...] [-- COMMAND...]",
+	.details = "An END pairs with the latest BEGIN in its task or interrupt.\n" HOW_LONG,
+	.example = "pmcctl span irq:softirq_entry irq:softirq_exit -d 5",
+	.flags = PROFILE_FLAGS,
+	.needs = "a tracepoint",
+	.min_args = 2,
+	.max_args = 2,
+	.command_after_dashes = true,
+	.run = run_span,
+};
+
+const struct command region_command = {
+	.name = "region",
+	.summary = "tell what the regions that a module has marked cost",
+	.synopsis = "NAME... [OPTION...] [-- COMMAND...]",
+	.details = "A NAME may be a glob. 'pmcctl show' lists the regions.\n" HOW_LONG,
+	.example = "pmcctl region 'mydrv.*' -e cycles -d 5",
+	.flags = PROFILE_FLAGS,
+	.needs = "a region's name",
+	.min_args = 1,
+	.max_args = INT_MAX,
+	.command_after_dashes = true,
+	.run = run_region,
+};

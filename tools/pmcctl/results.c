@@ -1,0 +1,357 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "results.h"
+#include "symbols.h"
+#include "text.h"
+
+#define MAX_BUCKETS (KPMC_MAX_EVENTS * KPMC_MAX_BUCKETS)
+
+struct reader {
+	struct upmc_profile *profile;
+	struct results *results;
+	unsigned int first_counter[KPMC_MAX_EVENTS];	/* the module's index, by event */
+	struct function **by_target;			/* NULL for one that was skipped */
+	struct kpmc_calls calls;
+	struct kpmc_cost costs[KPMC_MAX_EVENTS];
+	struct kpmc_bucket buckets[MAX_BUCKETS];
+};
+
+uint64_t discarded(const struct kpmc_calls *calls)
+{
+	return calls->exited + calls->stopped + calls->unpaired + calls->unreadable;
+}
+
+uint64_t entries(const struct kpmc_calls *calls)
+{
+	return calls->calls + calls->in_flight + calls->missed + discarded(calls);
+}
+
+void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part)
+{
+	sum->calls += part->calls;
+	sum->in_flight += part->in_flight;
+	sum->missed += part->missed;
+	sum->exited += part->exited;
+	sum->stopped += part->stopped;
+	sum->unpaired += part->unpaired;
+	sum->unreadable += part->unreadable;
+	sum->disturbed += part->disturbed;
+	sum->passed_over += part->passed_over;
+	sum->stray_ends += part->stray_ends;
+}
+
+const struct row *nth_row(const struct function *function, size_t n)
+{
+	if (!n)
+		return &function->all;
+	return n <= function->nr_keyed ? &function->keyed[n - 1] : NULL;
+}
+
+static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
+{
+	sum->total += part->total;
+	sum->self += part->self;
+	sum->irq += part->irq;
+	sum->raw += part->raw;
+	sum->sum += part->sum;
+	sum->disturbed_sum += part->disturbed_sum;
+	if (part->min <= sum->min) {
+		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
+		sum->min = part->min;
+	}
+	sum->max = MAX(sum->max, part->max);
+}
+
+/* Both lists are in order. */
+static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
+{
+	const struct kpmc_bucket *old = cost->buckets;
+	struct kpmc_bucket *merged = allocate(cost->nr_buckets + nr_more, sizeof(*merged));
+	size_t i = 0, j = 0, nr = 0;
+
+	while (i < cost->nr_buckets || j < nr_more) {
+		bool take_old = j == nr_more || (i < cost->nr_buckets && old[i].low < more[j].low);
+		const struct kpmc_bucket *next = take_old ? &old[i++] : &more[j++];
+
+		if (nr && merged[nr - 1].low == next->low)
+			merged[nr - 1].calls += next->calls;
+		else
+			merged[nr++] = *next;
+	}
+	free(cost->buckets);
+	cost->buckets = merged;
+	cost->nr_buckets = nr;
+}
+
+static struct row new_row(const struct results *results, const char *key)
+{
+	struct row row = { .costs = allocate(results->nr_events, sizeof(*row.costs)) };
+
+	if (key)
+		row.key = make_printable(format_text("%s", key));
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		row.costs[i].sums.min = UINT64_MAX;
+	return row;
+}
+
+static void free_row(const struct results *results, struct row *row)
+{
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		free(row->costs[i].buckets);
+	free(row->costs);
+	free(row->key);
+}
+
+static unsigned int counter_for(const struct reader *reader, unsigned int event,
+				const struct function *function)
+{
+	return upmc_profile_event_for(reader->profile, reader->first_counter[event],
+				      function->kind);
+}
+
+static void add_reading(const struct reader *reader, size_t nr_buckets,
+			const struct function *function, struct row *row)
+{
+	add_calls(&row->calls, &reader->calls);
+	for (unsigned int i = 0; i < reader->results->nr_events; i++) {
+		unsigned int counter = counter_for(reader, i, function);
+		size_t first = 0, end;
+
+		while (first < nr_buckets && reader->buckets[first].event < counter)
+			first++;
+		for (end = first; end < nr_buckets && reader->buckets[end].event == counter;)
+			end++;
+		add_sums(&row->costs[i].sums, &reader->costs[counter]);
+		add_buckets(&row->costs[i], reader->buckets + first, end - first);
+	}
+}
+
+/* Keys that differ in the module can read the same, as unknown callers do. */
+static struct row *keyed_row(const struct results *results, struct function *function, char *key)
+{
+	make_printable(key);
+	for (size_t i = 0; i < function->nr_keyed && strpbrk(key, "(?"); i++)
+		if (!strcmp(function->keyed[i].key, key))
+			return &function->keyed[i];
+	function->keyed = grow(function->keyed, function->nr_keyed, sizeof(*function->keyed));
+	function->keyed[function->nr_keyed] = new_row(results, key);
+	return &function->keyed[function->nr_keyed++];
+}
+
+static int read_row(struct reader *reader, unsigned int index)
+{
+	struct kpmc_ioc_profile_read arg = {
+		.size = sizeof(arg),
+		.row = index,
+		.calls = (uintptr_t)&reader->calls,
+		.calls_size = sizeof(reader->calls),
+		.costs = (uintptr_t)reader->costs,
+		.nr_costs = KPMC_MAX_EVENTS,
+		.cost_size = sizeof(*reader->costs),
+		.buckets = (uintptr_t)reader->buckets,
+		.nr_buckets = MAX_BUCKETS,
+		.bucket_size = sizeof(*reader->buckets),
+	};
+	int err = upmc_profile_read(reader->profile, &arg);
+	struct function *function = err ? NULL : reader->by_target[arg.target];
+
+	if (!function)
+		return err;
+	add_reading(reader, arg.nr_buckets, function, &function->all);
+	if (!arg.key[0])
+		memcpy(arg.key, OTHER_KEY, sizeof(OTHER_KEY));
+	if (reader->results->about.by != KPMC_BY_NOTHING && entries(&reader->calls))
+		add_reading(reader, arg.nr_buckets, function,
+			    keyed_row(reader->results, function, arg.key));
+	return 0;
+}
+
+static void name_function(struct function *function, const struct kpmc_target *target)
+{
+	function->symbol = make_printable(format_text("%s", target->name));
+	function->place = make_printable(format_text("%s", target->place));
+	function->hook = format_text("%s", target->hook);
+	if (target->kind == KPMC_TARGET_SPAN)
+		function->name = format_text("%s..%s", function->symbol, function->place);
+	else if (target->kind == KPMC_TARGET_REGION)
+		function->name = format_text("%s", function->symbol);
+	else
+		function->name = format_text("%.*s", (int)bare_length(function->symbol),
+					     function->symbol);
+}
+
+static int read_target(struct reader *reader, unsigned int index)
+{
+	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
+	struct results *results = reader->results;
+	struct kpmc_target target;
+	struct kpmc_ioc_profile_target arg = {
+		.size = sizeof(arg),
+		.index = index,
+		.target = (uintptr_t)&target,
+		.target_size = sizeof(target),
+		.overheads = (uintptr_t)overheads,
+		.nr_overheads = KPMC_MAX_EVENTS,
+		.overhead_size = sizeof(*overheads),
+	};
+	int err = upmc_profile_target(reader->profile, &arg);
+	struct function *function;
+
+	if (err || target.error)
+		return err;
+	function = &results->functions[results->nr_functions++];
+	reader->by_target[index] = function;
+	function->kind = target.kind;
+	function->notes = target.notes;
+	function->all = new_row(results, NULL);
+	name_function(function, &target);
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		unsigned int counter = counter_for(reader, i, function);
+
+		function->overhead[i] = overheads[counter];
+		function->modes[i] = upmc_profile_event(reader->profile, counter)->flags &
+				     (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
+	}
+	return 0;
+}
+
+/* The symbol alone where that is unique; else with its place; else numbered too. */
+static char *label_of(const struct results *results, const struct function *function)
+{
+	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;
+
+	if (function->kind == KPMC_TARGET_SPAN)
+		return format_text("%s", function->name);
+	for_each_function(results, other) {
+		if (strcmp(other->symbol, function->symbol) != 0)
+			continue;
+		nr_namesakes++;
+		nr_neighbours += !strcmp(other->place, function->place);
+		if (other == function)
+			number = nr_neighbours;
+	}
+	if (nr_namesakes == 1)
+		return format_text("%s", function->symbol);
+	return format_text("%s:%s%s%.0u", function->place[0] ? function->place : "vmlinux",
+			   function->symbol, nr_neighbours > 1 ? "#" : "",
+			   nr_neighbours > 1 ? number : 0);
+}
+
+/* One for each label, however many counters have it. */
+static void list_events(struct reader *reader)
+{
+	struct results *results = reader->results;
+
+	for (unsigned int i = 0; i < results->about.nr_events; i++) {
+		if (upmc_profile_event_for(reader->profile, i, KPMC_TARGET_KERNEL) != i)
+			continue;
+		reader->first_counter[results->nr_events] = i;
+		results->is_clock[results->nr_events] =
+			upmc_profile_event_is_clock(reader->profile, i);
+		results->events[results->nr_events++] =
+			upmc_profile_event(reader->profile, i)->label;
+	}
+}
+
+int read_results(struct results *results, struct upmc_profile *profile)
+{
+	struct reader *reader;
+	int err;
+
+	*results = (struct results){ .about.size = sizeof(results->about) };
+	err = upmc_profile_describe(profile, &results->about);
+	if (err)
+		return err;
+	results->functions = allocate(results->about.nr_targets, sizeof(*results->functions));
+	reader = allocate(1, sizeof(*reader));
+	reader->profile = profile;
+	reader->results = results;
+	reader->by_target = allocate(results->about.nr_targets, sizeof(struct function *));
+
+	list_events(reader);
+	for (unsigned int i = 0; !err && i < results->about.nr_targets; i++)
+		err = read_target(reader, i);
+	for (unsigned int i = 0; !err && i < results->about.nr_rows; i++)
+		err = read_row(reader, i);
+	for_each_function(results, function)
+		function->label = label_of(results, function);
+	free(reader->by_target);
+	free(reader);
+	return err;
+}
+
+void free_results(struct results *results)
+{
+	for_each_function(results, function) {
+		for (size_t i = 0; i < function->nr_keyed; i++)
+			free_row(results, &function->keyed[i]);
+		free_row(results, &function->all);
+		free(function->keyed);
+		free(function->name);
+		free(function->symbol);
+		free(function->place);
+		free(function->label);
+		free(function->hook);
+	}
+	free(results->functions);
+}
+
+static uint64_t weight(const struct row *row, enum order order)
+{
+	const struct kpmc_cost *sums = &row->costs[0].sums;
+
+	switch (order) {
+	case BY_SELF:
+		return sums->self;
+	case BY_CALLS:
+		return row->calls.calls;
+	case BY_MEAN:
+		return row->calls.calls ? sums->sum / row->calls.calls : 0;
+	case BY_MAX:
+		return sums->max;
+	default:
+		return sums->total;
+	}
+}
+
+static int compare_rows(const struct row *left, const struct row *right, enum order order)
+{
+	uint64_t a = weight(left, order), b = weight(right, order);
+
+	if (a == b) {
+		a = entries(&left->calls);
+		b = entries(&right->calls);
+	}
+	return (a < b) - (a > b);
+}
+
+static int compare_keyed(const void *a, const void *b, void *order)
+{
+	const struct row *left = a, *right = b;
+	int result = !strcmp(left->key, OTHER_KEY) - !strcmp(right->key, OTHER_KEY);
+
+	if (!result)
+		result = compare_rows(left, right, *(enum order *)order);
+	return result ? result : strverscmp(left->key, right->key);
+}
+
+static int compare_functions(const void *a, const void *b, void *order)
+{
+	const struct function *left = a, *right = b;
+	int result = compare_rows(&left->all, &right->all, *(enum order *)order);
+
+	return result ? result : strcmp(left->label, right->label);
+}
+
+void sort_results(struct results *results, enum order order)
+{
+	qsort_r(results->functions, results->nr_functions, sizeof(*results->functions),
+		compare_functions, &order);
+	for_each_function(results, function)
+		if (function->nr_keyed)
+			qsort_r(function->keyed, function->nr_keyed, sizeof(*function->keyed),
+				compare_keyed, &order);
+}

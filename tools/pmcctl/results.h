@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a profile has measured, as read at one time. Every name in it is printable. */
+#ifndef PMCCTL_RESULTS_H
+#define PMCCTL_RESULTS_H
+
+#include <stdbool.h>
+#include <upmc_profile.h>
+
+/* One event of one row. */
+struct cost {
+	struct kpmc_cost sums;
+	struct kpmc_bucket *buckets;	/* those that are not empty, cheapest first */
+	size_t nr_buckets;
+};
+
+struct row {
+	char *key;			/* NULL in a function's own row */
+	struct kpmc_calls calls;
+	struct cost *costs;		/* by event */
+};
+
+/* Or a span, or a region. */
+struct function {
+	enum kpmc_target_kind kind;
+	char *name;			/* bare */
+	char *symbol;			/* with a compiler's suffix; a span's beginning */
+	char *place;			/* its module or file; a span's end */
+	char *label;			/* tells it from every other one here */
+	char *hook;
+	unsigned int notes;		/* KPMC_NOTE_* */
+	struct kpmc_overhead overhead[KPMC_MAX_EVENTS];
+	unsigned int modes[KPMC_MAX_EVENTS];	/* KPMC_EVENT_USER and _KERNEL */
+	struct row all;
+	struct row *keyed;		/* they add up to @all */
+	size_t nr_keyed;
+};
+
+struct results {
+	struct kpmc_ioc_profile_describe about;
+	unsigned int nr_events;
+	const char *events[KPMC_MAX_EVENTS];	/* these live as long as the profile's handle */
+	bool is_clock[KPMC_MAX_EVENTS];
+	struct function *functions;
+	size_t nr_functions;
+};
+
+#define OTHER_KEY "(other)"
+
+enum order {
+	BY_TOTAL,
+	BY_SELF,
+	BY_CALLS,
+	BY_MEAN,
+	BY_MAX,
+};
+
+#define for_each_function(results, each)			\
+	for (struct function *each = (results)->functions;	\
+	     each < (results)->functions + (results)->nr_functions; each++)
+
+/* Returns 0 or the library's error. Free them either way. */
+int read_results(struct results *results, struct upmc_profile *profile);
+/* Greatest first, in the first event. */
+void sort_results(struct results *results, enum order order);
+void free_results(struct results *results);
+
+/* The function's own row for 0, then its keyed ones, then NULL. */
+const struct row *nth_row(const struct function *function, size_t n);
+
+void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part);
+uint64_t discarded(const struct kpmc_calls *calls);
+uint64_t entries(const struct kpmc_calls *calls);
+
+#endif

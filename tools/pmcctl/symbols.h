@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The symbols of the kernel or of one file, and choosing functions among them. */
+#ifndef PMCCTL_SYMBOLS_H
+#define PMCCTL_SYMBOLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct symbol {
+	const char *name;
+	const char *module;	/* empty in the kernel proper, and in a file */
+	uint64_t address;	/* 0 if the kernel hides it; in a file, the offset */
+	const char *unfit;	/* why it cannot be probed, after "it is"; or NULL */
+	bool is_data;
+	bool chosen;
+	bool required;		/* chosen by its name, and not by a glob */
+};
+
+struct symbols {
+	struct symbol *all;
+	size_t nr;
+	char *path;		/* NULL for the kernel */
+	int fd;
+	bool stripped;		/* only the exported functions are known */
+	void *storage;		/* the names point into it */
+};
+
+#define for_each_symbol(symbols, each) \
+	for (struct symbol *each = (symbols)->all; each < (symbols)->all + (symbols)->nr; each++)
+
+/* These complain, and return an exit status. */
+int load_kernel_symbols(struct symbols *symbols);
+int load_file_symbols(struct symbols *symbols, const char *path);
+void free_kernel_symbols(struct symbols *symbols);
+void free_file_symbols(struct symbols *symbols);
+
+/* Marks the kernel's own blacklist unfit, if that can be read. */
+void apply_kprobes_blacklist(struct symbols *symbols);
+
+void add_symbol(struct symbols *symbols, struct symbol symbol);
+bool is_glob(const char *pattern);
+/* The length of a name without a compiler's suffix such as ".isra.0". */
+size_t bare_length(const char *name);
+/* How many symbols have this one's name and module; and in @place, which of them it is, from 1. */
+unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
+			     unsigned int *place);
+
+/*
+ * Marks what @pattern names as chosen: a glob, or a name with an optional "#N".
+ * @module is a name, a glob or NULL. Functions that a glob cannot have are
+ * added to @nr_skipped. Complains, and returns an exit status.
+ */
+int choose_symbols(struct symbols *symbols, const char *module, const char *pattern,
+		   size_t *nr_skipped);
+
+#endif

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "text.h"
+
+void *checked(const void *memory)
+{
+	if (!memory) {
+		fputs("pmcctl: out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return (void *)memory;
+}
+
+void *allocate(size_t nr, size_t size)
+{
+	return checked(calloc(nr ? nr : 1, size));
+}
+
+void *grow(void *array, size_t nr, size_t size)
+{
+	bool is_full = !(nr & (nr - 1));
+
+	return is_full ? checked(reallocarray(array, nr ? 2 * nr : 1, size)) : array;
+}
+
+char *format_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return checked(text);
+}
+
+void append_text(char **list, const char *separator, const char *item)
+{
+	char *longer = format_text("%s%s%s", *list ? *list : "", *list ? separator : "", item);
+
+	free(*list);
+	*list = longer;
+}
+
+/* The length of the printable character at @c, or 0. The C library's would follow the locale. */
+static int printable_length(const unsigned char *c)
+{
+	static const unsigned int least[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
+	int length = *c >= 0xf0 ? 4 : *c >= 0xe0 ? 3 : 2;
+	unsigned int code = *c & (0x7fU >> length);
+
+	if (*c < 0xc0 || *c > 0xf4)
+		return *c >= ' ' && *c < 0x7f;
+	for (int i = 1; i < length; i++) {
+		if ((c[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (c[i] & 0x3f);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+char *make_printable(char *text)
+{
+	for (char *c = text; *c;) {
+		int length = printable_length((unsigned char *)c);
+
+		if (length)
+			c += length;
+		else
+			*c++ = '?';
+	}
+	return text;
+}

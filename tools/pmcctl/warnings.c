@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a reader of the results must not overlook. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "formats.h"
+#include "text.h"
+
+#define MAX_NAMED 3
+
+static void give_reason(uint64_t calls, const char *reason)
+{
+	if (calls)
+		complain("  %" PRIu64 " %s", calls, reason);
+}
+
+static void warn_of_loss(const struct results *results)
+{
+	struct kpmc_calls sum = {};
+	char *missed;
+
+	for_each_function(results, function)
+		add_calls(&sum, &function->all.calls);
+	if (sum.stray_ends)
+		complain("WARNING: %llu unpaired ends had no beginning in their task or interrupt",
+			 sum.stray_ends);
+	if (!sum.missed && !discarded(&sum))
+		return;
+
+	complain("WARNING: %" PRIu64 " of %" PRIu64 " calls were lost, and are in no figure:",
+		 (uint64_t)sum.missed + discarded(&sum), entries(&sum));
+	missed = format_text("missed: over %u open (--max-active), too deep, or inside a probe",
+			     results->about.max_active);
+	give_reason(sum.missed, missed);
+	give_reason(sum.exited, "discarded: the task exited inside");
+	give_reason(sum.stopped, "discarded: still open when the profile stopped");
+	give_reason(sum.unpaired, "discarded: unpaired, with no end in their task or interrupt");
+	give_reason(sum.unreadable, "discarded: a counter could not be read");
+	free(missed);
+}
+
+static bool is_rough(const struct results *results, const struct function *function)
+{
+	bool rough = function->notes & KPMC_NOTE_ROUGH;
+
+	/* The kernel's part of a uprobe depends on the instruction under it. */
+	for (unsigned int i = 0; function->kind == KPMC_TARGET_USER && i < results->nr_events; i++)
+		rough |= function->overhead[i].inside &&
+			 (results->is_clock[i] || function->modes[i] != KPMC_EVENT_USER);
+	return rough && function->all.calls.calls;
+}
+
+static bool is_shared(const struct results *results, const struct function *function)
+{
+	return (function->notes & KPMC_NOTE_SHARED) && function->all.calls.calls;
+}
+
+static bool is_gone(const struct results *results, const struct function *function)
+{
+	return function->notes & KPMC_NOTE_GONE;
+}
+
+static void name_those(const struct results *results,
+		       bool (*applies)(const struct results *, const struct function *),
+		       const char *remark)
+{
+	char *names = NULL;
+	size_t nr = 0;
+
+	for_each_function(results, function)
+		if (applies(results, function) && nr++ < MAX_NAMED)
+			append_text(&names, ", ", function->label);
+	if (nr > MAX_NAMED)
+		complain("note: %s: %s and %zu more", remark, names, nr - MAX_NAMED);
+	else if (nr)
+		complain("note: %s: %s", remark, names);
+	free(names);
+}
+
+void print_warnings(const struct results *results)
+{
+	const struct kpmc_ioc_profile_describe *about = &results->about;
+
+	name_those(results, is_rough, "the overhead taken off is only an estimate for");
+	name_those(results, is_shared, "another tool's probe is counted in the cost of");
+	name_those(results, is_gone, "unloaded before the end");
+	if (about->notes & KPMC_PROFILE_OVERLAPPED)
+		complain("note: another profile ran at the same time, and its probes are counted in");
+	if (about->notes & KPMC_PROFILE_LOCKDEP)
+		complain("note: with lockdep, probes cost more under a lock than was taken off");
+	if (about->max_keys && about->nr_rows == about->nr_targets + about->max_keys)
+		complain("note: all %u keys are taken, and later ones are in %s: see --max-keys",
+			 about->max_keys, OTHER_KEY);
+	warn_of_loss(results);
+}
