@@ -60,8 +60,10 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span \
 	$(addprefix profile/,call context cpu filter frame keys parked)
 $(foreach file,$(kpmc-untraced),$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE)))
-# With a tail call to its slow path, kpmc_read() needs no stack frame.
+# With tail calls, their entry points need no stack frame.
 CFLAGS_module/counter/read.o := -foptimize-sibling-calls
+CFLAGS_module/hook/kretprobe.o := -foptimize-sibling-calls
+CFLAGS_module/profile/call.o := -foptimize-sibling-calls
 
 quiet_cmd_kpmc_probe = PROBE   $@
       cmd_kpmc_probe = mkdir -p $(@D); $(CONFIG_SHELL) $(kpmc-src)/module/compat/probe \

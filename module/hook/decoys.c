@@ -27,14 +27,17 @@ static noinline notrace void kpmc_sled(void)
 struct kpmc_decoys *kpmc_decoys_place(const void *address)
 {
 	struct kpmc_decoys *decoys = kzalloc(sizeof(*decoys), GFP_KERNEL);
+	void *sled = kpmc_sled;
 
 	if (!decoys)
 		return NULL;
+	/* objtool would take an address inside it for the target of a branch. */
+	OPTIMIZER_HIDE_VAR(sled);
 	for (int i = PROLOGUE_PLACES; i < SLED_PLACES && decoys->nr < KPMC_NR_DECOYS; i++) {
 		struct kprobe *probe = &decoys->probes[decoys->nr];
 
 		*probe = (struct kprobe){
-			.addr = (void *)kpmc_sled + i * PLACE_BYTES,
+			.addr = sled + i * PLACE_BYTES,
 			.flags = KPROBE_FLAG_DISABLED,
 		};
 		if (kpmc_kprobe_chain(probe->addr) == kpmc_kprobe_chain(address) &&

@@ -3,6 +3,7 @@
 #include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/log2.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 
 #include "arch/probes.h"
@@ -42,8 +43,7 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct ticket *ticket = (struct ticket *)instance->data;
 
-	kpmc_call_leave(ticket->site, ticket->mark);
-	return 0;
+	return kpmc_call_leave(ticket->site, ticket->mark);
 }
 
 static struct probe *new_probe(struct kpmc_site *site)
@@ -177,11 +177,14 @@ static void inspect(struct kpmc_site *site)
 		site->notes |= KPMC_NOTE_SHARED;
 }
 
-/* Newer kernels give every CPU a ring that could hold all the instances. */
+/* Newer kernels give every CPU whole pages, with a ring that could hold all the instances. */
 static size_t pool_bytes(unsigned int max_active)
 {
-	return max_active * (sizeof(struct kretprobe_instance) + sizeof(struct ticket)) +
-	       roundup_pow_of_two(max_active) * sizeof(void *) * num_possible_cpus();
+	size_t instances = DIV_ROUND_UP(max_active, num_possible_cpus()) *
+			   (sizeof(struct kretprobe_instance) + sizeof(struct ticket));
+	size_t ring = roundup_pow_of_two(max_active) * sizeof(void *);
+
+	return PAGE_ALIGN(instances + ring) * num_possible_cpus();
 }
 
 static int attach_specimen(struct kpmc_site *site)

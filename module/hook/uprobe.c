@@ -59,8 +59,7 @@ static int on_entry(struct uprobe_consumer *consumer, struct pt_regs *regs)
 
 static int on_return(struct uprobe_consumer *consumer, unsigned long function, struct pt_regs *regs)
 {
-	kpmc_call_leave(site_of(consumer), kpmc_arch_user_stack_at_entry(regs));
-	return 0;
+	return kpmc_call_leave(site_of(consumer), kpmc_arch_user_stack_at_entry(regs));
 }
 
 /* Processes that are filtered out get no breakpoint, and lose no speed. */

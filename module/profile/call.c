@@ -5,20 +5,25 @@
  * Each handler pauses the running frame first and resumes one last. The code
  * between may branch as it likes, since it is measured. The code outside is
  * taken off as a constant, so it must be the same for every call.
+ *
+ * The handlers are compiled twice: for one event, without loops, and for any
+ * number. That is what the argument @nr is for.
  */
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
 #include "calibrate.h"
 #include "call.h"
+#include "compat/compiler.h"
 #include "context.h"
 
-#define ROW_PASSED (KPMC_ROW_GHOST - 1)
+/* How a call is let in. */
+struct admission {
+	u32 row;
+	u32 flags;		/* its frame's; or NO_FRAME */
+};
 
-static __always_inline u64 site_bit(const struct kpmc_site *site)
-{
-	return BIT_ULL(site->row % 64);
-}
+#define NO_FRAME U32_MAX
 
 /* An overhead that was in the frame's own count moves to its probes'. */
 static __always_inline void take_off(struct kpmc_ledger *ledger, u64 overhead)
@@ -38,7 +43,7 @@ void kpmc_call_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum 
 {
 	struct kpmc_frame *frame = context->top, *parent = frame->parent, *outer = frame->outer;
 
-	if (frame->row != KPMC_ROW_GHOST && READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
+	if (READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
 		kpmc_row(cpu, frame->row)->lost[why]++;
 
 	for (unsigned int i = 0; parent && i < cpu->nr_events; i++) {
@@ -112,42 +117,65 @@ static enum kpmc_level level_of(const struct kpmc_site *site, enum kpmc_level le
 	return site->pairing == KPMC_PAIR_LATEST ? kpmc_level(preempt_count()) : level;
 }
 
-static noinline u32 choose_row(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			       const struct kpmc_site *site, enum kpmc_level level, u64 mark,
-			       struct kpmc_caller caller)
+static u32 row_for(struct kpmc_profile *profile, const struct kpmc_site *site,
+		   enum kpmc_level level, struct kpmc_caller caller)
 {
-	u32 passed = site->pairing == KPMC_PAIR_LATEST ? KPMC_ROW_GHOST : ROW_PASSED;
+	int key = -1;
+
+	if (!site->specimen && profile->keys.by != KPMC_BY_NOTHING)
+		key = kpmc_key_find(&profile->keys, site->row, level, caller);
+	return key < 0 ? site->row : profile->nr_targets + key;
+}
+
+static noinline struct admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				       const struct kpmc_site *site, enum kpmc_level level,
+				       u64 mark, struct kpmc_caller caller)
+{
 	struct kpmc_profile *profile = cpu->profile;
-	int key;
+	bool wanted, needs_ghost;
 
 	if (site->pairing == KPMC_PAIR_BY_STACK)
 		drop_abandoned(cpu, context, site, mark);
 	level = level_of(site, level);
-	/* A task that is not wanted has no open span for its end to be confused with. */
-	if (!is_wanted(site, level))
-		return context->top || profile->filter.on_cpus ? passed : ROW_PASSED;
-	if (!is_due(cpu, site))
-		return passed;
-	if (site->specimen || profile->keys.by == KPMC_BY_NOTHING)
-		return site->row;
-	key = kpmc_key_find(&profile->keys, site->row, level, caller);
-	return key < 0 ? site->row : profile->nr_targets + key;
+	wanted = is_wanted(site, level);
+	if (wanted && is_due(cpu, site))
+		return (struct admission){ row_for(profile, site, level, caller),
+					   site->specimen ? KPMC_FRAME_SPECIMEN : 0 };
+
+	/* Its end could be taken for another span's, or be reported as a stray. */
+	needs_ghost = site->pairing == KPMC_PAIR_LATEST &&
+		      (wanted || context->top || profile->filter.on_cpus);
+	return (struct admission){ kpmc_leaf_specimen(profile)->row,
+				   needs_ghost ? KPMC_FRAME_GHOST : NO_FRAME };
 }
 
 static noinline void find_outer(struct kpmc_frame *frame)
 {
 	for (struct kpmc_frame *outer = frame->parent; outer; outer = outer->parent) {
-		if (outer->site == frame->site && outer->row != KPMC_ROW_GHOST) {
+		if (outer->site == frame->site && !(outer->flags & KPMC_FRAME_GHOST)) {
 			frame->outer = outer;
 			frame->total_row = outer->total_row;
+			frame->flags |= KPMC_FRAME_RECURSIVE;
 			return;
 		}
 	}
 }
 
-static __always_inline struct kpmc_frame *push_frame(struct kpmc_cpu *cpu,
-						     struct kpmc_context *context,
-						     struct kpmc_site *site, u32 row, u64 mark)
+/* Field by field, or it becomes a call of memset(), which may be a target. */
+static __always_inline void clear_ledger(struct kpmc_ledger *ledger)
+{
+	ledger->own = 0;
+	ledger->account[KPMC_TO_PROBES] = 0;
+	ledger->account[KPMC_TO_IRQ] = 0;
+	ledger->callees = 0;
+	ledger->inner_cost = 0;
+	ledger->inner_raw = 0;
+	ledger->inner_irq = 0;
+}
+
+static __always_inline struct kpmc_frame *
+push_frame(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_site *site,
+	   struct admission admission, u64 mark, unsigned int nr)
 {
 	struct kpmc_frame *parent = context->top, *frame;
 	unsigned int i = 0;
@@ -162,14 +190,14 @@ static __always_inline struct kpmc_frame *push_frame(struct kpmc_cpu *cpu,
 	frame->site = site;
 	frame->mark = mark ?: (cpu->last_handle += 2);
 	frame->outer = NULL;
-	frame->open_sites = site_bit(site);
-	frame->row = row;
-	frame->total_row = row;
-	frame->flags = 0;
+	frame->open_sites = site->bit;
+	frame->row = admission.row;
+	frame->total_row = admission.row;
+	frame->flags = admission.flags;
 	frame->depth = 1;
 	do {
-		frame->ledger[i] = (struct kpmc_ledger){};
-	} while (++i < cpu->nr_events);
+		clear_ledger(&frame->ledger[i]);
+	} while (++i < nr);
 
 	if (parent) {
 		frame->depth += parent->depth;
@@ -177,56 +205,57 @@ static __always_inline struct kpmc_frame *push_frame(struct kpmc_cpu *cpu,
 			find_outer(frame);
 		frame->open_sites |= parent->open_sites;
 	}
-	if (likely(row != KPMC_ROW_GHOST))
-		kpmc_row(cpu, row)->opened++;
+	kpmc_row(cpu, admission.row)->opened++;
 	context->top = frame;
 	return frame;
 }
 
 /* Restarts the meter for whatever runs after this handler. */
-static __always_inline void carry_on(struct kpmc_cpu *cpu, struct kpmc_context *context)
+static __always_inline void carry_on(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				     unsigned int nr)
 {
 	if (context->top)
-		kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
+		kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES, nr);
 	else if (unlikely(!context->holds))
 		kpmc_context_pop(cpu);
 }
 
 static noinline void turn_away(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			       const struct kpmc_site *site, u32 row)
+			       const struct kpmc_site *site, struct admission admission)
 {
-	if (row < ROW_PASSED)
-		local_inc(&kpmc_row(cpu, row)->missed);
+	if (admission.flags != NO_FRAME)
+		local_inc(&kpmc_row(cpu, admission.row)->missed);
 	/* Its end would take an earlier beginning. */
-	if (row != ROW_PASSED && site->pairing == KPMC_PAIR_LATEST)
+	if (admission.flags != NO_FRAME && site->pairing == KPMC_PAIR_LATEST)
 		while (context->top && context->top->site == site)
 			kpmc_call_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 	if (context->top)
 		pass_over(cpu, context->top, site);
-	carry_on(cpu, context);
+	carry_on(cpu, context, cpu->nr_events);
 }
 
 static __always_inline u64 open_call(struct kpmc_cpu *cpu, struct kpmc_site *site,
-				     enum kpmc_level level, u64 mark, struct kpmc_caller caller)
+				     enum kpmc_level level, u64 mark, struct kpmc_caller caller,
+				     unsigned int nr)
 {
 	struct kpmc_context *context = kpmc_context(cpu);
+	struct admission admission = { .row = site->row };
 	struct kpmc_frame *frame = NULL;
-	u32 row = site->row;
 
 	if (context->top)
-		kpmc_pause(cpu, context->top);
+		kpmc_pause(cpu, context->top, nr);
 	/* An interrupt that has not reached its tracepoint yet, or has none. */
 	if (unlikely(level > context->level))
 		context = kpmc_context_push(cpu, level);
 	if (unlikely(site->selective))
-		row = choose_row(cpu, context, site, level, mark, caller);
-	if (likely(row != ROW_PASSED))
-		frame = push_frame(cpu, context, site, row, mark);
+		admission = admit(cpu, context, site, level, mark, caller);
+	if (likely(admission.flags != NO_FRAME))
+		frame = push_frame(cpu, context, site, admission, mark, nr);
 	if (unlikely(!frame)) {
-		turn_away(cpu, context, site, row);
+		turn_away(cpu, context, site, admission);
 		return 0;
 	}
-	kpmc_resume(cpu, frame, frame->parent ?: cpu->nobody, KPMC_TO_PROBES);
+	kpmc_resume(cpu, frame, frame->parent ?: cpu->nobody, KPMC_TO_PROBES, nr);
 	return frame->mark;
 }
 
@@ -243,18 +272,16 @@ static noinline void count_miss(struct kpmc_cpu *cpu, const struct kpmc_site *si
 		local_inc(&kpmc_row(cpu, site->row)->missed);
 }
 
-u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
-		    struct kpmc_caller caller)
+static __always_inline u64 enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
+				 struct kpmc_caller caller, unsigned int nr)
 {
 	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
-	if (unlikely(!is_live(site)))
-		return 0;
 	raw_local_irq_save(flags);
-	cpu = raw_cpu_ptr(site->profile->cpus);
+	cpu = raw_cpu_ptr(site->cpus);
 	if (likely(kpmc_claim(cpu))) {
-		mark = open_call(cpu, site, level, mark, caller);
+		mark = open_call(cpu, site, level, mark, caller, nr);
 		kpmc_release(cpu);
 	} else {
 		count_miss(cpu, site, level);
@@ -264,6 +291,28 @@ u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
 	return mark;
 }
 
+static noinline __flatten u64 enter_one(struct kpmc_site *site, enum kpmc_level level, u64 mark,
+					struct kpmc_caller caller)
+{
+	return enter(site, level, mark, caller, 1);
+}
+
+static noinline __flatten u64 enter_any(struct kpmc_site *site, enum kpmc_level level, u64 mark,
+					struct kpmc_caller caller)
+{
+	return enter(site, level, mark, caller, site->profile->nr_events);
+}
+
+u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
+		    struct kpmc_caller caller)
+{
+	if (unlikely(!is_live(site)))
+		return 0;
+	if (site->profile->nr_events == 1)
+		return enter_one(site, level, mark, caller);
+	return enter_any(site, level, mark, caller);
+}
+
 void kpmc_call_miss(struct kpmc_site *site)
 {
 	unsigned long flags;
@@ -271,7 +320,7 @@ void kpmc_call_miss(struct kpmc_site *site)
 	if (!is_live(site))
 		return;
 	raw_local_irq_save(flags);
-	count_miss(raw_cpu_ptr(site->profile->cpus), site, kpmc_level(preempt_count()));
+	count_miss(raw_cpu_ptr(site->cpus), site, kpmc_level(preempt_count()));
 	raw_local_irq_restore(flags);
 }
 
@@ -281,11 +330,17 @@ struct price {
 	u64 raw;
 };
 
+/* Noise can make a small call read less than the empty one did. */
+static __always_inline u64 self_of(const struct kpmc_ledger *ledger,
+				   const struct kpmc_overhead *overhead)
+{
+	return max_t(s64, ledger->own - overhead->inside, 0);
+}
+
 static __always_inline struct price price_of(const struct kpmc_ledger *ledger,
 					     const struct kpmc_overhead *overhead)
 {
-	/* Noise can make a small call read less than the empty one did. */
-	u64 self = max_t(s64, ledger->own - overhead->inside, 0);
+	u64 self = self_of(ledger, overhead);
 
 	return (struct price){
 		.self = self,
@@ -306,11 +361,33 @@ static __always_inline void add_to_distribution(struct kpmc_stats *stats, u64 co
 	stats->buckets[kpmc_bucket_of(cost)]++;
 }
 
+/* A call with no flags had no callee and no interrupt, and is no recursion. */
+static __always_inline void record_plain(struct kpmc_cpu *cpu, const struct kpmc_frame *frame,
+					 unsigned int nr)
+{
+	struct kpmc_row *row = kpmc_row(cpu, frame->row);
+	unsigned int i = 0;
+
+	raw_write_seqcount_begin(&row->sequence);
+	row->calls++;
+	do {
+		u64 cost = self_of(&frame->ledger[i], &frame->site->overhead[i]);
+		struct kpmc_stats *stats = &row->stats[i];
+
+		stats->cost.total += cost;
+		stats->cost.self += cost;
+		stats->cost.raw += frame->ledger[i].own;
+		stats->cost.sum += cost;
+		add_to_distribution(stats, cost);
+	} while (++i < nr);
+	raw_write_seqcount_end(&row->sequence);
+}
+
 /*
  * A recursion counts once in the totals. Each call adds what its inner ones
  * have not, so that those are kept even if the outermost never returns.
  */
-static __always_inline void record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+static noinline void record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
 	struct kpmc_row *row = kpmc_row(cpu, frame->row);
 	struct kpmc_stats *stats = row->stats, *totals = stats;
@@ -318,7 +395,7 @@ static __always_inline void record(struct kpmc_cpu *cpu, const struct kpmc_frame
 	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
 	bool disturbed = frame->flags & KPMC_FRAME_DISTURBED;
 
-	if (unlikely(frame->outer))
+	if (frame->outer)
 		totals = kpmc_row(cpu, frame->total_row)->stats;
 	raw_write_seqcount_begin(&row->sequence);
 	row->calls++;
@@ -343,7 +420,7 @@ static __always_inline void record(struct kpmc_cpu *cpu, const struct kpmc_frame
 	raw_write_seqcount_end(&row->sequence);
 }
 
-static __always_inline void charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+static noinline void charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
 	struct kpmc_frame *parent = frame->parent, *outer = frame->outer;
 	unsigned int i = 0;
@@ -368,18 +445,21 @@ static __always_inline void charge_caller(struct kpmc_cpu *cpu, const struct kpm
 	} while (++i < cpu->nr_events);
 }
 
-static __always_inline void finish(struct kpmc_cpu *cpu, struct kpmc_context *context)
+static __always_inline void finish(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				   unsigned int nr)
 {
 	struct kpmc_frame *frame = context->top;
 
-	if (unlikely((frame->flags & KPMC_FRAME_UNREADABLE) || frame->row == KPMC_ROW_GHOST)) {
+	if (likely(!frame->flags)) {
+		record_plain(cpu, frame, nr);
+	} else if (frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST)) {
 		kpmc_call_discard(cpu, context, KPMC_LOSS_UNREADABLE);
 		return;
-	}
-	if (unlikely(frame->site->specimen))
+	} else if (frame->flags & KPMC_FRAME_SPECIMEN) {
 		kpmc_note_trial(cpu->profile, frame);
-	else
+	} else {
 		record(cpu, frame);
+	}
 	if (frame->parent)
 		charge_caller(cpu, frame);
 	context->top = frame->parent;
@@ -410,7 +490,8 @@ static noinline bool uncover(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	return false;
 }
 
-static __always_inline void close_call(struct kpmc_cpu *cpu, const struct kpmc_site *site, u64 mark)
+static __always_inline void close_call(struct kpmc_cpu *cpu, const struct kpmc_site *site, u64 mark,
+				       unsigned int nr)
 {
 	struct kpmc_context *context = kpmc_context(cpu);
 
@@ -418,24 +499,42 @@ static __always_inline void close_call(struct kpmc_cpu *cpu, const struct kpmc_s
 		uncover(cpu, context, site, mark);
 		return;
 	}
-	kpmc_pause(cpu, context->top);
+	kpmc_pause(cpu, context->top, nr);
 	if (likely(matches(context->top, site, mark)) || uncover(cpu, context, site, mark))
-		finish(cpu, context);
-	carry_on(cpu, context);
+		finish(cpu, context, nr);
+	carry_on(cpu, context, nr);
 }
 
-void kpmc_call_leave(struct kpmc_site *site, u64 mark)
+static __always_inline int leave(struct kpmc_site *site, u64 mark, unsigned int nr)
 {
 	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
-	if (unlikely(!is_live(site)))
-		return;
 	raw_local_irq_save(flags);
-	cpu = raw_cpu_ptr(site->profile->cpus);
+	cpu = raw_cpu_ptr(site->cpus);
 	if (likely(kpmc_claim(cpu))) {
-		close_call(cpu, site, mark);
+		close_call(cpu, site, mark, nr);
 		kpmc_release(cpu);
 	}
 	raw_local_irq_restore(flags);
+	return 0;
+}
+
+static noinline __flatten int leave_one(struct kpmc_site *site, u64 mark)
+{
+	return leave(site, mark, 1);
+}
+
+static noinline __flatten int leave_any(struct kpmc_site *site, u64 mark)
+{
+	return leave(site, mark, site->profile->nr_events);
+}
+
+int kpmc_call_leave(struct kpmc_site *site, u64 mark)
+{
+	if (unlikely(!is_live(site)))
+		return 0;
+	if (site->profile->nr_events == 1)
+		return leave_one(site, mark);
+	return leave_any(site, mark);
 }

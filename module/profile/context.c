@@ -4,6 +4,7 @@
 #include <linux/percpu.h>
 
 #include "call.h"
+#include "compat/compiler.h"
 #include "context.h"
 #include "listener.h"
 
@@ -25,7 +26,7 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
 	struct kpmc_frame *top = (--cpu->context)->top;
 
 	if (top)
-		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
+		kpmc_resume(cpu, top, top, KPMC_TO_IRQ, cpu->nr_events);
 }
 
 /* For an NMI whose counts cannot be kept apart. A frame is pool memory, whatever became of it. */
@@ -45,7 +46,7 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
 			return;
 		if (context->top)
-			kpmc_pause(cpu, context->top);
+			kpmc_pause(cpu, context->top, cpu->nr_events);
 		context = kpmc_context_push(cpu, level);
 	}
 	context->holds++;
@@ -61,11 +62,12 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 
 	/* A function that is still open is one of those that called the tracepoint. */
 	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
-		kpmc_pause(cpu, context->top);
+		kpmc_pause(cpu, context->top, cpu->nr_events);
 		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
 			kpmc_call_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 		if (context->top)
-			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
+			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES,
+				    cpu->nr_events);
 	}
 	if (!context->top)
 		kpmc_context_pop(cpu);
@@ -94,12 +96,12 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 	raw_local_irq_restore(flags);
 }
 
-static noinline void interrupt_begins(struct kpmc_profile *profile)
+static noinline __flatten void interrupt_begins(struct kpmc_profile *profile)
 {
 	cross_interrupt(profile, true);
 }
 
-static noinline void interrupt_ends(struct kpmc_profile *profile)
+static noinline __flatten void interrupt_ends(struct kpmc_profile *profile)
 {
 	cross_interrupt(profile, false);
 }
@@ -163,7 +165,7 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 {
 	struct kpmc_frame *top = cpu->stack->top;
 
-	kpmc_pause(cpu, top);
+	kpmc_pause(cpu, top, cpu->nr_events);
 	/* Its last switch. sched_process_exit comes while it still makes calls. */
 	if (READ_ONCE(prev->__state) == TASK_DEAD) {
 		discard_all(cpu, cpu->stack, KPMC_LOSS_EXITED);
@@ -175,7 +177,7 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 
 static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
 {
-	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES);
+	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES, cpu->nr_events);
 }
 
 /* Interrupts are off, and our handlers do not schedule, so the claim succeeds. */

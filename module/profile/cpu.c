@@ -3,7 +3,8 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
-#include "cpu.h"
+#include "row.h"
+#include "sizing.h"
 
 u64 kpmc_meter_read_slowly(struct kpmc_slot *slot, struct kpmc_frame *frame)
 {
@@ -20,6 +21,7 @@ static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
 
 	cpu->profile = profile;
 	cpu->nr_events = profile->nr_events;
+	cpu->row_size = kpmc_row_size(profile->nr_events);
 	cpu->slots = per_cpu_ptr(profile->set->slots, id);
 	cpu->context = cpu->stack;
 	cpu->stack[0].holds = 1;
@@ -28,7 +30,7 @@ static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
 	cpu->last_handle = get_random_u64() | 1;
 
 	cpu->nobody = kzalloc_node(profile->pool.frame_size, GFP_KERNEL_ACCOUNT, cpu_to_node(id));
-	cpu->rows = kvzalloc_node(nr_rows * profile->row_size, GFP_KERNEL_ACCOUNT, cpu_to_node(id));
+	cpu->rows = kpmc_alloc_large(nr_rows * cpu->row_size, cpu_to_node(id));
 	return cpu->nobody && cpu->rows ? 0 : -ENOMEM;
 }
 

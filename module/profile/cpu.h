@@ -35,9 +35,9 @@ struct kpmc_cpu {
 	const struct task_struct *task;		/* as sched_switch last said */
 	struct kpmc_context *context;		/* the innermost of @stack */
 	struct kpmc_frame *spares;
-	unsigned int nr_spares;
 	u64 last_handle;
 	void *rows;
+	size_t row_size;
 	struct kpmc_profile *profile;
 	struct kpmc_frame *nobody;		/* is charged what no call is */
 	struct kpmc_context stack[KPMC_MAX_CONTEXTS];
@@ -83,35 +83,38 @@ static __always_inline u64 kpmc_meter_read(struct kpmc_slot *slot, struct kpmc_f
 	return kpmc_meter_read_slowly(slot, frame);
 }
 
-static __always_inline void kpmc_pause(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+/* @nr is cpu->nr_events, which a caller may have as a constant. */
+static __always_inline void kpmc_pause(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
+				       unsigned int nr)
 {
-	struct kpmc_slot *slot = cpu->slots, *end = slot + cpu->nr_events;
+	struct kpmc_slot *slot = cpu->slots;
 	struct kpmc_ledger *ledger = frame->ledger;
 
 	do {
-		u64 now = kpmc_meter_read(slot, frame);
+		u64 now = kpmc_meter_read(slot++, frame);
 
 		ledger->own += now;
 		ledger->paused_at = now;
 		ledger++;
-	} while (++slot != end);
+	} while (--nr);
 }
 
 /* What was counted since @payer paused goes to its @account. */
 static __always_inline void kpmc_resume(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-					struct kpmc_frame *payer, enum kpmc_account account)
+					struct kpmc_frame *payer, enum kpmc_account account,
+					unsigned int nr)
 {
-	struct kpmc_slot *slot = cpu->slots, *end = slot + cpu->nr_events;
+	struct kpmc_slot *slot = cpu->slots;
 	struct kpmc_ledger *ledger = frame->ledger, *bill = payer->ledger;
 
 	do {
-		u64 now = kpmc_meter_read(slot, frame);
+		u64 now = kpmc_meter_read(slot++, frame);
 
 		ledger->own -= now;
 		bill->account[account] += now - bill->paused_at;
 		ledger++;
 		bill++;
-	} while (++slot != end);
+	} while (--nr);
 }
 
 static __always_inline struct kpmc_frame *kpmc_frame_take(struct kpmc_cpu *cpu)
@@ -121,19 +124,17 @@ static __always_inline struct kpmc_frame *kpmc_frame_take(struct kpmc_cpu *cpu)
 	if (unlikely(!frame))
 		return kpmc_pool_take(&cpu->profile->pool);
 	cpu->spares = frame->parent;
-	cpu->nr_spares--;
 	return frame;
 }
 
 static __always_inline void kpmc_frame_give(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
-	if (unlikely(cpu->nr_spares == KPMC_MAX_SPARES)) {
-		kpmc_pool_give(&cpu->profile->pool, frame);
-		return;
-	}
 	frame->parent = cpu->spares;
-	cpu->spares = frame;
-	cpu->nr_spares++;
+	frame->depth = frame->parent ? frame->parent->depth + 1 : 1;
+	if (likely(frame->depth <= KPMC_MAX_SPARES))
+		cpu->spares = frame;
+	else
+		kpmc_pool_give(&cpu->profile->pool, frame);
 }
 
 /* These may sleep. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The shared pool of frames. */
-#include <linux/overflow.h>
 #include <linux/slab.h>
 
 #include "frame.h"
+#include "sizing.h"
 
 /* Whole cache lines, since neighbours go to different CPUs. */
 size_t kpmc_frame_size(unsigned int nr_events)
@@ -19,7 +19,7 @@ static struct kpmc_frame *frame_at(const struct kpmc_pool *pool, u32 index)
 int kpmc_pool_init(struct kpmc_pool *pool, unsigned int nr_frames, unsigned int nr_events)
 {
 	pool->frame_size = kpmc_frame_size(nr_events);
-	pool->frames = kvcalloc(nr_frames, pool->frame_size, GFP_KERNEL_ACCOUNT);
+	pool->frames = kpmc_alloc_large(nr_frames * pool->frame_size, NUMA_NO_NODE);
 	if (!pool->frames)
 		return -ENOMEM;
 	for (u32 i = 0; i < nr_frames; i++)

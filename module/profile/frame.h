@@ -28,15 +28,15 @@ struct kpmc_ledger {
 	u64 inner_irq;
 };
 
+#define KPMC_FRAME_SPECIMEN	BIT(0)
+#define KPMC_FRAME_GHOST	BIT(1)	/* it only holds a place, so that ends pair rightly */
+#define KPMC_FRAME_RECURSIVE	BIT(2)
+#define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* one that was measured */
+#define KPMC_FRAME_PASSED_OVER	BIT(4)	/* and one that was not */
+#define KPMC_FRAME_DISTURBED	BIT(5)
+#define KPMC_FRAME_UNREADABLE	BIT(6)
 /* These pass to the caller when a frame closes. */
-#define KPMC_FRAME_DISTURBED	BIT(0)
-#define KPMC_FRAME_UNREADABLE	BIT(1)
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
-#define KPMC_FRAME_PASSED_OVER	BIT(2)	/* it had a callee that was not measured */
-#define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* and one that was */
-
-/* The row of a frame that only holds a place, so that ends pair rightly. */
-#define KPMC_ROW_GHOST		U32_MAX
 
 /* Belongs to one CPU at a time, or to a task that is switched out. */
 struct kpmc_frame {
@@ -44,11 +44,11 @@ struct kpmc_frame {
 	struct kpmc_site *site;
 	u64 mark;
 	struct kpmc_frame *outer;	/* the nearest open call of the same site */
-	u64 open_sites;			/* a bit for each one down the stack, modulo 64 */
+	u64 open_sites;			/* the bits of all sites down the stack */
 	u32 row;
 	u32 total_row;			/* the outermost such call's row */
 	u32 flags;			/* KPMC_FRAME_* */
-	u32 depth;
+	u32 depth;			/* the length of the chain of parents, with this one */
 	u32 next_free;			/* in the pool: an index plus one */
 	struct kpmc_ledger ledger[] __aligned(16);
 };

@@ -13,6 +13,7 @@
 #include <linux/preempt.h>
 #include <uapi/linux/kpmc_profile.h>
 
+struct kpmc_cpu;
 struct kpmc_hook;
 struct kpmc_profile;
 struct mm_struct;
@@ -30,7 +31,9 @@ enum kpmc_pairing {
 /* A target or a specimen, with a hook on it. Constant while the profile runs. */
 struct kpmc_site {
 	struct kpmc_profile *profile;
+	struct kpmc_cpu __percpu *cpus;		/* the profile's */
 	struct kpmc_overhead *overhead;		/* by event */
+	u64 bit;				/* one of 64, for telling recursion quickly */
 	enum kpmc_phase phase;			/* in which it is measured */
 	enum kpmc_pairing pairing;
 	u32 row;
@@ -107,11 +110,12 @@ struct kpmc_caller {
 /*
  * These work in any context. @level is that of the caller, and @mark is 0 with
  * KPMC_PAIR_BY_HANDLE. Entering returns the call's mark, or 0 if the call is
- * not measured and its exit need not be reported.
+ * not measured and its exit need not be reported. Leaving always returns 0,
+ * so that a handler can end in a tail call.
  */
 u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
 		    struct kpmc_caller caller);
-void kpmc_call_leave(struct kpmc_site *site, u64 mark);
+int kpmc_call_leave(struct kpmc_site *site, u64 mark);
 /* For an entry whose exit the hook will not see. */
 void kpmc_call_miss(struct kpmc_site *site);
 

@@ -98,6 +98,8 @@ static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u3
 
 		profile->sites[i] = (struct kpmc_site){
 			.profile = profile,
+			.cpus = profile->cpus,
+			.bit = BIT_ULL(i % 64),
 			.overhead = &profile->overheads[i * profile->nr_events],
 			.phase = specimen ? KPMC_PHASE_OPEN : KPMC_PHASE_RUNNING,
 			.row = specimen ? specimen_row : i,
@@ -209,7 +211,6 @@ static struct kpmc_profile *new_profile(const struct kpmc_plan *plan,
 	kref_init(&profile->ref);
 	mutex_init(&profile->lock);
 	profile->nr_events = plan->terms->nr_events;
-	profile->row_size = kpmc_row_size(profile->nr_events);
 	profile->every = plan->terms->every ?: 1;
 	profile->max_active = sizes->max_active;
 	profile->memory = sizes->memory;

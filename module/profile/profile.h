@@ -18,7 +18,6 @@
 #include "keys.h"
 #include "parked.h"
 
-struct kpmc_cpu;
 struct kpmc_trials;
 
 struct kpmc_profile {
@@ -26,7 +25,6 @@ struct kpmc_profile {
 	enum kpmc_phase phase;
 	unsigned int nr_events;
 	struct kpmc_cpu __percpu *cpus;
-	size_t row_size;
 	struct kpmc_parked parked;
 	struct kpmc_filter filter;
 	struct kpmc_keys keys;

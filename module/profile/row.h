@@ -3,7 +3,8 @@
  * Results. Each CPU has its own copy of every row and alone writes to it, so a
  * call may be opened in one copy and closed in another.
  *
- * The targets' rows come first, then the keys', then one for the specimens.
+ * The targets' rows come first, then the keys', then one that is never read,
+ * for specimens and ghosts.
  */
 #ifndef KPMC_PROFILE_ROW_H
 #define KPMC_PROFILE_ROW_H
@@ -47,7 +48,7 @@ static inline size_t kpmc_row_size(unsigned int nr_events)
 
 static __always_inline struct kpmc_row *kpmc_row(const struct kpmc_cpu *cpu, u32 index)
 {
-	return cpu->rows + index * cpu->profile->row_size;
+	return cpu->rows + index * cpu->row_size;
 }
 
 /* A row summed over the CPUs. It is too large for the stack. */

@@ -3,6 +3,8 @@
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "calibrate.h"
 #include "row.h"
@@ -102,4 +104,12 @@ int kpmc_size_up(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 	terms->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,
 				  (u64)si_mem_available() * PAGE_SIZE / 2);
 	return terms->memory > terms->memory_limit ? -EDQUOT : 0;
+}
+
+/* kvmalloc() would round up to huge pages, and take more than was worked out above. */
+void *kpmc_alloc_large(size_t size, int node)
+{
+	if (size < PMD_SIZE)
+		return kvzalloc_node(size, GFP_KERNEL_ACCOUNT, node);
+	return __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
 }

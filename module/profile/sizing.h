@@ -17,4 +17,7 @@ struct kpmc_sizes {
 /* Checks the plan, and refuses one that is too large before anything is allocated. */
 int kpmc_size_up(const struct kpmc_plan *plan, struct kpmc_sizes *sizes);
 
+/* Zeroed and charged to the caller, for kvfree(). */
+void *kpmc_alloc_large(size_t size, int node);
+
 #endif

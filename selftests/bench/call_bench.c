@@ -8,7 +8,7 @@
 #include <linux/kthread.h>
 #include <linux/module.h>
 
-#define RUNS 200
+#define RUNS 1000
 
 #define bench_function noinline __attribute__((__noipa__))
 
