@@ -4,19 +4,32 @@
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_GEN_FILES := workload encode $(if $(filter arm64,$(ARCH)),spin)
+TEST_GEN_FILES := workload encode json_get called called_fixed called_go libcalled.so \
+	$(if $(filter arm64,$(ARCH)),spin)
 TEST_FILES := lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
 	-isystem $(KSELFTEST)
-LOCAL_HDRS := $(wildcard *.h) fixture/protocol.h ../include/uapi/linux/kpmc.h \
-	../tools/libupmc/include/upmc.h
+LOCAL_HDRS := $(wildcard *.h) fixture/protocol.h $(wildcard ../include/uapi/linux/*.h) \
+	$(wildcard ../tools/libupmc/include/*.h)
 
 include $(KSELFTEST)/lib.mk
 
+$(TEST_GEN_PROGS): $(OUTPUT)/profiles.o
 $(TEST_GEN_PROGS) $(OUTPUT)/workload: $(OUTPUT)/helpers.o $(LIBUPMC)
 $(OUTPUT)/encode: $(LIBUPMC)
 $(OUTPUT)/spin: LDFLAGS += -nostdlib -static
 
-$(OUTPUT)/helpers.o: helpers.c $(LOCAL_HDRS)
+$(OUTPUT)/json_get: LDLIBS += -Wl,-Bstatic -ljson-c -Wl,-Bdynamic
+
+$(OUTPUT)/helpers.o $(OUTPUT)/profiles.o: $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
+
+# One program in the shapes that user functions come in.
+$(OUTPUT)/libcalled.so: called_library.c called.h
+	$(LINK.c) -shared -fPIC -s -Wl,-soname,libcalled.so $< -o $@
+$(OUTPUT)/called: SHAPE := -pie -fPIE
+$(OUTPUT)/called_fixed: SHAPE := -no-pie -fno-PIE
+$(OUTPUT)/called_go: SHAPE := -DLOOK_LIKE_GO
+$(addprefix $(OUTPUT)/,called called_fixed called_go): called.c called.h $(OUTPUT)/libcalled.so
+	$(LINK.c) $(SHAPE) $< $(OUTPUT)/libcalled.so '-Wl,-rpath,$$ORIGIN' -o $@

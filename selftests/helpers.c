@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/capability.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -243,4 +245,56 @@ void run_child(struct child child)
 	must(write(child.go, "", 1) == 1, "releasing the child");
 	close(child.go);
 	must(waitpid(child.pid, &status, 0) == child.pid && !status, "the child");
+}
+
+int call(int fd, unsigned long request, void *arg)
+{
+	return ioctl(fd, request, arg) ? -errno : 0;
+}
+
+int control(int fd, unsigned long request, uint64_t id)
+{
+	struct kpmc_ioc_control arg = { .size = sizeof(arg), .id = id };
+
+	return call(fd, request, &arg);
+}
+
+void keep_capabilities(uint64_t wanted)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[2];
+
+	must(!syscall(SYS_capget, &header, data), "capget");
+	data[0].effective = (uint32_t)wanted;
+	data[1].effective = (uint32_t)(wanted >> 32);
+	must(!syscall(SYS_capset, &header, data), "capset");
+}
+
+static int fail_nth;
+
+bool can_fail_allocations(void)
+{
+	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
+	if (fail_nth < 0)
+		return false;
+	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0");
+	write_file("/sys/kernel/debug/failslab/verbose", "0");
+	write_file("/sys/kernel/debug/fail_usercopy/verbose", "0");
+	return true;
+}
+
+void fail_allocation(int nth)
+{
+	dprintf(fail_nth, "%d", nth);
+}
+
+bool allocation_failed(void)
+{
+	char left[16] = "";
+
+	/* With a fault still to come, this read may be the one to take it. */
+	if (pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && left[0] == '0')
+		return true;
+	fail_allocation(0);
+	return false;
 }

@@ -36,6 +36,17 @@ uint64_t read_number(const char *path);
 void tick(uint64_t amount);
 void tick_on(int cpu, uint64_t amount);
 
+/* ioctls that return 0 or a negative errno. */
+int call(int fd, unsigned long request, void *arg);
+int control(int fd, unsigned long request, uint64_t id);
+/* Drops all others from the effective set. */
+void keep_capabilities(uint64_t wanted);
+
+/* Fault injection: this thread's @nth allocation or user copy from now fails. */
+bool can_fail_allocations(void);
+void fail_allocation(int nth);
+bool allocation_failed(void);
+
 /* Returns a descriptor that stands for the set, or the API's negative errno. */
 int fx_open(struct fx_call call);
 int fx_open_one(const char *name, struct kpmc_event event, uint32_t flags, uint64_t cpus);

@@ -3,24 +3,11 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 
 #include "helpers.h"
 #include "kselftest_harness.h"
 
 #define BAD_POINTER 8
-
-static int call(int fd, unsigned long request, void *arg)
-{
-	return ioctl(fd, request, arg) ? -errno : 0;
-}
-
-static int control(int fd, unsigned long request, uint64_t id)
-{
-	struct kpmc_ioc_control arg = { .size = sizeof(arg), .id = id };
-
-	return call(fd, request, &arg);
-}
 
 static struct kpmc_ioc_read read_arg(uint64_t id, struct kpmc_reading *reading)
 {
@@ -293,17 +280,6 @@ TEST_F(device, a_modules_set_is_only_for_reading)
 	EXPECT_EQ(21, total(self->fd, about.id));
 }
 
-static void keep_capabilities(uint64_t wanted)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct data[2];
-
-	must(!syscall(SYS_capget, &header, data), "capget");
-	data[0].effective = (uint32_t)wanted;
-	data[1].effective = (uint32_t)(wanted >> 32);
-	must(!syscall(SYS_capset, &header, data), "capset");
-}
-
 TEST_F(device, every_call_needs_cap_perfmon)
 {
 	struct kpmc_ioc_info info = { .size = sizeof(info) };
@@ -368,26 +344,19 @@ TEST_F_TIMEOUT(device, limit_on_sets, 120)
 
 TEST_F(device, each_allocation_may_fail)
 {
-	int fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
 	uint8_t cpus = 3;
 	int nth = 1;
 
-	if (fail_nth < 0)
+	if (!can_fail_allocations())
 		SKIP(return, "no fault injection");
-	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0");
-	write_file("/sys/kernel/debug/failslab/verbose", "0");
-	write_file("/sys/kernel/debug/fail_usercopy/verbose", "0");
 	self->open.cpus = (uintptr_t)&cpus;
 	self->open.cpus_size = 1;
 	for (;; nth++) {
-		char left[16] = "";
 		int err;
 
-		dprintf(fail_nth, "%d", nth);
+		fail_allocation(nth);
 		err = call(self->fd, KPMC_IOC_OPEN, &self->open);
-		/* With a fault still to come, this read may be the one to take it. */
-		if (pread(fail_nth, left, sizeof(left) - 1, 0) <= 0 || left[0] != '0') {
-			dprintf(fail_nth, "0");
+		if (!allocation_failed()) {
 			ASSERT_EQ(0, err);
 			break;
 		}

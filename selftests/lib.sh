@@ -55,6 +55,16 @@ count_of() {
 	awk -v event="$2" '$2 == event { print $1 }' "$OUT/$1"
 }
 
+# json FUNCTION POINTER...: values from the last command's standard output, on one line.
+json() {
+	./json_get "$OUT/stdout" "$@"
+}
+
+# play SCENE TIMES [ARGUMENT]: a command that plays a scene of fixture/calls_device.c.
+play() {
+	echo "echo $* >/dev/pmc-calls"
+}
+
 on_arm64() {
 	[ "$(uname -m)" = aarch64 ]
 }

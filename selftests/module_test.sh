@@ -13,12 +13,14 @@ reload() {
 	exits 0 insmod /work/kpmc.ko "$@"
 }
 
-test_unloads_with_named_sets_running() {
-	exits 0 rmmod pmc_fixture
+test_unloads_with_named_sets_and_profiles_running() {
+	exits 0 rmmod pmc_calls pmc_fixture
 	exits 0 pmcctl start left -e cs,sched:sched_switch,cpu-clock
+	exits 0 pmcctl func schedule /work/pmc/called:main -e cs --name behind
 	exits 0 rmmod kpmc
 	[ ! -e /dev/pmc ] || fail "/dev/pmc is still there"
 	[ ! -e $DEBUGFS ] || fail "$DEBUGFS is still there"
+	equal 0 "$(wc -l </sys/kernel/debug/kprobes/list)"
 }
 
 test_missing_module_is_explained() {
@@ -32,7 +34,8 @@ test_missing_module_is_explained() {
 test_default_set() {
 	reload
 	equal "$(seq 0 $(($(nproc) - 1)) | sed 's/^/cpu/' | xargs)" "$(cd $DEBUGFS && echo cpu*)"
-	equal 444 "$(stat -c %a $DEBUGFS/* | sort -u)"
+	equal 444 "$(stat -c %a $DEBUGFS/cpu* $DEBUGFS/totals $DEBUGFS/regions | sort -u)"
+	equal 400 "$(stat -c %a $DEBUGFS/profiles)"
 	exits 0 cat $DEBUGFS/cpu1
 	equal 'cycles instructions context-switches page-faults' \
 		"$(awk '$1 == "cpu1" && $2 == "default" && NF == 7 { print $3 }' "$OUT/stdout" | xargs)"
@@ -71,6 +74,19 @@ test_open_file_outlives_the_module() {
 	reload
 }
 
+test_unloads_after_sigkill() {
+	mkfifo "$OUT/running"
+	pmcctl func schedule -e cs -- sh -c "echo \$\$ >$OUT/running; exec sleep 100" &
+	read -r workload <"$OUT/running"
+	equal 1 "$(wc -l </sys/kernel/debug/kprobes/list)"
+	kill -KILL $!
+	wait $!
+	equal 0 "$(wc -l </sys/kernel/debug/kprobes/list)"
+	exits 0 rmmod kpmc
+	kill "$workload"
+	reload
+}
+
 test_works_under_lockdown() {
 	echo integrity >/sys/kernel/security/lockdown
 	exits 0 pmcctl start locked -e cs
@@ -78,6 +94,11 @@ test_works_under_lockdown() {
 	says stdout '^cpu0 locked cs [0-9]+ '
 	exits 0 pmcctl doctor
 	says stdout 'lockdown +integrity'
+	exits 0 pmcctl span irq:softirq_entry irq:softirq_exit -e cs --name probing
+	exits 0 cat $DEBUGFS/profiles
+	says stdout '^probing irq:softirq_entry..irq:softirq_exit - cs calls='
+	echo confidentiality >/sys/kernel/security/lockdown
+	refuses 1 'lockdown forbids probing' pmcctl func /work/pmc/called:main -e cs -- true
 }
 
 run_tests

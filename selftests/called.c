@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* usage: called loops|descend|jump NUMBER */
+#include <fcntl.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "called.h"
+
+#ifdef LOOK_LIKE_GO
+static const char build_info[] __attribute__((used, section(".go.buildinfo"))) = "Go buildinf:";
+#endif
+
+LOOP_FUNCTION(loop_in_program);
+
+static jmp_buf escape;
+
+static void tick_twice(void)
+{
+	static const char scene[] = "work 1 2";
+	int fd = open("/dev/pmc-calls", O_WRONLY | O_CLOEXEC);
+
+	if (write(fd, scene, sizeof(scene) - 1) < 0)
+		abort();
+	close(fd);
+}
+
+/* 2 ticks at each depth. */
+UNTOUCHED void descend(long depth)
+{
+	if (depth > 1)
+		descend(depth - 1);
+	tick_twice();
+}
+
+/* 2 ticks, if it returns. */
+UNTOUCHED void jump(long away)
+{
+	tick_twice();
+	if (away)
+		longjmp(escape, 1);
+}
+
+static UNTOUCHED void try_jump(long away)
+{
+	if (!setjmp(escape))
+		jump(away);
+}
+
+int main(int argc, char **argv)
+{
+	long number = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
+
+	if (number && !strcmp(argv[1], "descend"))
+		descend(number);
+	for (long i = 0; i < number && !strcmp(argv[1], "loops"); i++) {
+		loop_in_program();
+		loop_in_library();
+	}
+	/* Every second one leaves by longjmp(), and the last does not. */
+	for (long i = number; i > 0 && !strcmp(argv[1], "jump"); i--)
+		try_jump(i % 2 == 0);
+	return number ? EXIT_SUCCESS : EXIT_FAILURE;
+}

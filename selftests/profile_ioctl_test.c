@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The ioctls on profiles, without the library in between. */
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/ioctl.h>
+
+#include "profiles.h"
+#include "kselftest_harness.h"
+
+#define BAD_POINTER 8
+
+static int count_profiles(int fd)
+{
+	struct kpmc_ioc_profile_describe arg = { .size = sizeof(arg), .flags = KPMC_DESCRIBE_NEXT };
+	int nr = 0;
+
+	while (!call(fd, KPMC_IOC_PROFILE_DESCRIBE, &arg))
+		nr++;
+	return nr;
+}
+
+static bool has_kprobes(void)
+{
+	return file_has("/sys/kernel/debug/kprobes/list", " ");
+}
+
+FIXTURE(device) {
+	int fd;
+	struct kpmc_event event;
+	struct kpmc_target targets[2];
+	struct kpmc_ioc_profile_open open;
+	struct kpmc_calls calls;
+	struct kpmc_cost cost;
+	struct kpmc_ioc_profile_read read;
+};
+
+FIXTURE_SETUP(device)
+{
+	self->fd = open("/dev/pmc", O_RDWR);
+	ASSERT_LE(0, self->fd);
+	self->event = tick_event(SOURCE_FIXTURE_PMU);
+	self->targets[0] = fixture_function("work");
+	self->open = (struct kpmc_ioc_profile_open){
+		.size = sizeof(self->open), .max_active = 4,
+		.events = (uintptr_t)&self->event, .nr_events = 1, .event_size = sizeof(self->event),
+		.targets = (uintptr_t)self->targets, .nr_targets = 1,
+		.target_size = sizeof(*self->targets),
+	};
+	self->read = (struct kpmc_ioc_profile_read){
+		.size = sizeof(self->read),
+		.calls = (uintptr_t)&self->calls, .calls_size = sizeof(self->calls),
+		.costs = (uintptr_t)&self->cost, .nr_costs = 1, .cost_size = sizeof(self->cost),
+	};
+}
+
+FIXTURE_TEARDOWN(device)
+{
+}
+
+/* Calls with one field changed. */
+#define WITH(request, arg, field, value) ({	\
+	typeof(arg) changed = (arg);		\
+	changed.field = (value);		\
+	call(self->fd, (request), &changed);	\
+})
+#define OPEN_WITH(field, value) WITH(KPMC_IOC_PROFILE_OPEN, self->open, field, value)
+#define READ_WITH(field, value) WITH(KPMC_IOC_PROFILE_READ, self->read, field, value)
+
+TEST_F(device, whole_life)
+{
+	struct kpmc_bucket buckets[2];
+	int other = open("/dev/pmc", O_RDWR);
+	uint64_t id;
+
+	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	id = self->open.id;
+	play("work", 1, 1);
+	EXPECT_EQ(-EPERM, control(other, KPMC_IOC_PROFILE_START, id));
+	EXPECT_EQ(-ENOENT, control(self->fd, KPMC_IOC_STOP, id));
+	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_START, id));
+	play("work", 2, 20);
+	play("work", 1, 100);
+	EXPECT_EQ(-EPERM, control(other, KPMC_IOC_PROFILE_STOP, id));
+	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_STOP, id));
+	EXPECT_FALSE(has_kprobes());
+	EXPECT_EQ(-EALREADY, control(self->fd, KPMC_IOC_PROFILE_START, id));
+	play("work", 1, 3);
+
+	self->read.id = id;
+	self->read.buckets = (uintptr_t)buckets;
+	self->read.nr_buckets = 2;
+	self->read.bucket_size = sizeof(*buckets);
+	EXPECT_EQ(-EMSGSIZE, READ_WITH(nr_buckets, 1));
+	EXPECT_EQ(-EMSGSIZE, READ_WITH(nr_costs, 0));
+	EXPECT_EQ(-EINVAL, READ_WITH(calls_size, 8));
+	EXPECT_EQ(-EINVAL, READ_WITH(reserved, 1));
+	EXPECT_EQ(-EFAULT, READ_WITH(buckets, BAD_POINTER));
+	EXPECT_EQ(-ERANGE, READ_WITH(row, 1));
+	ASSERT_EQ(0, call(other, KPMC_IOC_PROFILE_READ, &self->read));
+	EXPECT_EQ(140, self->cost.total);
+	EXPECT_EQ(2, self->cost.at_min);
+	EXPECT_EQ(2, self->read.nr_buckets);
+	EXPECT_TRUE(buckets[0].low == 20 && buckets[0].high == 20 && buckets[0].calls == 2);
+	EXPECT_TRUE(buckets[1].low <= 100 && buckets[1].high >= 100 && buckets[1].calls == 1);
+
+	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_CLOSE, id));
+	EXPECT_EQ(-ENOENT, call(self->fd, KPMC_IOC_PROFILE_READ, &self->read));
+}
+
+TEST_F(device, only_a_started_profile_persists)
+{
+	int fd = open("/dev/pmc", O_RDWR);
+
+	self->open.flags = KPMC_PROFILE_PERSIST;
+	EXPECT_EQ(-EINVAL, call(fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	snprintf(self->open.name, sizeof(self->open.name), "default");
+	EXPECT_EQ(-EEXIST, call(fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	snprintf(self->open.name, sizeof(self->open.name), "never-started");
+	ASSERT_EQ(0, call(fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	snprintf(self->open.name, sizeof(self->open.name), "started");
+	ASSERT_EQ(0, call(fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	ASSERT_EQ(0, control(fd, KPMC_IOC_PROFILE_START, self->open.id));
+	close(fd);
+	EXPECT_EQ(1, count_profiles(self->fd));
+	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id));
+	EXPECT_FALSE(has_kprobes());
+}
+
+TEST_F(device, malformed_opens_leave_nothing)
+{
+	EXPECT_EQ(-EINVAL, OPEN_WITH(size, sizeof(self->open) - 1));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 1U << 31));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(reserved, 1));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(nr_targets, 0));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(nr_events, 0));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(target_size, 8));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(by, KPMC_BY_CALLER + 1));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(max_keys, 1));
+	EXPECT_EQ(-E2BIG, OPEN_WITH(nr_targets, KPMC_MAX_TARGETS + 1));
+	EXPECT_EQ(-E2BIG, OPEN_WITH(nr_pids, KPMC_MAX_TASKS + 1));
+	EXPECT_EQ(-E2BIG, OPEN_WITH(max_active, KPMC_MAX_ACTIVE + 1));
+	EXPECT_EQ(-EFAULT, OPEN_WITH(targets, BAD_POINTER));
+	EXPECT_EQ(-EFAULT, OPEN_WITH(nr_tids, 1));
+	EXPECT_EQ(-ESRCH, OPEN_WITH(workload, INT32_MAX));
+	EXPECT_EQ(-ENOENT, OPEN_WITH(cgroup, INT32_MAX));
+	self->targets[0].kind = KPMC_TARGET_REGION + 1;
+	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 0));
+	self->targets[0] = fixture_function("work");
+	memset(self->targets[0].name, 'x', sizeof(self->targets[0].name));
+	EXPECT_EQ(-ENAMETOOLONG, OPEN_WITH(flags, 0));
+	EXPECT_EQ(0, count_profiles(self->fd));
+}
+
+/* The tool refuses these first, but it is the module that must. */
+TEST_F(device, unsafe_targets_are_refused_or_skipped)
+{
+	static const struct {
+		struct kpmc_target target;
+		int error;
+	} cases[] = {
+		{ { .name = "kpmc_read", .place = "kpmc" }, -EDEADLK },
+		/* Only its address tells that this one is in kpmc. */
+		{ { .name = "profiles_show" }, -EDEADLK },
+		{ { .name = "perf_event_update_userpage" }, -EDEADLK },
+		{ { .name = "notify_die" }, -ENOEXEC },
+		{ { .name = "no_such_function" }, -ENOENT },
+		{ { .name = "nowhere", .address = 4096 }, -ENOENT },
+		{ { .kind = KPMC_TARGET_USER, .name = "main", .fd = -1 }, -EBADF },
+		{ { .kind = KPMC_TARGET_SPAN, .name = "fxc_begin", .place = "nowhere" }, -ENOENT },
+		{ { .kind = KPMC_TARGET_REGION, .name = "nowhere" }, -ENOENT },
+	};
+	struct kpmc_overhead overhead;
+	struct kpmc_ioc_profile_target about = {
+		.size = sizeof(about), .index = 1,
+		.target = (uintptr_t)self->targets, .target_size = sizeof(*self->targets),
+		.overheads = (uintptr_t)&overhead, .nr_overheads = 1,
+		.overhead_size = sizeof(overhead),
+	};
+
+	self->open.nr_targets = 2;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		self->targets[1] = cases[i].target;
+		EXPECT_EQ(cases[i].error, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open)) {
+			TH_LOG("%s", cases[i].target.name);
+		}
+		EXPECT_EQ(1, self->open.failed_target);
+		EXPECT_FALSE(has_kprobes());
+	}
+
+	self->targets[1] = cases[0].target;
+	self->targets[1].flags = KPMC_TARGET_OPTIONAL;
+	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	about.id = self->open.id;
+	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_TARGET, &about));
+	EXPECT_EQ(-EDEADLK, self->targets[0].error);
+	EXPECT_EQ(-ERANGE, WITH(KPMC_IOC_PROFILE_TARGET, about, index, 2));
+}
+
+TEST_F(device, too_much_memory_is_refused)
+{
+	self->open.by = KPMC_BY_PID;
+	self->open.max_keys = KPMC_MAX_KEYS;
+	write_file("/sys/module/kpmc/parameters/profile_mib", "100");
+	EXPECT_EQ(-EDQUOT, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	write_file("/sys/module/kpmc/parameters/profile_mib", "1024");
+	EXPECT_EQ(100 << 20, self->open.memory_limit);
+	EXPECT_LT(100 << 20, self->open.memory);
+}
+
+TEST_F_TIMEOUT(device, without_readings_there_is_no_profile, 120)
+{
+	/* This PMU is read on one CPU only. */
+	bind_to_cpu(0);
+	self->event = pmu_event("fixture_shared", FX_SHARED_MASK_ONLY);
+	EXPECT_EQ(-ENODATA, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+}
+
+TEST_F(device, counting_rights_do_not_probe)
+{
+	struct kpmc_ioc_region region = { .size = sizeof(region) };
+
+	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	self->read.id = self->open.id;
+	keep_capabilities(BIT(CAP_PERFMON) | BIT(CAP_DAC_OVERRIDE));
+	EXPECT_EQ(-EPERM, OPEN_WITH(flags, 0));
+	EXPECT_EQ(-EPERM, READ_WITH(flags, 0));
+	EXPECT_EQ(-EPERM, control(self->fd, KPMC_IOC_PROFILE_STOP, self->open.id));
+	EXPECT_EQ(-EPERM, call(self->fd, KPMC_IOC_REGION_NEXT, &region));
+	EXPECT_EQ(-1, open("/sys/kernel/debug/pmc/profiles", O_RDONLY));
+	EXPECT_EQ(EPERM, errno);
+}
+
+TEST_F_TIMEOUT(device, each_allocation_may_fail, 300)
+{
+	int nth = 1;
+
+	if (!can_fail_allocations())
+		SKIP(return, "no fault injection");
+	self->open.by = KPMC_BY_COMM;
+	self->open.workload = getpid();
+	for (;; nth++) {
+		int err;
+
+		fail_allocation(nth);
+		err = call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open);
+		if (!allocation_failed()) {
+			ASSERT_EQ(0, err);
+			break;
+		}
+		if (!err)
+			err = control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id);
+		ASSERT_TRUE(!err || err == -ENOMEM || err == -EFAULT) TH_LOG("%d: %d", nth, err);
+		ASSERT_EQ(0, count_profiles(self->fd));
+		ASSERT_FALSE(has_kprobes());
+	}
+	EXPECT_LT(20, nth);
+}
+
+TEST_HARNESS_MAIN
