@@ -56,10 +56,12 @@ ccflags-y := -I$(kpmc-src) -I$(kpmc-src)/include -I$(kpmc-src)/module -I$(obj)/m
 ccflags-y += -DKPMC_VERSION='"$(shell cat $(kpmc-src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
-# ftrace's handlers call these functions.
+# Probes' handlers call these, so they call nothing that could be probed: no ftrace,
+# and no memset() for a few words.
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span \
 	$(addprefix profile/,call context cpu filter frame keys parked)
-$(foreach file,$(kpmc-untraced),$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE)))
+$(foreach file,$(kpmc-untraced), \
+	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame.
 CFLAGS_module/counter/read.o := -foptimize-sibling-calls
 CFLAGS_module/hook/kretprobe.o := -foptimize-sibling-calls

@@ -28,7 +28,8 @@ exact() {
 test_kernel_functions() {
 	exits 0 pmcctl func fxc_empty 'fxc_[0-9]*' --format json -- sh -c \
 		"$(play empty 50); $(play 3_branch 50); $(play 7069_parent 50)"
-	exact 3 fxc_empty
+	# 3 or 5, by how the kernel is built.
+	SLACK=3 exact 3 fxc_empty
 	exact 1 fxc_1_ret
 	exact 3 fxc_3_branch
 	exact 3 fxc_3_adrp
@@ -38,7 +39,7 @@ test_kernel_functions() {
 		json fxc_$name calls
 	done | xargs)"
 
-	equal 'true false' "$(json fxc_empty $COST/within_spread) $(json fxc_2003_loop $COST/within_spread)"
+	equal 'true false' "$(json fxc_3_adrp $COST/within_spread) $(json fxc_2003_loop $COST/within_spread)"
 	[ "$(json fxc_empty $COST/calibration/overhead)" -gt 100 ] || fail "no overhead was measured"
 	equal 0 "$(json fxc_empty $COST/calibration/spread)"
 	# Each of its 23 callees brought two traps.
@@ -47,9 +48,9 @@ test_kernel_functions() {
 }
 
 test_table_marks_what_is_too_small() {
-	exits 0 pmcctl func fxc_empty fxc_2003_loop -- sh -c "$(play empty 5); $(play 2003_loop 5)"
-	says stdout '^instructions: overhead of [0-9]+ taken off each call, spread 0$'
-	says stdout '^fxc_empty +5 .* ~[0-9]'
+	exits 0 pmcctl func fxc_1_ret fxc_2003_loop -- sh -c "$(play 1_ret 5); $(play 2003_loop 5)"
+	says stdout '^instructions: overhead of [0-9]+ to [0-9]+ taken off each call, spread 0$'
+	says stdout '^fxc_1_ret +5 .* ~[0-9]'
 	says stdout '^fxc_2003_loop +5 .* 2000 '
 	says stdout '^FUNCTION +IPC$'
 	never_says stderr 'the event is'

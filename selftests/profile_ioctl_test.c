@@ -236,6 +236,8 @@ TEST_F_TIMEOUT(device, each_allocation_may_fail, 300)
 
 	if (!can_fail_allocations())
 		SKIP(return, "no fault injection");
+	/* The kernel prints a backtrace when it cannot allocate a kretprobe's pool. */
+	self->targets[0] = (struct kpmc_target){ .kind = KPMC_TARGET_REGION, .name = "fixture.inner" };
 	self->open.by = KPMC_BY_COMM;
 	self->open.workload = getpid();
 	for (;; nth++) {
@@ -251,7 +253,7 @@ TEST_F_TIMEOUT(device, each_allocation_may_fail, 300)
 			err = control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id);
 		ASSERT_TRUE(!err || err == -ENOMEM || err == -EFAULT) TH_LOG("%d: %d", nth, err);
 		ASSERT_EQ(0, count_profiles(self->fd));
-		ASSERT_FALSE(has_kprobes());
+		ASSERT_FALSE(file_has("/sys/kernel/debug/pmc/regions", "measured"));
 	}
 	EXPECT_LT(20, nth);
 }

@@ -117,13 +117,14 @@ static enum kpmc_level level_of(const struct kpmc_site *site, enum kpmc_level le
 	return site->pairing == KPMC_PAIR_LATEST ? kpmc_level(preempt_count()) : level;
 }
 
-static u32 row_for(struct kpmc_profile *profile, const struct kpmc_site *site,
-		   enum kpmc_level level, struct kpmc_caller caller)
+static u32 row_for(struct kpmc_cpu *cpu, const struct kpmc_site *site, enum kpmc_level level,
+		   struct kpmc_caller caller)
 {
+	struct kpmc_profile *profile = cpu->profile;
 	int key = -1;
 
 	if (!site->specimen && profile->keys.by != KPMC_BY_NOTHING)
-		key = kpmc_key_find(&profile->keys, site->row, level, caller);
+		key = kpmc_key_find(&profile->keys, &cpu->key, site->row, level, caller);
 	return key < 0 ? site->row : profile->nr_targets + key;
 }
 
@@ -139,7 +140,7 @@ static noinline struct admission admit(struct kpmc_cpu *cpu, struct kpmc_context
 	level = level_of(site, level);
 	wanted = is_wanted(site, level);
 	if (wanted && is_due(cpu, site))
-		return (struct admission){ row_for(profile, site, level, caller),
+		return (struct admission){ row_for(cpu, site, level, caller),
 					   site->specimen ? KPMC_FRAME_SPECIMEN : 0 };
 
 	/* Its end could be taken for another span's, or be reported as a stray. */
@@ -161,7 +162,7 @@ static noinline void find_outer(struct kpmc_frame *frame)
 	}
 }
 
-/* Field by field, or it becomes a call of memset(), which may be a target. */
+/* All but paused_at, which is written before it is read. */
 static __always_inline void clear_ledger(struct kpmc_ledger *ledger)
 {
 	ledger->own = 0;

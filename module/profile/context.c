@@ -150,7 +150,7 @@ static void discard_all(struct kpmc_cpu *cpu, struct kpmc_context *context, enum
 		kpmc_call_discard(cpu, context, why);
 }
 
-/* What is open at a switch and should not be: __switch_to(), or a region never ended. */
+/* What is open at a switch and should not be, such as a region that was never ended. */
 static noinline void clear_leftovers(struct kpmc_cpu *cpu, const struct task_struct *prev)
 {
 	discard_all(cpu, &cpu->switching, KPMC_LOSS_UNPAIRED);

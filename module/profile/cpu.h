@@ -43,6 +43,7 @@ struct kpmc_cpu {
 	struct kpmc_context stack[KPMC_MAX_CONTEXTS];
 	/* For calls between the sched_switch tracepoint and the switch itself. */
 	struct kpmc_context switching;
+	struct kpmc_key key;			/* being looked up */
 } ____cacheline_aligned;
 
 /* Fails in an NMI that has landed in our own code, or a probe that it has hit. */

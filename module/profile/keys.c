@@ -7,19 +7,6 @@
 
 #include "keys.h"
 
-#define TEXT_WORDS 4
-
-struct kpmc_key {
-	u32 target;
-	bool in_interrupt;
-	bool complete;
-	u64 number;
-	union {
-		char text[TEXT_WORDS * sizeof(u64)];
-		u64 words[TEXT_WORDS];
-	};
-};
-
 static unsigned int table_bits(unsigned int max)
 {
 	return order_base_2(max) + 1;
@@ -51,7 +38,7 @@ void kpmc_keys_destroy(struct kpmc_keys *keys)
 	kvfree(keys->keys);
 }
 
-/* strscpy() and pid_nr_ns() may be among the targets, so these two call nothing. */
+/* memset(), strscpy() and pid_nr_ns() may be among the targets, so these three call nothing. */
 static void set_text(struct kpmc_key *key, const char *text, size_t size)
 {
 	for (size_t i = 0; i < min(size, sizeof(key->text)) - 1 && READ_ONCE(text[i]); i++)
@@ -70,6 +57,11 @@ static pid_t process_number(const struct pid_namespace *ns)
 static void fill_key(const struct kpmc_keys *keys, struct kpmc_key *key, enum kpmc_level level,
 		     struct kpmc_caller caller)
 {
+	key->in_interrupt = false;
+	key->number = 0;
+	for (int i = 0; i < KPMC_KEY_WORDS; i++)
+		WRITE_ONCE(key->words[i], 0);
+
 	if (keys->by == KPMC_BY_CPU) {
 		key->number = raw_smp_processor_id();
 	} else if (keys->by == KPMC_BY_CALLER) {
@@ -89,14 +81,14 @@ static u32 hash_key(const struct kpmc_key *key, unsigned int bits)
 {
 	u64 mix = key->target * GOLDEN_RATIO_64 + key->number;
 
-	for (int i = 0; i < TEXT_WORDS; i++)
+	for (int i = 0; i < KPMC_KEY_WORDS; i++)
 		mix = mix * GOLDEN_RATIO_64 + key->words[i];
 	return hash_64(mix, bits);
 }
 
 static bool is_same(const struct kpmc_key *a, const struct kpmc_key *b)
 {
-	for (int i = 0; i < TEXT_WORDS; i++)
+	for (int i = 0; i < KPMC_KEY_WORDS; i++)
 		if (a->words[i] != b->words[i])
 			return false;
 	return a->target == b->target && a->number == b->number &&
@@ -116,27 +108,27 @@ static u32 add_key(struct kpmc_keys *keys, const struct kpmc_key *key)
 	return index + 1;
 }
 
-int kpmc_key_find(struct kpmc_keys *keys, u32 target, enum kpmc_level level,
+int kpmc_key_find(struct kpmc_keys *keys, struct kpmc_key *key, u32 target, enum kpmc_level level,
 		  struct kpmc_caller caller)
 {
-	struct kpmc_key key = { .target = target };
 	u32 added = 0;
 
-	fill_key(keys, &key, level, caller);
+	key->target = target;
+	fill_key(keys, key, level, caller);
 	/* Half of the slots stay empty, so this ends. */
-	for (u32 i = hash_key(&key, keys->bits);; i++) {
+	for (u32 i = hash_key(key, keys->bits);; i++) {
 		u32 *slot = &keys->slots[i & (BIT(keys->bits) - 1)];
 		/* Pairs with the cmpxchg() below. */
 		u32 found = smp_load_acquire(slot);
 
 		if (!found) {
-			added = added ?: add_key(keys, &key);
+			added = added ?: add_key(keys, key);
 			if (!added)
 				return -1;
 			found = cmpxchg(slot, 0, added) ?: added;
 		}
 		/* If another CPU added the same key first, our row stays empty. */
-		if (is_same(&keys->keys[found - 1], &key))
+		if (is_same(&keys->keys[found - 1], key))
 			return found - 1;
 	}
 }

@@ -10,8 +10,20 @@
 
 #include "hook.h"
 
-struct kpmc_key;
 struct pid_namespace;
+
+#define KPMC_KEY_WORDS 4
+
+struct kpmc_key {
+	u32 target;
+	bool in_interrupt;
+	bool complete;
+	u64 number;
+	union {
+		char text[KPMC_KEY_WORDS * sizeof(u64)];
+		u64 words[KPMC_KEY_WORDS];
+	};
+};
 
 struct kpmc_keys {
 	enum kpmc_by by;
@@ -28,8 +40,11 @@ size_t kpmc_keys_size(unsigned int max);
 int kpmc_keys_init(struct kpmc_keys *keys, enum kpmc_by by, unsigned int max);
 void kpmc_keys_destroy(struct kpmc_keys *keys);
 
-/* The index of the current call's key, or -1 if there is no room. Needs interrupts off. */
-int kpmc_key_find(struct kpmc_keys *keys, u32 target, enum kpmc_level level,
+/*
+ * The index of the current call's key, or -1 if there is no room. @key is room to
+ * work in. Needs interrupts off.
+ */
+int kpmc_key_find(struct kpmc_keys *keys, struct kpmc_key *key, u32 target, enum kpmc_level level,
 		  struct kpmc_caller caller);
 
 /* For readers, in task context. */

@@ -77,6 +77,9 @@ int upmc_explain_profile_open(int err, const struct upmc_profile *profile,
 	case -EACCES:
 		return upmc_fail(EACCES, "the kernel's lockdown forbids probing: %s",
 				 "see /sys/kernel/security/lockdown");
+	case -ENOEXEC:
+		return upmc_fail(ENOEXEC, "cannot calibrate: %s",
+				 "this program is on a file system that uprobes cannot handle");
 	case -ENOMEDIUM:
 		return upmc_fail(ENOMEDIUM, "this kernel lacks the tracepoints that profiling needs");
 	case -EEXIST:
