@@ -2,7 +2,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all module tools samples headers demo test bench lint clean help
+.PHONY: all module tools samples headers demo test test-more bench lint clean help
 
 all: module tools
 
@@ -12,7 +12,8 @@ help:
 	@echo 'make samples  the sample modules'
 	@echo 'make demo     see it all run in a QEMU guest'
 	@echo 'make test     the selftests, in guests; GUEST=pattern and TESTS=names narrow it'
-	@echo 'make bench    what a read costs'
+	@echo 'make test-more  the tests of the tool on the slower and older kernels'
+	@echo 'make bench    what a read and a profiled call cost'
 	@echo 'make lint     checkpatch, sparse, W=1, kernel-doc, clang-tidy and shellcheck'
 
 headers:
@@ -33,7 +34,10 @@ demo:
 	@tools/demo/run
 
 test:
-	@selftests/run '$(or $(GUEST),*)' $(TESTS)
+	@selftests/run '$(GUEST)' $(TESTS)
+
+test-more:
+	@selftests/run 'more-*' $(TESTS)
 
 bench:
 	@selftests/bench/run

@@ -40,27 +40,44 @@ static const struct kind kinds[] = {
 	/* The kernel has a rule for the first, which misses it where there is IBT. */
 	KIND("entered by one task and left by another",
 	     "switch_to", "switch_to_asm", "cpu_switch_to", "ret_from_fork*"),
+	KIND("run while a CPU starts or resumes, before it can take a trap",
+	     "secondary_entry", "secondary_startup*", "secondary_switched", "secondary_too_slow",
+	     "finalise_el2*", "set_cpu_boot_mode_flag", "hyp_*set_vectors", "cpu_resume*",
+	     "cpu_do_resume", "cpu_suspend_enter", "swsusp_arch_*", "*startup_64*", "verify_cpu",
+	     "start_secondary", "early_setup_idt", "*bringup_idt*", "cr4_init", "sev_verify_cbit",
+	     "cpu_init_exception_handling", "load_current_idt", "load_*_gdt", "native_load_*",
+	     "native_*_cr0", "native_*_cr3", "native_*_cr4", "native_write_gdt_entry",
+	     "native_*_msr", "restore_processor_state", "fix_processor_context", "restore_image",
+	     "restore_registers", "do_suspend_lowlevel", "wakeup_long64", "*relocate_*kernel*",
+	     "setup_ghcb", "soft_restart_cpu"),
 	KIND("not a function that is called and returns",
 	     "pfx_*", "cfi_*", "x86_indirect_*", "x86_return_*", "*_thunk", "srso_*",
-	     "retbleed_*", "SCT__*", "*text_start", "*text_end", "stext", "etext",
-	     "text", "sinittext", "einittext", "kvm_nvhe_*", "efistub_*", "$*",
-	     "*_veneer", "call_on_irq_stack",
-	     "cpu_suspend_enter", "cpu_resume*", "cpu_do_resume", "swsusp_arch_*",
-	     "restore_registers", "restore_image", "do_suspend_lowlevel", "wakeup_long64",
-	     "*startup_64*", "secondary_entry", "secondary_startup", "secondary_switched",
-	     "*relocate_*kernel*", "efi_rt_asm_*", "vmx_vmexit"),
+	     "retbleed_*", "SCT__*", "*text_start", "*text_end", "stext", "etext", "text",
+	     "sinittext", "einittext", "kvm_nvhe_*", "efistub_*", "$*", ".*", "*_veneer",
+	     "call_on_irq_stack", "efi_rt_asm_*", "vmx_vmexit"),
 };
 
 /* glob_match() is not in every kernel, and this is built for userspace too. */
 static bool matches(const char *pattern, const char *name, const char *end)
 {
-	for (; *pattern != '*'; pattern++, name++)
-		if (!*pattern || name == end || *pattern != *name)
-			return !*pattern && name == end;
-	for (; name <= end; name++)
-		if (matches(pattern + 1, name, end))
-			return true;
-	return false;
+	const char *after_star = NULL, *starred = NULL;
+
+	while (name < end) {
+		if (*pattern == '*') {
+			after_star = ++pattern;
+			starred = name;
+		} else if (*pattern == *name) {
+			pattern++;
+			name++;
+		} else if (after_star) {
+			/* Let the last star take one more character. */
+			pattern = after_star;
+			name = ++starred;
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
 }
 
 const char *kpmc_why_unsafe(const char *name, const char *module)
@@ -77,7 +94,7 @@ const char *kpmc_why_unsafe(const char *name, const char *module)
 
 	while (*name == '_')
 		name++;
-	end = name + strcspn(name, ".");
+	end = *name ? name + 1 + strcspn(name + 1, ".") : name;
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++)
 		for (const char *const *pattern = kinds[i].patterns; *pattern; pattern++)
 			if (matches(*pattern, name, end))

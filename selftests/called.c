@@ -27,7 +27,7 @@ static void tick_twice(void)
 }
 
 /* 2 ticks at each depth. */
-UNTOUCHED void descend(long depth)
+UNTOUCHED void descend(long depth) /* NOLINT(misc-no-recursion): that is the test */
 {
 	if (depth > 1)
 		descend(depth - 1);

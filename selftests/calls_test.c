@@ -148,8 +148,11 @@ TEST_F(calls, past_the_deepest_are_missed)
 
 TEST_F_TIMEOUT(calls, thousand_sleepers_among_16_functions, SLOW)
 {
-	self->profile = profile_functions("wait empty work family sleep migrate linger recurse ping pong in_interrupt interrupted die span regions noise",
-					  NULL, DEFAULTS);
+	char sixteen[128];
+
+	snprintf(sixteen, sizeof(sixteen), "%s %s", "wait empty work family sleep migrate linger",
+		 "recurse ping pong in_interrupt interrupted die span regions noise");
+	self->profile = profile_functions(sixteen, NULL, DEFAULTS);
 	play("add_sleeper", 1000, 0);
 	EXPECT_EQ(1000, row_of(self->profile, 0).calls.in_flight);
 	play("wake_sleepers", 1, 0);

@@ -27,7 +27,8 @@ static void work_everywhere(void)
 	pthread_t thread;
 
 	play("work", 1, 1);
-	must(!pthread_create(&thread, NULL, work_20, NULL) && !pthread_join(thread, NULL), "thread");
+	must(!pthread_create(&thread, NULL, work_20, NULL), "pthread_create");
+	must(!pthread_join(thread, NULL), "pthread_join");
 	run_child(hold_child(work_300));
 	play("interrupted", 1, 0);
 }
@@ -119,7 +120,8 @@ TEST(keys_past_the_cap_share_a_row)
 
 TEST(by_pid)
 {
-	struct upmc_profile *profile = profile_work((struct upmc_profile_opts){ .by = KPMC_BY_PID });
+	struct upmc_profile *profile =
+		profile_work((struct upmc_profile_opts){ .by = KPMC_BY_PID });
 	char pid[16];
 
 	work_everywhere();
@@ -130,7 +132,8 @@ TEST(by_pid)
 
 TEST(by_cpu)
 {
-	struct upmc_profile *profile = profile_work((struct upmc_profile_opts){ .by = KPMC_BY_CPU });
+	struct upmc_profile *profile =
+		profile_work((struct upmc_profile_opts){ .by = KPMC_BY_CPU });
 
 	for (int cpu = 0; cpu < 3; cpu++) {
 		bind_to_cpu(cpu);

@@ -42,7 +42,8 @@ FIXTURE_SETUP(device)
 	self->targets[0] = fixture_function("work");
 	self->open = (struct kpmc_ioc_profile_open){
 		.size = sizeof(self->open), .max_active = 4,
-		.events = (uintptr_t)&self->event, .nr_events = 1, .event_size = sizeof(self->event),
+		.events = (uintptr_t)&self->event, .nr_events = 1,
+		.event_size = sizeof(self->event),
 		.targets = (uintptr_t)self->targets, .nr_targets = 1,
 		.target_size = sizeof(*self->targets),
 	};
@@ -237,7 +238,9 @@ TEST_F_TIMEOUT(device, each_allocation_may_fail, 300)
 	if (!can_fail_allocations())
 		SKIP(return, "no fault injection");
 	/* The kernel prints a backtrace when it cannot allocate a kretprobe's pool. */
-	self->targets[0] = (struct kpmc_target){ .kind = KPMC_TARGET_REGION, .name = "fixture.inner" };
+	self->targets[0] = (struct kpmc_target){
+		.kind = KPMC_TARGET_REGION, .name = "fixture.inner",
+	};
 	self->open.by = KPMC_BY_COMM;
 	self->open.workload = getpid();
 	for (;; nth++) {

@@ -98,7 +98,12 @@ void kpmc_region_destroy(struct kpmc_region *region)
 }
 EXPORT_SYMBOL_GPL(kpmc_region_destroy);
 
-/* With preemption off, these two are RCU readers. */
+/*
+ * The part of kpmc_region_begin() that is not inline. With preemption off, it
+ * is an RCU reader.
+ *
+ * Context: Any.
+ */
 u64 __kpmc_region_begin(struct kpmc_region *region)
 {
 	struct kpmc_site *site;
@@ -116,6 +121,11 @@ u64 __kpmc_region_begin(struct kpmc_region *region)
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_begin);
 
+/*
+ * Likewise.
+ *
+ * Context: The task or interrupt that began it.
+ */
 void __kpmc_region_end(struct kpmc_region *region, u64 token)
 {
 	struct kpmc_site *site;

@@ -203,26 +203,27 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
  * Every other probe on these tracepoints, a span's too, runs inside the
  * interrupt. The exit is hooked first, so that no entry goes without one.
  */
-#define BRACKET(name, kind, is_optional)						\
-	{ name "_exit", on_##kind##_exit, KPMC_RUN_LAST, is_optional },		\
-	{ name "_entry", on_##kind##_entry, KPMC_RUN_FIRST, is_optional }
+#define VECTOR_EXIT(name)	{ name "_exit", on_vector_exit, KPMC_RUN_LAST, true }
+#define VECTOR_ENTRY(name)	{ name "_entry", on_vector_entry, KPMC_RUN_FIRST, true }
 
 static const struct kpmc_listener listeners[] = {
 	{ "sched_switch", on_switch, KPMC_RUN_LAST },
-	BRACKET("irq_handler", irq, false),
-	BRACKET("softirq", softirq, false),
+	{ "irq_handler_exit", on_irq_exit, KPMC_RUN_LAST },
+	{ "irq_handler_entry", on_irq_entry, KPMC_RUN_FIRST },
+	{ "softirq_exit", on_softirq_exit, KPMC_RUN_LAST },
+	{ "softirq_entry", on_softirq_entry, KPMC_RUN_FIRST },
 	/* x86's timer and IPIs bypass irq_handler_entry. */
-	BRACKET("local_timer", vector, true),
-	BRACKET("reschedule", vector, true),
-	BRACKET("call_function", vector, true),
-	BRACKET("call_function_single", vector, true),
-	BRACKET("irq_work", vector, true),
-	BRACKET("x86_platform_ipi", vector, true),
-	BRACKET("spurious_apic", vector, true),
-	BRACKET("error_apic", vector, true),
-	BRACKET("threshold_apic", vector, true),
-	BRACKET("deferred_error_apic", vector, true),
-	BRACKET("thermal_apic", vector, true),
+	VECTOR_EXIT("local_timer"), VECTOR_ENTRY("local_timer"),
+	VECTOR_EXIT("reschedule"), VECTOR_ENTRY("reschedule"),
+	VECTOR_EXIT("call_function"), VECTOR_ENTRY("call_function"),
+	VECTOR_EXIT("call_function_single"), VECTOR_ENTRY("call_function_single"),
+	VECTOR_EXIT("irq_work"), VECTOR_ENTRY("irq_work"),
+	VECTOR_EXIT("x86_platform_ipi"), VECTOR_ENTRY("x86_platform_ipi"),
+	VECTOR_EXIT("spurious_apic"), VECTOR_ENTRY("spurious_apic"),
+	VECTOR_EXIT("error_apic"), VECTOR_ENTRY("error_apic"),
+	VECTOR_EXIT("threshold_apic"), VECTOR_ENTRY("threshold_apic"),
+	VECTOR_EXIT("deferred_error_apic"), VECTOR_ENTRY("deferred_error_apic"),
+	VECTOR_EXIT("thermal_apic"), VECTOR_ENTRY("thermal_apic"),
 	{ "nmi_handler", on_nmi, KPMC_RUN_LAST, true },
 };
 

@@ -13,7 +13,7 @@
 #define KPMC_EXACT_BITS		6
 #define KPMC_BOUNDED_BITS	40
 #define KPMC_STEPS		18
-#define KPMC_NR_EXACT		(1U << KPMC_EXACT_BITS)
+#define KPMC_NR_EXACT		((unsigned int)BIT(KPMC_EXACT_BITS))
 #define KPMC_NR_BUCKETS	(KPMC_NR_EXACT + (KPMC_BOUNDED_BITS - KPMC_EXACT_BITS) * KPMC_STEPS + 1)
 
 static __always_inline unsigned int kpmc_bucket_of(u64 cost)

@@ -80,9 +80,19 @@ struct kpmc_hook {
 	unsigned int (*crowd_specimen)(struct kpmc_site *site);
 };
 
-#define kpmc_for_each_attached(site, sites, nr_sites, own_hook)			\
-	for (struct kpmc_site *site = (sites); site < (sites) + (nr_sites); site++)	\
-		if (site->hook != (own_hook) || !site->probe) {} else
+/* The first from @site on, and before @end, to which @hook is attached; or NULL. */
+static inline struct kpmc_site *kpmc_next_attached(struct kpmc_site *site, struct kpmc_site *end,
+						   const struct kpmc_hook *hook)
+{
+	for (; site < end; site++)
+		if (site->hook == hook && site->probe)
+			return site;
+	return NULL;
+}
+
+#define kpmc_for_each_attached(site, sites, nr, hook)					\
+	for (struct kpmc_site *site = kpmc_next_attached(sites, (sites) + (nr), hook); site;	\
+	     site = kpmc_next_attached(site + 1, (sites) + (nr), hook))
 
 enum kpmc_level {
 	KPMC_LEVEL_TASK,

@@ -282,6 +282,7 @@ static int copy_result_out(struct kpmc_profile *profile, u32 row, struct kpmc_re
 			   struct kpmc_ioc_profile_read *arg)
 {
 	struct kpmc_array room = KPMC_ARRAY(arg->buckets, arg->nr_buckets, arg->bucket_size);
+	bool has_buckets;
 	int err;
 
 	kpmc_row_read(profile, row, result);
@@ -290,7 +291,8 @@ static int copy_result_out(struct kpmc_profile *profile, u32 row, struct kpmc_re
 	      kpmc_copy_array_out(KPMC_ARRAY(arg->costs, arg->nr_costs, arg->cost_size),
 				  result->costs, profile->nr_events, sizeof(*result->costs),
 				  MIN_COST_SIZE);
-	for (u32 i = 0; !err && arg->buckets && result->calls.calls && i < profile->nr_events; i++) {
+	has_buckets = arg->buckets && result->calls.calls;
+	for (u32 i = 0; !err && has_buckets && i < profile->nr_events; i++) {
 		kpmc_row_histogram(profile, row, i, result);
 		err = copy_histogram_out(&room, result->buckets, i);
 	}

@@ -10,16 +10,18 @@
 
 #define RUNS 1000
 
-#define bench_function noinline __attribute__((__noipa__))
+#ifndef __noipa
+#define __noipa __attribute__((__noipa__))
+#endif
 
 static struct kpmc_set *set;
 static struct kpmc_region *region;
 
-static bench_function void bench_leaf(void)
+static __noipa void bench_leaf(void)
 {
 }
 
-static bench_function void bench_parent(void)
+static __noipa void bench_parent(void)
 {
 	bench_leaf();
 	barrier();
@@ -29,16 +31,6 @@ static void in_region(void)
 {
 	kpmc_region_end(region, kpmc_region_begin(region));
 }
-
-/* A thousand more, bench_many_000 to bench_many_999, which are never called. */
-#define ONE(n)		static __used bench_function void bench_many_##n(void) {}
-#define FIVE(f, n, a, b, c, d, e) f(n##a) f(n##b) f(n##c) f(n##d) f(n##e)
-#define TEN(n)		FIVE(ONE, n, 0, 1, 2, 3, 4) FIVE(ONE, n, 5, 6, 7, 8, 9)
-#define FIFTY(n, a, b, c, d, e) TEN(n##a) TEN(n##b) TEN(n##c) TEN(n##d) TEN(n##e)
-#define HUNDRED(n)	FIFTY(n, 0, 1, 2, 3, 4) FIFTY(n, 5, 6, 7, 8, 9)
-
-HUNDRED(0) HUNDRED(1) HUNDRED(2) HUNDRED(3) HUNDRED(4)
-HUNDRED(5) HUNDRED(6) HUNDRED(7) HUNDRED(8) HUNDRED(9)
 
 static int least_of(void (*action)(void), char *text)
 {
@@ -58,7 +50,7 @@ static int least_of(void (*action)(void), char *text)
 
 static int measure(char *text, const struct kernel_param *param)
 {
-	return set ? least_of(param->arg, text) : -EOPNOTSUPP;
+	return least_of(param->arg, text);
 }
 
 module_param_call(call, NULL, measure, bench_leaf, 0400);
@@ -92,8 +84,6 @@ static int measure_switches(char *text, const struct kernel_param *param)
 {
 	int result;
 
-	if (!set)
-		return -EOPNOTSUPP;
 	asker = current;
 	answerer = kthread_create(answer, NULL, "call_bench");
 	if (IS_ERR(answerer))
@@ -113,11 +103,10 @@ static int __init bench_init(void)
 	region = kpmc_region_create("bench");
 	if (IS_ERR(region))
 		return PTR_ERR(region);
-	/* Without it, the functions can still be attached to. */
 	set = kpmc_open("bench", "instructions", NULL);
 	if (IS_ERR(set))
-		set = NULL;
-	return 0;
+		kpmc_region_destroy(region);
+	return PTR_ERR_OR_ZERO(set);
 }
 
 static void __exit bench_exit(void)

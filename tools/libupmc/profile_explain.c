@@ -41,7 +41,8 @@ static int explain_target(int err, const struct kpmc_target *target)
 				 UPMC_QUOTE_MAX, target->place,
 				 "uprobes cannot handle its first instruction, or its file system");
 	if (target->kind == KPMC_TARGET_SPAN && err == -ENOENT)
-		return upmc_fail(ENOENT, "'%.*s' or '%.*s' is no tracepoint in the kernel's code: %s",
+		return upmc_fail(ENOENT,
+				 "'%.*s' or '%.*s' is no tracepoint in the kernel's code: %s",
 				 UPMC_QUOTE_MAX, name, UPMC_QUOTE_MAX, target->place,
 				 "for syscalls:*, use raw_syscalls:* or profile the function");
 	if (target->kind == KPMC_TARGET_REGION && (err == -ENOENT || err == -EBUSY))
@@ -62,7 +63,8 @@ int upmc_explain_profile_open(int err, const struct upmc_profile *profile,
 					  arg->failed_cpu, "use fewer events");
 	switch (err) {
 	case -EDQUOT:
-		return upmc_fail(EDQUOT, "the profile needs %llu MiB, and the limit is %llu: %s (%s)",
+		return upmc_fail(EDQUOT,
+				 "the profile needs %llu MiB, and the limit is %llu: %s (%s)",
 				 MIB(arg->memory), MIB(arg->memory_limit),
 				 "use fewer functions, events, keys or open calls",
 				 "the limit is kpmc's profile_mib, or half of the free memory");
@@ -81,7 +83,7 @@ int upmc_explain_profile_open(int err, const struct upmc_profile *profile,
 		return upmc_fail(ENOEXEC, "cannot calibrate: %s",
 				 "this program is on a file system that uprobes cannot handle");
 	case -ENOMEDIUM:
-		return upmc_fail(ENOMEDIUM, "this kernel lacks the tracepoints that profiling needs");
+		return upmc_fail(ENOMEDIUM, "this kernel lacks tracepoints that profiling needs");
 	case -EEXIST:
 	case -ENOSPC:
 		return upmc_explain_registry(err, arg->name);
@@ -94,7 +96,8 @@ int upmc_explain_profile(int err, const char *name, const char *verb)
 {
 	switch (err) {
 	case -ENOENT:
-		return upmc_fail(ENOENT, "there is no profile '%s': 'pmcctl show' lists them", name);
+		return upmc_fail(ENOENT, "there is no profile '%s': 'pmcctl show' lists them",
+				 name);
 	case -EPERM:
 		return upmc_fail(EPERM, "no permission to %s the profile: %s", verb,
 				 "that needs root or CAP_SYS_ADMIN, and that no running program owns it");

@@ -23,8 +23,6 @@
 	    ".type " #name ", %function\n" #name ": " EMPTY_BODY "\n"			\
 	    ".size " #name ", . - " #name "; .popsection")
 
-void upmc_specimen_leaf(void);
-void upmc_specimen_twin(void);
 EMPTY_FUNCTION(upmc_specimen_leaf);
 EMPTY_FUNCTION(upmc_specimen_twin);
 

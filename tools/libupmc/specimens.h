@@ -9,4 +9,7 @@
 int upmc_open_specimens(struct kpmc_ioc_profile_open *arg);
 void upmc_call_specimens(void);
 
+void upmc_specimen_leaf(void);
+void upmc_specimen_twin(void);
+
 #endif

@@ -46,7 +46,7 @@ static const char *why_unfit(const char *name, const GElf_Sym *entry)
 	/* Programs have their own functions called start. */
 	for (size_t i = bare == name; i < ARRAY_SIZE(patterns); i++)
 		if (!fnmatch(patterns[i], bare, 0))
-			return "a function that does not return as others do, and a probe would crash it";
+			return "one that does not return as others do: a probe would crash it";
 	return NULL;
 }
 

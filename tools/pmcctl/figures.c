@@ -8,7 +8,8 @@
 #include "text.h"
 
 const char *const figure_names[NR_FIGURES] = {
-	"total", "self", "irq", "raw", "min", "mean", "undisturbed_mean", "p50", "p90", "p99", "max",
+	"total", "self", "irq", "raw", "min", "mean", "undisturbed_mean",
+	"p50", "p90", "p99", "max",
 };
 
 static struct figure exactly(uint64_t value)
@@ -23,7 +24,11 @@ static struct figure mean(uint64_t sum, uint64_t calls)
 	if (!calls)
 		return (struct figure){};
 	hundredths = ((unsigned __int128)sum * 100 + calls / 2) / calls;
-	return (struct figure){ true, (uint64_t)(hundredths / 100), (unsigned int)(hundredths % 100) };
+	return (struct figure){
+		.known = true,
+		.whole = (uint64_t)(hundredths / 100),
+		.hundredths = (unsigned int)(hundredths % 100),
+	};
 }
 
 /* By nearest rank: the middle of the bucket that holds that call. */

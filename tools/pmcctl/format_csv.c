@@ -26,8 +26,8 @@ static void print_heading(FILE *out)
 	fputs("name,symbol,place,key,event,calls,in_flight,missed,discarded,disturbed", out);
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		fprintf(out, ",%s", figure_names[id]);
-	fputs(",ratio_name,ratio,overhead,spread,within_spread,passed_over,stray_ends,mode,elapsed_ns\n",
-	      out);
+	fputs(",ratio_name,ratio,overhead,spread,within_spread", out);
+	fputs(",passed_over,stray_ends,mode,elapsed_ns\n", out);
 }
 
 /* The one that has @event on top, if any. */

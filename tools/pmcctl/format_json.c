@@ -64,10 +64,10 @@ static void put_histogram(json_object *event, const struct cost *cost)
 
 	for (size_t i = 0; i < cost->nr_buckets; i++) {
 		json_object *bucket = put(list, NULL, json_object_new_object());
+		uint64_t high = cost->buckets[i].high;
 
 		put_count(bucket, "low", cost->buckets[i].low);
-		put_count(bucket, "high", cost->buckets[i].high == UINT64_MAX ? cost->sums.max :
-										cost->buckets[i].high);
+		put_count(bucket, "high", high == UINT64_MAX ? cost->sums.max : high);
 		put_count(bucket, "calls", cost->buckets[i].calls);
 	}
 }

@@ -216,7 +216,7 @@ static void print_legend(FILE *out, const struct marks *marks)
 	if (marks->quiet || marks->within_spread || marks->passed_over)
 		fputc('\n', out);
 	if (marks->quiet)
-		fputs("QUIET: the mean without the disturbed calls, which slept or were interrupted\n",
+		fputs("QUIET: the mean of the calls that neither slept nor were interrupted\n",
 		      out);
 	if (marks->within_spread)
 		fputs("~ within the spread of the overhead: too small to tell from nothing\n", out);

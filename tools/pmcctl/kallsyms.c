@@ -96,11 +96,13 @@ void apply_kprobes_blacklist(struct symbols *symbols)
 
 	/* "0xstart-0xend<tab>name" */
 	while ((line = strsep(&rest, "\n"))) {
-		char *name = strchr(line, '\t');
+		char *tab = strchr(line, '\t');
 
-		if (name)
-			add_symbol(&listed, (struct symbol){ .name = name + 1,
-							     .module = split_module(name + 1) });
+		if (tab)
+			add_symbol(&listed, (struct symbol){
+				.name = tab + 1,
+				.module = split_module(tab + 1),
+			});
 	}
 	if (listed.nr)
 		qsort(listed.all, listed.nr, sizeof(*listed.all), compare_symbols);

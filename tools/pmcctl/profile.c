@@ -85,7 +85,7 @@ static void tell_of_attaching(struct upmc_profile *profile, const struct targets
 		may_throw |= targets->all[i].kind == KPMC_TARGET_USER &&
 			     !strncmp(targets->all[i].name, "_Z", 2);
 	if (may_throw)
-		complain("note: an exception that is thrown through a probed function ends its program");
+		complain("note: an exception thrown through a probed function ends its program");
 }
 
 static int attach(struct run *run, struct upmc_device *device, const struct targets *targets)

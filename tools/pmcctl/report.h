@@ -10,7 +10,7 @@
 
 struct report {
 	const struct options *options;
-	FILE *stream;			/* open from the first view on, unless the file is replaced */
+	FILE *stream;			/* of a file that is not replaced */
 	unsigned int nr_views;
 };
 

@@ -55,8 +55,8 @@ enum order {
 };
 
 #define for_each_function(results, each)			\
-	for (struct function *each = (results)->functions;	\
-	     each < (results)->functions + (results)->nr_functions; each++)
+	for (struct function *(each) = (results)->functions;	\
+	     (each) < (results)->functions + (results)->nr_functions; (each)++)
 
 /* Returns 0 or the library's error. Free them either way. */
 int read_results(struct results *results, struct upmc_profile *profile);

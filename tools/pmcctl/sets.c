@@ -119,7 +119,8 @@ static int refuse_result_flags(void)
 /* Sets and profiles share their names, so at most one of the two applies. */
 static int with_named(struct upmc_device *device, const struct options *options,
 		      int (*on_set)(struct upmc_set *set, const struct options *options),
-		      int (*on_profile)(struct upmc_profile *profile, const struct options *options))
+		      int (*on_profile)(struct upmc_profile *profile,
+					const struct options *options))
 {
 	struct upmc_profile *profile = upmc_profile_find(device, options->args[0]);
 	bool may_be_profile = !profile && errno == EPERM;
@@ -199,7 +200,7 @@ const struct command stop_command = {
 	.name = "stop",
 	.summary = "show a named set or profile for the last time, and remove it",
 	.synopsis = "NAME [OPTION...]",
-	.details = "Ends what 'pmcctl start' or --name made, once its counts have been written out.\n"
+	.details = "Ends what 'pmcctl start' or --name made, once its counts are written out.\n"
 		   "-A is for sets, and the other options for a profile.",
 	.example = "pmcctl stop nightly",
 	.flags = "no-aggr format output sort hist",

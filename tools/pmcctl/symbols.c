@@ -129,8 +129,9 @@ static int explain_absence(const struct symbols *symbols, const char *module, co
 		complain("there is no function '%s' in %s: %s If not, it may have been inlined",
 			 name, place, question);
 	else
-		complain("there is no function '%s' in %s: it may have been inlined, so try its caller; or %s",
-			 name, place, symbols->stripped ? "it was stripped with the symbol table" :
+		complain("there is no function '%s' in %s: %s; or %s", name, place,
+			 "it may have been inlined, so try its caller",
+			 symbols->stripped ? "it was stripped with the symbol table" :
 			 symbols->path ? "it is in a library" : "its module is not loaded");
 	free(question);
 	return EXIT_FAILURE;

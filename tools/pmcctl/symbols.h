@@ -26,8 +26,9 @@ struct symbols {
 	void *storage;		/* the names point into it */
 };
 
-#define for_each_symbol(symbols, each) \
-	for (struct symbol *each = (symbols)->all; each < (symbols)->all + (symbols)->nr; each++)
+#define for_each_symbol(symbols, each)			\
+	for (struct symbol *(each) = (symbols)->all;	\
+	     (each) < (symbols)->all + (symbols)->nr; (each)++)
 
 /* These complain, and return an exit status. */
 int load_kernel_symbols(struct symbols *symbols);

@@ -87,7 +87,7 @@ void print_warnings(const struct results *results)
 	name_those(results, is_shared, "another tool's probe is counted in the cost of");
 	name_those(results, is_gone, "unloaded before the end");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
-		complain("note: another profile ran at the same time, and its probes are counted in");
+		complain("note: another profile ran at the same time, and its probes count too");
 	if (about->notes & KPMC_PROFILE_LOCKDEP)
 		complain("note: with lockdep, probes cost more under a lock than was taken off");
 	if (about->max_keys && about->nr_rows == about->nr_targets + about->max_keys)

@@ -2,4 +2,4 @@
 /* Registering returns a handle, and the filter lost its context, in one release. */
 #include <linux/uprobes.h>
 
-static_assert(sizeof(&uprobe_unregister_nosync));
+static_assert(!__same_type(uprobe_unregister_nosync, int));
