@@ -23,6 +23,7 @@ kpmc-y := \
 	module/counter/witness.o \
 	module/hook/hooks.o \
 	module/hook/region.o \
+	module/profile/admission.o \
 	module/profile/calibrate.o \
 	module/profile/call.o \
 	module/profile/catalogue.o \
@@ -35,6 +36,7 @@ kpmc-y := \
 	module/profile/parked.o \
 	module/profile/profile.o \
 	module/profile/row.o \
+	module/profile/settle.o \
 	module/profile/sizing.o \
 	module/user/copy.o \
 	module/user/debugfs.o \
@@ -59,7 +61,7 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span \
-	$(addprefix profile/,call context cpu filter frame keys parked)
+	$(addprefix profile/,admission call context cpu filter frame keys parked settle)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame.

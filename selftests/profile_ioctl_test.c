@@ -2,6 +2,7 @@
 /* The ioctls on profiles, without the library in between. */
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <spawn.h>
 #include <sys/ioctl.h>
 
 #include "profiles.h"
@@ -125,6 +126,35 @@ TEST_F(device, only_a_started_profile_persists)
 	EXPECT_EQ(1, count_profiles(self->fd));
 	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id));
 	EXPECT_FALSE(has_kprobes());
+}
+
+/* QEMU counts no misses, but the tool goes by the labels. */
+TEST_F(device, tool_derives_miss_rates)
+{
+	struct kpmc_event events[] = {
+		tick_event(SOURCE_TRACEPOINT),
+		pmu_event("tracepoint",
+			  read_number("/sys/kernel/tracing/events/pmc_calls/fxc_begin/id")),
+	};
+	char *const show[] = { "pmcctl", "show", "rates", "-o", "/tmp/rates", NULL };
+	char text[2048] = "";
+	pid_t pid;
+
+	snprintf(events[0].label, sizeof(events[0].label), "cache-references");
+	snprintf(events[1].label, sizeof(events[1].label), "cache-misses");
+	snprintf(self->open.name, sizeof(self->open.name), "rates");
+	self->open.events = (uintptr_t)events;
+	self->open.nr_events = 2;
+	self->targets[0] = fixture_function("span");
+	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	ASSERT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_START, self->open.id));
+	play("span", 2, 1);
+	ASSERT_EQ(0, posix_spawnp(&pid, show[0], NULL, NULL, show, NULL));
+	ASSERT_EQ(pid, waitpid(pid, NULL, 0));
+	ASSERT_LT(0, read(open("/tmp/rates", O_RDONLY), text, sizeof(text) - 1));
+	EXPECT_NE(NULL, strstr(text, "cache-miss-rate\nfxc_span           33.33%\n")) {
+		TH_LOG("%s", text);
+	}
 }
 
 TEST_F(device, malformed_opens_leave_nothing)

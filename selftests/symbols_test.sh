@@ -61,7 +61,7 @@ test_listing_agrees_with_attaching() {
 }
 
 test_locks_and_the_scheduler() {
-	exits 0 pmcctl func '*_spin_lock*' '*schedule' 'finish_task_switch*' '__switch_to*' 'irq_exit*' fxc_sleep \
+	exits 0 pmcctl func '*_spin_lock*' '*schedule' 'finish_task_switch*' '*switch_to*' 'irq_exit*' fxc_sleep \
 		-e $TICK --format json -- sh -c "$(play sleep 5)"
 	equal '5 7 7' "$(json fxc_sleep calls $COST/min $COST/max)"
 	equal '(no such function, or no JSON)' "$(json __switch_to calls)"

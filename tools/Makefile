@@ -16,7 +16,7 @@ library_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard libupmc/*.c)) \
 	$(patsubst ../%.c,$(O)/obj/%.o,$(wildcard ../common/*.c))
 tool_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard pmcctl/*.c))
 
-.PHONY: all
+.PHONY: all libraries
 .DELETE_ON_ERROR:
 
 all: $(O)/pmcctl $(O)/libupmc.a
@@ -31,6 +31,12 @@ $(O)/libupmc.a: $(library_objects)
 # Only the library sees common/.
 $(library_objects): pmc_cppflags += -I..
 $(library_objects): pmc_cflags += -fPIC -fvisibility=hidden
+
+$(tool_objects): | libraries
+libraries:
+	@printf '#include <%s>\n' gelf.h json-c/json.h | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || { \
+		echo 'pmcctl needs libelf and json-c: install libelf-dev and libjson-c-dev' >&2; \
+		exit 1; }
 
 define compile
 @mkdir -p $(@D)

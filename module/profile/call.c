@@ -12,68 +12,17 @@
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
+#include "admission.h"
 #include "calibrate.h"
-#include "call.h"
 #include "compat/compiler.h"
 #include "context.h"
-
-/* How a call is let in. */
-struct admission {
-	u32 row;
-	u32 flags;		/* its frame's; or NO_FRAME */
-};
-
-#define NO_FRAME U32_MAX
-
-/* An overhead that was in the frame's own count moves to its probes'. */
-static __always_inline void take_off(struct kpmc_ledger *ledger, u64 overhead)
-{
-	ledger->own -= overhead;
-	ledger->account[KPMC_TO_PROBES] += overhead;
-}
-
-static void pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site)
-{
-	caller->flags |= KPMC_FRAME_PASSED_OVER;
-	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		take_off(&caller->ledger[i], site->overhead[i].passed);
-}
-
-void kpmc_call_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
-{
-	struct kpmc_frame *frame = context->top, *parent = frame->parent, *outer = frame->outer;
-
-	if (READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
-		kpmc_row(cpu, frame->row)->lost[why]++;
-
-	for (unsigned int i = 0; parent && i < cpu->nr_events; i++) {
-		const struct kpmc_ledger *from = &frame->ledger[i];
-		struct kpmc_ledger *to = &parent->ledger[i];
-
-		to->own += from->own;
-		to->paused_at = from->paused_at;
-		to->account[KPMC_TO_PROBES] += from->account[KPMC_TO_PROBES];
-		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
-		to->callees += from->callees;
-		if (outer) {
-			outer->ledger[i].inner_cost += from->inner_cost;
-			outer->ledger[i].inner_raw += from->inner_raw;
-			outer->ledger[i].inner_irq += from->inner_irq;
-		}
-	}
-	if (parent) {
-		parent->flags |= frame->flags & KPMC_FRAME_INHERITED;
-		pass_over(cpu, parent, frame->site);
-	}
-	context->top = parent;
-	kpmc_frame_give(cpu, frame);
-}
+#include "settle.h"
 
 /* Discards the frames above @keep, which may be NULL. */
 static void unwind(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_frame *keep)
 {
 	while (context->top != keep)
-		kpmc_call_discard(cpu, context, KPMC_LOSS_UNPAIRED);
+		kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 }
 
 /*
@@ -92,62 +41,13 @@ static void drop_abandoned(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	unwind(cpu, context, keep);
 }
 
-static bool is_wanted(const struct kpmc_site *site, enum kpmc_level level)
+static noinline struct kpmc_admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
+					    const struct kpmc_site *site, enum kpmc_level level,
+					    u64 mark, struct kpmc_caller caller)
 {
-	if (site->specimen)
-		return kpmc_is_calibrating(site->profile);
-	return kpmc_filter_passes(&site->profile->filter, level);
-}
-
-static bool is_due(struct kpmc_cpu *cpu, const struct kpmc_site *site)
-{
-	struct kpmc_row *row = kpmc_row(cpu, site->row);
-
-	if (site->every == 1)
-		return true;
-	if (row->countdown--)
-		return false;
-	row->countdown = site->every - 1;
-	return true;
-}
-
-/* A span opens no context of its own, and has its level in its mark. */
-static enum kpmc_level level_of(const struct kpmc_site *site, enum kpmc_level level)
-{
-	return site->pairing == KPMC_PAIR_LATEST ? kpmc_level(preempt_count()) : level;
-}
-
-static u32 row_for(struct kpmc_cpu *cpu, const struct kpmc_site *site, enum kpmc_level level,
-		   struct kpmc_caller caller)
-{
-	struct kpmc_profile *profile = cpu->profile;
-	int key = -1;
-
-	if (!site->specimen && profile->keys.by != KPMC_BY_NOTHING)
-		key = kpmc_key_find(&profile->keys, &cpu->key, site->row, level, caller);
-	return key < 0 ? site->row : profile->nr_targets + key;
-}
-
-static noinline struct admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
-				       const struct kpmc_site *site, enum kpmc_level level,
-				       u64 mark, struct kpmc_caller caller)
-{
-	struct kpmc_profile *profile = cpu->profile;
-	bool wanted, needs_ghost;
-
 	if (site->pairing == KPMC_PAIR_BY_STACK)
 		drop_abandoned(cpu, context, site, mark);
-	level = level_of(site, level);
-	wanted = is_wanted(site, level);
-	if (wanted && is_due(cpu, site))
-		return (struct admission){ row_for(cpu, site, level, caller),
-					   site->specimen ? KPMC_FRAME_SPECIMEN : 0 };
-
-	/* Its end could be taken for another span's, or be reported as a stray. */
-	needs_ghost = site->pairing == KPMC_PAIR_LATEST &&
-		      (wanted || context->top || profile->filter.on_cpus);
-	return (struct admission){ kpmc_leaf_specimen(profile)->row,
-				   needs_ghost ? KPMC_FRAME_GHOST : NO_FRAME };
+	return kpmc_admit(cpu, context, site, level, caller);
 }
 
 static noinline void find_outer(struct kpmc_frame *frame)
@@ -176,7 +76,7 @@ static __always_inline void clear_ledger(struct kpmc_ledger *ledger)
 
 static __always_inline struct kpmc_frame *
 push_frame(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_site *site,
-	   struct admission admission, u64 mark, unsigned int nr)
+	   struct kpmc_admission admission, u64 mark, unsigned int nr)
 {
 	struct kpmc_frame *parent = context->top, *frame;
 	unsigned int i = 0;
@@ -222,16 +122,16 @@ static __always_inline void carry_on(struct kpmc_cpu *cpu, struct kpmc_context *
 }
 
 static noinline void turn_away(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			       const struct kpmc_site *site, struct admission admission)
+			       const struct kpmc_site *site, struct kpmc_admission admission)
 {
-	if (admission.flags != NO_FRAME)
+	if (admission.flags != KPMC_NO_FRAME)
 		local_inc(&kpmc_row(cpu, admission.row)->missed);
 	/* Its end would take an earlier beginning. */
-	if (admission.flags != NO_FRAME && site->pairing == KPMC_PAIR_LATEST)
+	if (admission.flags != KPMC_NO_FRAME && site->pairing == KPMC_PAIR_LATEST)
 		while (context->top && context->top->site == site)
-			kpmc_call_discard(cpu, context, KPMC_LOSS_UNPAIRED);
+			kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 	if (context->top)
-		pass_over(cpu, context->top, site);
+		kpmc_pass_over(cpu, context->top, site);
 	carry_on(cpu, context, cpu->nr_events);
 }
 
@@ -240,7 +140,7 @@ static __always_inline u64 open_call(struct kpmc_cpu *cpu, struct kpmc_site *sit
 				     unsigned int nr)
 {
 	struct kpmc_context *context = kpmc_context(cpu);
-	struct admission admission = { .row = site->row };
+	struct kpmc_admission admission = { .row = site->row };
 	struct kpmc_frame *frame = NULL;
 
 	if (context->top)
@@ -250,7 +150,7 @@ static __always_inline u64 open_call(struct kpmc_cpu *cpu, struct kpmc_site *sit
 		context = kpmc_context_push(cpu, level);
 	if (unlikely(site->selective))
 		admission = admit(cpu, context, site, level, mark, caller);
-	if (likely(admission.flags != NO_FRAME))
+	if (likely(admission.flags != KPMC_NO_FRAME))
 		frame = push_frame(cpu, context, site, admission, mark, nr);
 	if (unlikely(!frame)) {
 		turn_away(cpu, context, site, admission);
@@ -269,7 +169,7 @@ static __always_inline bool is_live(const struct kpmc_site *site)
 static noinline void count_miss(struct kpmc_cpu *cpu, const struct kpmc_site *site,
 				enum kpmc_level level)
 {
-	if (is_wanted(site, level_of(site, level)))
+	if (kpmc_is_wanted(site, level))
 		local_inc(&kpmc_row(cpu, site->row)->missed);
 }
 
@@ -325,144 +225,23 @@ void kpmc_call_miss(struct kpmc_site *site)
 	raw_local_irq_restore(flags);
 }
 
-struct price {
-	u64 self;
-	u64 cost;
-	u64 raw;
-};
-
-/* Noise can make a small call read less than the empty one did. */
-static __always_inline u64 self_of(const struct kpmc_ledger *ledger,
-				   const struct kpmc_overhead *overhead)
-{
-	return max_t(s64, ledger->own - overhead->inside, 0);
-}
-
-static __always_inline struct price price_of(const struct kpmc_ledger *ledger,
-					     const struct kpmc_overhead *overhead)
-{
-	u64 self = self_of(ledger, overhead);
-
-	return (struct price){
-		.self = self,
-		.cost = self + ledger->callees,
-		.raw = ledger->own + ledger->callees + ledger->account[KPMC_TO_PROBES],
-	};
-}
-
-static __always_inline void add_to_distribution(struct kpmc_stats *stats, u64 cost)
-{
-	if (~cost == stats->cost.min) {
-		stats->cost.at_min++;
-	} else if (unlikely(~cost > stats->cost.min)) {
-		stats->cost.min = ~cost;
-		stats->cost.at_min = 1;
-	}
-	stats->cost.max = max(stats->cost.max, cost);
-	stats->buckets[kpmc_bucket_of(cost)]++;
-}
-
-/* A call with no flags had no callee and no interrupt, and is no recursion. */
-static __always_inline void record_plain(struct kpmc_cpu *cpu, const struct kpmc_frame *frame,
-					 unsigned int nr)
-{
-	struct kpmc_row *row = kpmc_row(cpu, frame->row);
-	unsigned int i = 0;
-
-	raw_write_seqcount_begin(&row->sequence);
-	row->calls++;
-	do {
-		u64 cost = self_of(&frame->ledger[i], &frame->site->overhead[i]);
-		struct kpmc_stats *stats = &row->stats[i];
-
-		stats->cost.total += cost;
-		stats->cost.self += cost;
-		stats->cost.raw += frame->ledger[i].own;
-		stats->cost.sum += cost;
-		add_to_distribution(stats, cost);
-	} while (++i < nr);
-	raw_write_seqcount_end(&row->sequence);
-}
-
-/*
- * A recursion counts once in the totals. Each call adds what its inner ones
- * have not, so that those are kept even if the outermost never returns.
- */
-static noinline void record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
-{
-	struct kpmc_row *row = kpmc_row(cpu, frame->row);
-	struct kpmc_stats *stats = row->stats, *totals = stats;
-	const struct kpmc_overhead *overhead = frame->site->overhead;
-	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
-	bool disturbed = frame->flags & KPMC_FRAME_DISTURBED;
-
-	if (frame->outer)
-		totals = kpmc_row(cpu, frame->total_row)->stats;
-	raw_write_seqcount_begin(&row->sequence);
-	row->calls++;
-	if (unlikely(disturbed))
-		row->disturbed++;
-	if (unlikely(frame->flags & KPMC_FRAME_PASSED_OVER))
-		row->passed_over++;
-	do {
-		struct price price = price_of(ledger, overhead++);
-
-		totals->cost.total += price.cost - ledger->inner_cost;
-		totals->cost.raw += price.raw - ledger->inner_raw;
-		totals->cost.irq += ledger->account[KPMC_TO_IRQ] - ledger->inner_irq;
-		stats->cost.self += price.self;
-		stats->cost.sum += price.cost;
-		if (unlikely(disturbed))
-			stats->cost.disturbed_sum += price.cost;
-		add_to_distribution(stats, price.cost);
-		stats++;
-		totals++;
-	} while (++ledger != end);
-	raw_write_seqcount_end(&row->sequence);
-}
-
-static noinline void charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
-{
-	struct kpmc_frame *parent = frame->parent, *outer = frame->outer;
-	unsigned int i = 0;
-
-	parent->flags |= (frame->flags & KPMC_FRAME_INHERITED) | KPMC_FRAME_HAS_CALLEE;
-	do {
-		const struct kpmc_overhead *overhead = &frame->site->overhead[i];
-		const struct kpmc_ledger *from = &frame->ledger[i];
-		struct price price = price_of(from, overhead);
-		struct kpmc_ledger *to = &parent->ledger[i];
-
-		take_off(to, overhead->around);
-		to->paused_at = from->paused_at;
-		to->account[KPMC_TO_PROBES] += price.raw - price.cost;
-		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
-		to->callees += price.cost;
-		if (unlikely(outer)) {
-			outer->ledger[i].inner_cost += price.cost;
-			outer->ledger[i].inner_raw += price.raw;
-			outer->ledger[i].inner_irq += from->account[KPMC_TO_IRQ];
-		}
-	} while (++i < cpu->nr_events);
-}
-
 static __always_inline void finish(struct kpmc_cpu *cpu, struct kpmc_context *context,
 				   unsigned int nr)
 {
 	struct kpmc_frame *frame = context->top;
 
 	if (likely(!frame->flags)) {
-		record_plain(cpu, frame, nr);
+		kpmc_record_plain(cpu, frame, nr);
 	} else if (frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST)) {
-		kpmc_call_discard(cpu, context, KPMC_LOSS_UNREADABLE);
+		kpmc_discard(cpu, context, KPMC_LOSS_UNREADABLE);
 		return;
 	} else if (frame->flags & KPMC_FRAME_SPECIMEN) {
 		kpmc_note_trial(cpu->profile, frame);
 	} else {
-		record(cpu, frame);
+		kpmc_record(cpu, frame);
 	}
 	if (frame->parent)
-		charge_caller(cpu, frame);
+		kpmc_charge_caller(cpu, frame);
 	context->top = frame->parent;
 	kpmc_frame_give(cpu, frame);
 }
@@ -486,7 +265,7 @@ static noinline bool uncover(struct kpmc_cpu *cpu, struct kpmc_context *context,
 			return true;
 		}
 	}
-	if (site->pairing == KPMC_PAIR_LATEST && is_wanted(site, kpmc_level(preempt_count())))
+	if (site->pairing == KPMC_PAIR_LATEST && kpmc_is_wanted(site, KPMC_LEVEL_TASK))
 		kpmc_row(cpu, site->row)->stray_ends++;
 	return false;
 }

@@ -3,10 +3,10 @@
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
-#include "call.h"
 #include "compat/compiler.h"
 #include "context.h"
 #include "listener.h"
+#include "settle.h"
 
 struct irqaction;
 
@@ -64,7 +64,7 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
 		kpmc_pause(cpu, context->top, cpu->nr_events);
 		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
-			kpmc_call_discard(cpu, context, KPMC_LOSS_UNPAIRED);
+			kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 		if (context->top)
 			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES,
 				    cpu->nr_events);
@@ -147,7 +147,7 @@ static void on_nmi(void *data, void *handler, s64 duration_ns, int handled)
 static void discard_all(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
 {
 	while (context->top)
-		kpmc_call_discard(cpu, context, why);
+		kpmc_discard(cpu, context, why);
 }
 
 /* What is open at a switch and should not be, such as a region that was never ended. */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "admission.h"
+#include "calibrate.h"
+
+/* A span opens no context of its own, and has its level in its mark. */
+static enum kpmc_level level_of(const struct kpmc_site *site, enum kpmc_level level)
+{
+	return site->pairing == KPMC_PAIR_LATEST ? kpmc_level(preempt_count()) : level;
+}
+
+bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level)
+{
+	if (site->specimen)
+		return kpmc_is_calibrating(site->profile);
+	return kpmc_filter_passes(&site->profile->filter, level_of(site, level));
+}
+
+static bool is_due(struct kpmc_cpu *cpu, const struct kpmc_site *site)
+{
+	struct kpmc_row *row = kpmc_row(cpu, site->row);
+
+	if (site->every == 1)
+		return true;
+	if (row->countdown--)
+		return false;
+	row->countdown = site->every - 1;
+	return true;
+}
+
+static u32 row_for(struct kpmc_cpu *cpu, const struct kpmc_site *site, enum kpmc_level level,
+		   struct kpmc_caller caller)
+{
+	struct kpmc_profile *profile = cpu->profile;
+	int key = -1;
+
+	if (!site->specimen && profile->keys.by != KPMC_BY_NOTHING)
+		key = kpmc_key_find(&profile->keys, &cpu->key, site->row, level_of(site, level),
+				    caller);
+	return key < 0 ? site->row : profile->nr_targets + key;
+}
+
+struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context *context,
+				 const struct kpmc_site *site, enum kpmc_level level,
+				 struct kpmc_caller caller)
+{
+	bool wanted = kpmc_is_wanted(site, level), needs_ghost;
+
+	if (wanted && is_due(cpu, site))
+		return (struct kpmc_admission){ row_for(cpu, site, level, caller),
+						site->specimen ? KPMC_FRAME_SPECIMEN : 0 };
+
+	/* Its end could be taken for another span's, or be reported as a stray. */
+	needs_ghost = site->pairing == KPMC_PAIR_LATEST &&
+		      (wanted || context->top || cpu->profile->filter.on_cpus);
+	return (struct kpmc_admission){ kpmc_leaf_specimen(cpu->profile)->row,
+					needs_ghost ? KPMC_FRAME_GHOST : KPMC_NO_FRAME };
+}

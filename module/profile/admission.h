@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Whether a call is measured, and in which row. For sites that are selective. */
+#ifndef KPMC_PROFILE_ADMISSION_H
+#define KPMC_PROFILE_ADMISSION_H
+
+#include "row.h"
+
+struct kpmc_admission {
+	u32 row;
+	u32 flags;		/* its frame's; or KPMC_NO_FRAME */
+};
+
+#define KPMC_NO_FRAME U32_MAX
+
+/* @level is the hook's. */
+bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level);
+struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context *context,
+				 const struct kpmc_site *site, enum kpmc_level level,
+				 struct kpmc_caller caller);
+
+#endif

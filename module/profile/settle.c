@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "settle.h"
+
+struct price {
+	u64 self;
+	u64 cost;
+	u64 raw;
+};
+
+static __always_inline struct price price_of(const struct kpmc_ledger *ledger,
+					     const struct kpmc_overhead *overhead)
+{
+	u64 self = kpmc_self_of(ledger, overhead);
+
+	return (struct price){
+		.self = self,
+		.cost = self + ledger->callees,
+		.raw = ledger->own + ledger->callees + ledger->account[KPMC_TO_PROBES],
+	};
+}
+
+/* An overhead that was in the frame's own count moves to its probes'. */
+static __always_inline void take_off(struct kpmc_ledger *ledger, u64 overhead)
+{
+	ledger->own -= overhead;
+	ledger->account[KPMC_TO_PROBES] += overhead;
+}
+
+void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site)
+{
+	caller->flags |= KPMC_FRAME_PASSED_OVER;
+	for (unsigned int i = 0; i < cpu->nr_events; i++)
+		take_off(&caller->ledger[i], site->overhead[i].passed);
+}
+
+void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
+{
+	struct kpmc_frame *frame = context->top, *parent = frame->parent, *outer = frame->outer;
+
+	if (READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
+		kpmc_row(cpu, frame->row)->lost[why]++;
+
+	for (unsigned int i = 0; parent && i < cpu->nr_events; i++) {
+		const struct kpmc_ledger *from = &frame->ledger[i];
+		struct kpmc_ledger *to = &parent->ledger[i];
+
+		to->own += from->own;
+		to->paused_at = from->paused_at;
+		to->account[KPMC_TO_PROBES] += from->account[KPMC_TO_PROBES];
+		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
+		to->callees += from->callees;
+		if (outer) {
+			outer->ledger[i].inner_cost += from->inner_cost;
+			outer->ledger[i].inner_raw += from->inner_raw;
+			outer->ledger[i].inner_irq += from->inner_irq;
+		}
+	}
+	if (parent) {
+		parent->flags |= frame->flags & KPMC_FRAME_INHERITED;
+		kpmc_pass_over(cpu, parent, frame->site);
+	}
+	context->top = parent;
+	kpmc_frame_give(cpu, frame);
+}
+
+/*
+ * A recursion counts once in the totals. Each call adds what its inner ones
+ * have not, so that those are kept even if the outermost never returns.
+ */
+void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+{
+	struct kpmc_row *row = kpmc_row(cpu, frame->row);
+	struct kpmc_stats *stats = row->stats, *totals = stats;
+	const struct kpmc_overhead *overhead = frame->site->overhead;
+	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
+	bool disturbed = frame->flags & KPMC_FRAME_DISTURBED;
+
+	if (frame->outer)
+		totals = kpmc_row(cpu, frame->total_row)->stats;
+	raw_write_seqcount_begin(&row->sequence);
+	row->calls++;
+	if (unlikely(disturbed))
+		row->disturbed++;
+	if (unlikely(frame->flags & KPMC_FRAME_PASSED_OVER))
+		row->passed_over++;
+	do {
+		struct price price = price_of(ledger, overhead++);
+
+		totals->cost.total += price.cost - ledger->inner_cost;
+		totals->cost.raw += price.raw - ledger->inner_raw;
+		totals->cost.irq += ledger->account[KPMC_TO_IRQ] - ledger->inner_irq;
+		stats->cost.self += price.self;
+		stats->cost.sum += price.cost;
+		if (unlikely(disturbed))
+			stats->cost.disturbed_sum += price.cost;
+		kpmc_distribute(stats, price.cost);
+		stats++;
+		totals++;
+	} while (++ledger != end);
+	raw_write_seqcount_end(&row->sequence);
+}
+
+void kpmc_charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+{
+	struct kpmc_frame *parent = frame->parent, *outer = frame->outer;
+	unsigned int i = 0;
+
+	parent->flags |= (frame->flags & KPMC_FRAME_INHERITED) | KPMC_FRAME_HAS_CALLEE;
+	do {
+		const struct kpmc_overhead *overhead = &frame->site->overhead[i];
+		const struct kpmc_ledger *from = &frame->ledger[i];
+		struct price price = price_of(from, overhead);
+		struct kpmc_ledger *to = &parent->ledger[i];
+
+		take_off(to, overhead->around);
+		to->paused_at = from->paused_at;
+		to->account[KPMC_TO_PROBES] += price.raw - price.cost;
+		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
+		to->callees += price.cost;
+		if (unlikely(outer)) {
+			outer->ledger[i].inner_cost += price.cost;
+			outer->ledger[i].inner_raw += price.raw;
+			outer->ledger[i].inner_irq += from->account[KPMC_TO_IRQ];
+		}
+	} while (++i < cpu->nr_events);
+}
