@@ -143,7 +143,7 @@ test_user_recursion_and_longjmp() {
 		sh -c './called descend 40; ./called jump 21'
 	equal '40 0 80 2 80' "$(json descend calls missed $COST/total $COST/min $COST/max)"
 	json descend keys/0/key | grep -q '^called+0x' || fail "the caller has no file"
-	equal '11 10 22 22' "$(json jump calls discarded $COST/total $COST/self)"
+	equal '11 10 22 22' "$(json jump calls discarded_because/unpaired $COST/total $COST/self)"
 	# uprobes follow 64 returns in one thread.
 	exits 0 pmcctl func ./called_fixed:descend -e $TICK --format json -- ./called_fixed descend 70
 	equal '64 6 140' "$(json descend calls missed $COST/total)"

@@ -38,6 +38,15 @@ test_span_in_a_module_that_unloads() {
 	equal '2 true' "$(json '' functions/0/calls functions/0/gone)"
 }
 
+test_hidden_addresses() {
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	trap 'echo 0 >/proc/sys/kernel/kptr_restrict' EXIT
+	refuses 1 'addresses are hidden' pmcctl func 'fxc_namesake#2'
+	exits 0 pmcctl func 'fxc_namesake#1' vfs_write -e $TICK --workload-only --format json -- \
+		sh -c "$(play call_namesakes 1)"
+	equal '1 3' "$(json fxc_namesake $COST/total) $(json vfs_write $COST/total)"
+}
+
 test_each_failure_has_its_message() {
 	refuses 1 "no function 'vfs_raed'.*did you mean vfs_read" pmcctl func vfs_raed
 	refuses 1 'it may have been inlined, so try its caller' pmcctl func kpmc_slot_event

@@ -42,11 +42,13 @@ static size_t distance(const char *wanted, const char *name)
 
 	if (len <= MAX_COMPARED && len <= wanted_len + limit && wanted_len <= len + limit)
 		found = edits(wanted, name, len, limit);
-	/* Such as __arm64_sys_read for sys_read. These rank after misspellings. */
-	if (found == FAR && wanted_len >= 4 && len > wanted_len &&
-	    !strcasecmp(name + len - wanted_len, wanted))
-		found = limit + len - wanted_len;
-	return found;
+	if (found != FAR || wanted_len < 4 || len <= wanted_len ||
+	    strcasecmp(name + len - wanted_len, wanted) != 0)
+		return found;
+	/* A longer name ranks after misspellings, but for such as __arm64_sys_read for sys_read. */
+	if (!strncmp(wanted, "sys_", 4) && !strncmp(name, "__", 2) && len - wanted_len <= 8)
+		return 0;
+	return limit + len - wanted_len;
 }
 
 void near_offer(struct near *near, const char *name)
