@@ -12,8 +12,8 @@
  *
  * unsigned long kpmc_arch_caller(struct pt_regs *regs)
  * unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
- *	The return address, at a function's first instruction. The second may
- *	sleep, and gives 0 if it cannot tell.
+ *	The return address, at a function's first instruction. The second gives
+ *	0 if it cannot tell.
  *
  * unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
  *	The stack pointer that a user function began with, once it has returned.

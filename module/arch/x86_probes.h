@@ -41,7 +41,7 @@ static inline unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
 {
 	unsigned long address = 0;
 
-	if (copy_from_user(&address, (void __user *)regs->sp, kpmc_x86_user_word(regs)))
+	if (copy_from_user_nofault(&address, (void __user *)regs->sp, kpmc_x86_user_word(regs)))
 		return 0;
 	return address;
 }

@@ -29,7 +29,9 @@ static struct kpmc_caller locate(unsigned long address, char *name, size_t size)
 	struct kpmc_caller caller = {};
 	struct vm_area_struct *vma;
 
-	mmap_read_lock(current->mm);
+	/* A probe does not wait: the caller is then unknown. */
+	if (!mmap_read_trylock(current->mm))
+		return caller;
 	vma = vma_lookup(current->mm, address);
 	if (vma && vma->vm_file) {
 		snprintf(name, size, "%pD", vma->vm_file);
