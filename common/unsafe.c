@@ -57,6 +57,19 @@ static const struct kind kinds[] = {
 	     "call_on_irq_stack", "efi_rt_asm_*", "vmx_vmexit"),
 };
 
+/* The kernel builds all of lib/ without ftrace, only to spare it the cost. */
+static const char *const library[] = {
+	"memcpy*", "memmove", "memset*", "memcmp", "memchr*", "memscan", "pi_mem*", "str*",
+	"pi_str*", "*printf", "*sscanf", "kstrto*", "simple_strto*", "hex*", "rb_erase*",
+	"rb_insert_*", "rb_first*", "rb_last", "rb_next", "rb_prev", "xa_*", "xas_*",
+	"radix_tree_*", "idr_*", "ida_*", "mas_*", "mt_*", "mtree_*", "rhashtable_*", "bitmap_*",
+	"find_*_bit", "sbitmap_*", "sort*", "list_sort", "bsearch", "timerqueue_*", "crc*",
+	"csum_*", "do_csum", "sha*", "blake2s*", "chacha*", "*siphash*", "int_sqrt*", "clear_page*",
+	"copy_page*", "*copy_*_user", "copy_user_*", "*clear_user*", "rep_*_alternative",
+	"copy_*_iter*", "iov_iter_*", "import_*", "sg_*", "kobject_*", "nla_*", "lockref_*",
+	"percpu_counter_*", "percpu_ref_*", "refcount_*", "*udelay", "ndelay", NULL
+};
+
 /* glob_match() is not in every kernel, and this is built for userspace too. */
 static bool matches(const char *pattern, const char *name, const char *end)
 {
@@ -80,10 +93,25 @@ static bool matches(const char *pattern, const char *name, const char *end)
 	return !pattern[strspn(pattern, "*")];
 }
 
-const char *kpmc_why_unsafe(const char *name, const char *module)
+static bool is_among(const char *name, const char *const *patterns)
 {
 	const char *end;
 
+	name += strspn(name, "_");
+	end = *name ? name + 1 + strcspn(name + 1, ".") : name;
+	for (; *patterns; patterns++)
+		if (matches(*patterns, name, end))
+			return true;
+	return false;
+}
+
+bool kpmc_is_library_function(const char *name)
+{
+	return is_among(name, library);
+}
+
+const char *kpmc_why_unsafe(const char *name, const char *module)
+{
 	if (!strcmp(module, "kpmc"))
 		return OWN_CODE;
 	if (strstr(module, "pmu") || strstr(module, "uncore") || !strcmp(module, "rapl") ||
@@ -92,12 +120,8 @@ const char *kpmc_why_unsafe(const char *name, const char *module)
 	if (strstr(name, ".cold"))
 		return "the cold part of a function, which is jumped to and never called";
 
-	while (*name == '_')
-		name++;
-	end = *name ? name + 1 + strcspn(name + 1, ".") : name;
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++)
-		for (const char *const *pattern = kinds[i].patterns; *pattern; pattern++)
-			if (matches(*pattern, name, end))
-				return kinds[i].what;
+		if (is_among(name, kinds[i].patterns))
+			return kinds[i].what;
 	return NULL;
 }

@@ -11,4 +11,10 @@
  */
 const char *kpmc_why_unsafe(const char *name, const char *module);
 
+/*
+ * A function of the kernel proper that has no ftrace site may be one that every
+ * trap runs through, or that runs before a CPU can take one. These are known not to be.
+ */
+bool kpmc_is_library_function(const char *name);
+
 #endif

@@ -194,6 +194,7 @@ TEST_F(device, unsafe_targets_are_refused_or_skipped)
 		{ { .name = "profiles_show" }, -EDEADLK },
 		{ { .name = "perf_event_update_userpage" }, -EDEADLK },
 		{ { .name = "notify_die" }, -ENOEXEC },
+		{ { .name = "trace_clock_counter" }, -ENOEXEC },
 		{ { .name = "no_such_function" }, -ENOENT },
 		{ { .name = "nowhere", .address = 4096 }, -ENOENT },
 		{ { .kind = KPMC_TARGET_USER, .name = "main", .fd = -1 }, -EBADF },

@@ -54,6 +54,7 @@ test_each_failure_has_its_message() {
 	refuses 1 "it is pmc's own code" pmcctl func kpmc_open
 	refuses 1 'could corrupt a counter' pmcctl func perf_event_update_userpage
 	refuses 1 'the kernel forbids it' pmcctl func notify_die -e cs
+	refuses 1 'as notrace' pmcctl func trace_clock_counter -e cs -- true
 	refuses 1 'start-up code' pmcctl func start_kernel
 	refuses 1 'functions are too many: the limit is 4096' pmcctl func '[a-s]*'
 }

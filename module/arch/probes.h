@@ -6,6 +6,13 @@
  *	The specimen whose probe costs what this registered one does, or with
  *	@rough set, the nearest.
  *
+ * bool kpmc_arch_is_notrace(const struct kprobe *probe)
+ *	Whether the function of this registered probe has no ftrace site, in a
+ *	kernel whose functions do.
+ *
+ * bool kpmc_arch_looks_notrace(const void *function)
+ *	The same, from the code alone. It is false where that cannot tell.
+ *
  * unsigned int kpmc_arch_probed_count(const struct kprobe *probe)
  *	In its handler: preempt_count() as the probed code had it, in the bits
  *	that tell of interrupts.

@@ -3,6 +3,8 @@
 #ifndef KPMC_ARCH_X86_PROBES_H
 #define KPMC_ARCH_X86_PROBES_H
 
+#include <asm/text-patching.h>
+
 enum {
 	KPMC_VARIANT_FTRACE,
 	KPMC_VARIANT_TRAP,
@@ -14,6 +16,27 @@ static inline unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *r
 {
 	*rough = !(probe->flags & KPROBE_FLAG_FTRACE);
 	return *rough ? KPMC_VARIANT_TRAP : KPMC_VARIANT_FTRACE;
+}
+
+static inline bool kpmc_arch_is_notrace(const struct kprobe *probe)
+{
+	return IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) && !(probe->flags & KPROBE_FLAG_FTRACE);
+}
+
+/* A site is a five-byte nop or a call, or a trap while it is patched. It may follow an ENDBR. */
+static inline bool kpmc_x86_may_be_site(const u8 *code)
+{
+	return code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE ||
+	       (code[0] == 0x0f && code[1] == 0x1f);
+}
+
+static inline bool kpmc_arch_looks_notrace(const void *function)
+{
+	u8 code[6];
+
+	return IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) &&
+	       !copy_from_kernel_nofault(code, function, sizeof(code)) &&
+	       !kpmc_x86_may_be_site(code) && !kpmc_x86_may_be_site(code + 4);
 }
 
 /* A trap in the kernel is entered as an NMI is. */

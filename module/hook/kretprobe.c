@@ -67,8 +67,16 @@ static void free_probe(struct probe *probe)
 	kfree(probe);
 }
 
+/* Debugging checks put library functions into the way of every trap too. */
+static bool may_be_notrace(const char *name, const char *module)
+{
+	if (IS_ENABLED(CONFIG_LOCKDEP) || IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KCSAN))
+		return *module;
+	return *module || kpmc_is_library_function(name);
+}
+
 /* The caller's name may be an alias, or its address that of something else by now. */
-static int check_address(const void *address)
+static int check_address(const void *address, bool is_notrace)
 {
 	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL), *module;
 	int err;
@@ -84,6 +92,8 @@ static int check_address(const void *address)
 		*strchrnul(module, ']') = '\0';
 	}
 	err = kpmc_why_unsafe(name, module) ? -EDEADLK : 0;
+	if (!err && is_notrace && !may_be_notrace(name, module))
+		err = -ENOEXEC;
 	kfree(name);
 	return err;
 }
@@ -98,7 +108,7 @@ static int arm(struct probe *probe)
 	err = register_kretprobe(&probe->kretprobe);
 	if (err)
 		return err == -ENOMEM || err == -ENOENT ? err : -ENOEXEC;
-	err = check_address(kprobe->addr);
+	err = check_address(kprobe->addr, kpmc_arch_is_notrace(kprobe));
 	if (!err && enable_kretprobe(&probe->kretprobe))
 		err = -ENOEXEC;
 	if (err)
@@ -108,11 +118,14 @@ static int arm(struct probe *probe)
 
 static int aim(struct probe *probe, const struct kpmc_target *target)
 {
+	void *address = (void *)(unsigned long)target->address;
+
 	if (kpmc_why_unsafe(target->name, target->place))
 		return -EDEADLK;
-	if (target->address) {
-		probe->kretprobe.kp.addr = (kprobe_opcode_t *)(unsigned long)target->address;
-		return 0;
+	if (address) {
+		probe->kretprobe.kp.addr = address;
+		/* Refusing it once it is registered would cost a grace period. */
+		return kpmc_arch_looks_notrace(address) ? check_address(address, true) : 0;
 	}
 	probe->symbol = kasprintf(GFP_KERNEL_ACCOUNT, "%s%s%s", target->place,
 				  target->place[0] ? ":" : "", target->name);

@@ -193,3 +193,8 @@ const char *upmc_why_unsafe(const char *name, const char *module)
 {
 	return kpmc_why_unsafe(name, module);
 }
+
+int upmc_needs_ftrace_site(const char *name, const char *module)
+{
+	return !*module && !kpmc_is_library_function(name);
+}

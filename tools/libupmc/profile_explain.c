@@ -18,7 +18,7 @@ static int explain_function(int err, const struct kpmc_target *target)
 		return upmc_fail(ENOENT, "there is no function '%.*s': %s", UPMC_QUOTE_MAX,
 				 target->name, "its module may have been unloaded");
 	return upmc_fail(-err, "cannot probe '%.*s': %s", UPMC_QUOTE_MAX, target->name,
-			 "the kernel forbids it, as it does all that kprobes itself runs on: try a caller");
+			 "the kernel forbids it, by its blacklist or as notrace: try a caller");
 }
 
 static int explain_target(int err, const struct kpmc_target *target)

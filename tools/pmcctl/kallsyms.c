@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <upmc_profile.h>
 
 #include "cli.h"
 #include "symbols.h"
@@ -10,6 +11,7 @@
 
 #define KALLSYMS	"/proc/kallsyms"
 #define BLACKLIST	"/sys/kernel/debug/kprobes/blacklist"
+#define TRACEABLE	"/sys/kernel/tracing/available_filter_functions"
 
 /* NULL with errno set, or text to be freed. */
 static char *read_whole(const char *path)
@@ -89,27 +91,44 @@ static int compare_symbols(const void *a, const void *b)
 	return order ? order : strcmp(left->module, right->module);
 }
 
-void apply_kprobes_blacklist(struct symbols *symbols)
+/* A file whose lines end in "name" or "name [module]". Empty if it cannot be read. */
+static struct symbols read_list(const char *path)
 {
-	char *text = read_whole(BLACKLIST), *rest = text, *line;
-	struct symbols listed = {};
+	char *rest = read_whole(path), *line;
+	struct symbols list = { .storage = rest };
 
-	/* "0xstart-0xend<tab>name" */
 	while ((line = strsep(&rest, "\n"))) {
-		char *tab = strchr(line, '\t');
+		char *tab = strchr(line, '\t'), *name = tab ? tab + 1 : line;
 
-		if (tab)
-			add_symbol(&listed, (struct symbol){
-				.name = tab + 1,
-				.module = split_module(tab + 1),
-			});
+		if (*name)
+			add_symbol(&list,
+				   (struct symbol){ .name = name, .module = split_module(name) });
 	}
-	if (listed.nr)
-		qsort(listed.all, listed.nr, sizeof(*listed.all), compare_symbols);
-	for (size_t i = 0; listed.nr && i < symbols->nr; i++)
-		if (!symbols->all[i].is_data && bsearch(&symbols->all[i], listed.all, listed.nr,
-							sizeof(*listed.all), compare_symbols))
-			symbols->all[i].unfit = "on the kernel's blacklist for kprobes";
-	free(listed.all);
-	free(text);
+	if (list.nr)
+		qsort(list.all, list.nr, sizeof(*list.all), compare_symbols);
+	return list;
+}
+
+static bool is_listed(const struct symbols *list, const struct symbol *symbol)
+{
+	return list->nr &&
+	       bsearch(symbol, list->all, list->nr, sizeof(*list->all), compare_symbols);
+}
+
+size_t drop_forbidden(struct symbols *symbols)
+{
+	struct symbols blacklist = read_list(BLACKLIST), traceable = read_list(TRACEABLE);
+	size_t nr = 0;
+
+	for_each_symbol(symbols, symbol) {
+		if (symbol->chosen && (is_listed(&blacklist, symbol) ||
+				       (traceable.nr && !is_listed(&traceable, symbol) &&
+					upmc_needs_ftrace_site(symbol->name, symbol->module)))) {
+			symbol->chosen = false;
+			nr++;
+		}
+	}
+	free_kernel_symbols(&blacklist);
+	free_kernel_symbols(&traceable);
+	return nr;
 }

@@ -93,9 +93,11 @@ static void print_chosen(const struct symbols *symbols)
 static int print_functions(const struct options *options)
 {
 	static char *const everything[] = { "*" };
-	struct targets targets = { .for_listing = true };
+	struct targets targets = {};
 	int status = choose_functions(&targets, options->nr_args ? options->args : everything, 1);
 
+	if (!status && targets.kernel.nr)
+		targets.nr_skipped += drop_forbidden(&targets.kernel);
 	if (!status) {
 		print_chosen(&targets.kernel);
 		for (size_t i = 0; i < targets.nr_files; i++)

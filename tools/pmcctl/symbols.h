@@ -36,8 +36,11 @@ int load_file_symbols(struct symbols *symbols, const char *path);
 void free_kernel_symbols(struct symbols *symbols);
 void free_file_symbols(struct symbols *symbols);
 
-/* Marks the kernel's own blacklist unfit, if that can be read. */
-void apply_kprobes_blacklist(struct symbols *symbols);
+/*
+ * Unchooses what the kernel's own lists rule out, as far as those can be read, and
+ * returns how many. That is slow, and attaching finds out anyway.
+ */
+size_t drop_forbidden(struct symbols *symbols);
 
 void add_symbol(struct symbols *symbols, struct symbol symbol);
 bool is_glob(const char *pattern);

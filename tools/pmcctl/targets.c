@@ -68,12 +68,8 @@ static int choose_in_kernel(struct targets *targets, char *word)
 {
 	char *colon = strchr(word, ':'), *module;
 
-	if (!targets->kernel.nr) {
-		if (load_kernel_symbols(&targets->kernel))
-			return EXIT_FAILURE;
-		if (targets->for_listing)
-			apply_kprobes_blacklist(&targets->kernel);
-	}
+	if (!targets->kernel.nr && load_kernel_symbols(&targets->kernel))
+		return EXIT_FAILURE;
 	if (!colon)
 		return choose_in(targets, &targets->kernel, NULL, word);
 

@@ -13,7 +13,6 @@ struct targets {
 	unsigned int nr;
 	size_t nr_skipped;		/* that a glob matched, and that cannot be probed */
 
-	bool for_listing;		/* the caller will not attach, so spare no check */
 	struct symbols kernel;
 	struct symbols *files;
 	size_t nr_files;

@@ -19,7 +19,7 @@
  * And for one target:
  *  ENOENT     no such function, tracepoint or region
  *  EDEADLK    a probe there would recurse into kpmc or corrupt a counter
- *  ENOEXEC    the kernel will not put a probe there
+ *  ENOEXEC    the kernel will not put a probe there, or has marked it notrace
  *  EBUSY      another profile measures the region
  *  EBADF      the descriptor is not a regular file's
  *  ENOPKG     this kernel is built without that kind of probe

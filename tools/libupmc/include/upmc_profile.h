@@ -89,6 +89,8 @@ int upmc_find_tracepoint(const char *text, char *name, size_t size);
  * NULL. @module is empty for the kernel proper.
  */
 const char *upmc_why_unsafe(const char *name, const char *module);
+/* 1 if it also refuses this one where ftrace cannot trace it, or else 0. */
+int upmc_needs_ftrace_site(const char *name, const char *module);
 
 #pragma GCC visibility pop
 
