@@ -9,9 +9,12 @@
 struct kind {
 	const char *what;
 	const char *const *patterns;
+	bool in_modules_too;
 };
 
-#define KIND(what, ...) { what, (const char *const []){ __VA_ARGS__, NULL } }
+/* A module may call its functions what it likes, so most names mean nothing there. */
+#define KIND(what, ...)		 { what, (const char *const []){ __VA_ARGS__, NULL }, false }
+#define KIND_ANYWHERE(what, ...) { what, (const char *const []){ __VA_ARGS__, NULL }, true }
 
 #define OWN_CODE "pmc's own code"
 #define PERF_CODE "perf or PMU code, where a probe could corrupt a counter"
@@ -20,20 +23,23 @@ static const struct kind kinds[] = {
 	KIND(OWN_CODE, "kpmc_*"),
 	KIND("part of the probing machinery, so a probe would recurse",
 	     "*kprobe*", "*kretprobe*", "*rethook*", "*ftrace*", "*uprobe*", "*uretprobe*",
-	     "objpool_*", "traceiter_*", "probestub_*", "return_to_handler", "fentry__", "mcount",
+	     "objpool_*", "return_to_handler", "fentry__", "mcount",
 	     "*text_poke*", "aarch64_insn_*", "patch_map", "patch_unmap",
 	     "rcu_is_watching", "opt_pre_handler", "optimized_callback", "aggr_*_handler"),
+	KIND_ANYWHERE("part of a tracepoint, which a span can measure",
+		      "traceiter_*", "probestub_*"),
 	KIND("a debugging check that runs inside every probe",
 	     "asan_*", "hwasan_*", "kasan_*", "tsan_*", "kcsan_*", "msan_*", "kmsan_*", "ubsan_*",
 	     "sanitizer_*", "lockdep_*", "lock_acquire", "lock_release", "lock_is_held_type",
 	     "trace_hardirqs_*", "trace_preempt_*", "debug_lockdep_*", "rcu_lockdep_*",
 	     "rcu_read_lock_*held", "stackleak_*", "preempt_schedule_notrace*"),
-	KIND(PERF_CODE,
-	     "perf_*", "*pmu_*", "*_pmu", "event_sched_*", "group_sched_*",
-	     "ctx_sched_*", "ctx_resched", "merge_sched_in", "visit_groups_merge",
-	     "event_function*", "remote_function", "update_context_time", "cpu_clock_event_*",
-	     "task_clock_event_*", "x86_perf_*", "handle_pmi_common", "uncore_*", "rapl_*",
-	     "cstate_*", "msr_event_*", "intel_pt_*", "pt_event_*", "bts_event_*"),
+	KIND_ANYWHERE(PERF_CODE,
+		      "perf_*", "*pmu_*", "*_pmu", "event_sched_*", "group_sched_*",
+		      "ctx_sched_*", "ctx_resched", "merge_sched_in", "visit_groups_merge",
+		      "event_function*", "remote_function", "update_context_time",
+		      "cpu_clock_event_*", "task_clock_event_*", "x86_perf_*",
+		      "handle_pmi_common", "uncore_*", "rapl_*", "cstate_*", "msr_event_*",
+		      "intel_pt_*", "pt_event_*", "bts_event_*"),
 	KIND("a clock that reading a counter uses",
 	     "*sched_clock*", "local_clock*", "arch_counter_*", "arch_timer_read*", "read_tsc",
 	     "kvm_clock_read", "pvclock_*"),
@@ -50,11 +56,11 @@ static const struct kind kinds[] = {
 	     "native_*_msr", "restore_processor_state", "fix_processor_context", "restore_image",
 	     "restore_registers", "do_suspend_lowlevel", "wakeup_long64", "*relocate_*kernel*",
 	     "setup_ghcb", "soft_restart_cpu"),
-	KIND("not a function that is called and returns",
-	     "pfx_*", "cfi_*", "x86_indirect_*", "x86_return_*", "*_thunk", "srso_*",
-	     "retbleed_*", "SCT__*", "*text_start", "*text_end", "stext", "etext", "text",
-	     "sinittext", "einittext", "kvm_nvhe_*", "efistub_*", "$*", ".*", "*_veneer",
-	     "call_on_irq_stack", "efi_rt_asm_*", "vmx_vmexit"),
+	KIND_ANYWHERE("not a function that is called and returns",
+		      "pfx_*", "cfi_*", "x86_indirect_*", "x86_return_*", "*_thunk", "srso_*",
+		      "retbleed_*", "SCT__*", "*text_start", "*text_end", "stext", "etext",
+		      "text", "sinittext", "einittext", "kvm_nvhe_*", "efistub_*", "$*", ".*",
+		      "*_veneer", "call_on_irq_stack", "efi_rt_asm_*", "vmx_vmexit"),
 };
 
 /* The kernel builds all of lib/ without ftrace, only to spare it the cost. */
@@ -121,7 +127,7 @@ const char *kpmc_why_unsafe(const char *name, const char *module)
 		return "the cold part of a function, which is jumped to and never called";
 
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++)
-		if (is_among(name, kinds[i].patterns))
+		if ((!*module || kinds[i].in_modules_too) && is_among(name, kinds[i].patterns))
 			return kinds[i].what;
 	return NULL;
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
-# Instructions per call, against functions that were counted by hand. Needs --icount.
+# Instructions per call, against functions of known length. Needs --icount.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -23,10 +23,10 @@ test_two_modules_and_unloading() {
 	exits 0 insmod /work/pmc_twin.ko
 	refuses 1 'ambiguous.*pmc_(twin|calls):fxc_work, pmc_(twin|calls):fxc_work' pmcctl func fxc_work
 	exits 0 pmcctl region twin -e $TICK --name twin
-	exits 0 pmcctl func pmc_twin:fxc_work -e $TICK --format json -- sh -ec \
+	exits 0 pmcctl func pmc_twin:fxc_work kpmc_kprobe_lookalike -e $TICK --format json -- sh -ec \
 		"$(play work 1 1); echo >/sys/module/pmc_twin/parameters/play; rmmod pmc_twin"
 	equal '1 9 true' "$(json fxc_work calls $COST/total gone)"
-	says stderr 'unloaded before the end: fxc_work'
+	says stderr 'unloaded before the end: fxc_work, kpmc_kprobe_lookalike'
 	exits 0 pmcctl stop twin --format json
 	equal '1 9 true' "$(json twin calls $COST/total gone)"
 	says stderr 'another profile ran at the same time'
