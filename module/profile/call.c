@@ -18,13 +18,6 @@
 #include "context.h"
 #include "settle.h"
 
-/* Discards the frames above @keep, which may be NULL. */
-static void unwind(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_frame *keep)
-{
-	while (context->top != keep)
-		kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
-}
-
 /*
  * longjmp() leaves calls that never return. A tail call has its caller's stack
  * pointer too, so at the same height only the same function is known to be over.
@@ -38,7 +31,7 @@ static void drop_abandoned(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	     frame->site->pairing == KPMC_PAIR_BY_STACK; frame = frame->parent)
 		if (frame->mark < stack || frame->site == site)
 			keep = frame->parent;
-	unwind(cpu, context, keep);
+	kpmc_discard_above(cpu, context, keep, KPMC_LOSS_UNPAIRED);
 }
 
 static noinline struct kpmc_admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
@@ -261,7 +254,7 @@ static noinline bool uncover(struct kpmc_cpu *cpu, struct kpmc_context *context,
 {
 	for (struct kpmc_frame *frame = context->top; frame; frame = frame->parent) {
 		if (matches(frame, site, mark)) {
-			unwind(cpu, context, frame);
+			kpmc_discard_above(cpu, context, frame, KPMC_LOSS_UNPAIRED);
 			return true;
 		}
 	}

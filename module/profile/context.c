@@ -144,21 +144,15 @@ static void on_nmi(void *data, void *handler, s64 duration_ns, int handled)
 	disturb(raw_cpu_ptr(profile->cpus));
 }
 
-static void discard_all(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
-{
-	while (context->top)
-		kpmc_discard(cpu, context, why);
-}
-
 /* What is open at a switch and should not be, such as a region that was never ended. */
 static noinline void clear_leftovers(struct kpmc_cpu *cpu, const struct task_struct *prev)
 {
-	discard_all(cpu, &cpu->switching, KPMC_LOSS_UNPAIRED);
+	kpmc_discard_above(cpu, &cpu->switching, NULL, KPMC_LOSS_UNPAIRED);
 	if (cpu->context == cpu->stack && (cpu->task == prev || !cpu->task))
 		return;
 	for (; cpu->context != cpu->stack; cpu->context--)
-		discard_all(cpu, cpu->context, KPMC_LOSS_UNPAIRED);
-	discard_all(cpu, cpu->stack, KPMC_LOSS_UNPAIRED);
+		kpmc_discard_above(cpu, cpu->context, NULL, KPMC_LOSS_UNPAIRED);
+	kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_UNPAIRED);
 }
 
 static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *prev)
@@ -168,7 +162,7 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 	kpmc_pause(cpu, top, cpu->nr_events);
 	/* Its last switch. sched_process_exit comes while it still makes calls. */
 	if (READ_ONCE(prev->__state) == TASK_DEAD) {
-		discard_all(cpu, cpu->stack, KPMC_LOSS_EXITED);
+		kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_EXITED);
 		return;
 	}
 	top->flags |= KPMC_FRAME_DISTURBED;

@@ -63,6 +63,13 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 	kpmc_frame_give(cpu, frame);
 }
 
+void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
+			const struct kpmc_frame *keep, enum kpmc_loss why)
+{
+	while (context->top != keep)
+		kpmc_discard(cpu, context, why);
+}
+
 /*
  * A recursion counts once in the totals. Each call adds what its inner ones
  * have not, so that those are kept even if the outermost never returns.

@@ -9,6 +9,9 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
 void kpmc_charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
 /* Takes the top frame off @context unmeasured. Its caller gets what it gathered. */
 void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why);
+/* The same for every frame above @keep, or with NULL for all. */
+void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
+			const struct kpmc_frame *keep, enum kpmc_loss why);
 /* For a call of @site that is not measured. */
 void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site);
 

@@ -30,25 +30,20 @@ static void print_heading(FILE *out)
 	fputs(",passed_over,stray_ends,mode,elapsed_ns\n", out);
 }
 
-/* The one that has @event on top, if any. */
-static void print_ratio(FILE *out, const struct results *results, const struct function *function,
-			const struct row *row, unsigned int event)
+static void print_ratio(FILE *out, const struct function *function, const struct row *row,
+			const struct ratio *ratio)
 {
-	struct ratio ratios[KPMC_MAX_EVENTS];
-	unsigned int nr = find_ratios(results, ratios);
 	double value;
 
-	for (unsigned int i = 0; i < nr; i++) {
-		if (ratios[i].numerator == event && ratio_of(function, row, &ratios[i], &value)) {
-			fprintf(out, "%s,%.6f,", ratios[i].name, value);
-			return;
-		}
-	}
-	fputs(",,", out);
+	if (ratio && ratio_of(function, row, ratio, &value))
+		fprintf(out, "%s,%.6f,", ratio->name, value);
+	else
+		fputs(",,", out);
 }
 
+/* @ratio is the one that has @event on top, or NULL. */
 static void print_line(FILE *out, const struct results *results, const struct function *function,
-		       const struct row *row, unsigned int event)
+		       const struct row *row, unsigned int event, const struct ratio *ratio)
 {
 	const struct kpmc_calls *calls = &row->calls;
 	char text[FIGURE_SIZE];
@@ -62,7 +57,7 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 		calls->missed, discarded(calls), calls->disturbed);
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		fprintf(out, "%s,", spell_figure(figure_of(row, event, id), text));
-	print_ratio(out, results, function, row, event);
+	print_ratio(out, function, row, ratio);
 	fprintf(out, "%lld,%llu,%d,%llu,%llu,%s,%llu\n", function->overhead[event].inside,
 		function->overhead[event].spread, is_within_spread(function, row, event),
 		calls->passed_over, calls->stray_ends, mode_name(function->modes[event]),
@@ -71,13 +66,18 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 
 void print_csv(FILE *out, const struct results *results, bool heading)
 {
+	const struct ratio *ratio_for[KPMC_MAX_EVENTS] = {};
+	struct ratio ratios[KPMC_MAX_EVENTS];
+	unsigned int nr_ratios = find_ratios(results, ratios);
 	const struct row *row;
 
+	for (unsigned int i = 0; i < nr_ratios; i++)
+		ratio_for[ratios[i].numerator] = &ratios[i];
 	if (heading)
 		print_heading(out);
 	/* Keys stand in for their function, so that a column can be summed. */
 	for_each_function(results, function)
 		for (size_t n = function->nr_keyed > 0; (row = nth_row(function, n)); n++)
 			for (unsigned int i = 0; i < results->nr_events; i++)
-				print_line(out, results, function, row, i);
+				print_line(out, results, function, row, i, ratio_for[i]);
 }

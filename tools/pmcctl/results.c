@@ -91,7 +91,7 @@ static struct row new_row(const struct results *results, const char *key)
 	struct row row = { .costs = allocate(results->nr_events, sizeof(*row.costs)) };
 
 	if (key)
-		row.key = make_printable(format_text("%s", key));
+		row.key = format_text("%s", key);
 	for (unsigned int i = 0; i < results->nr_events; i++)
 		row.costs[i].sums.min = UINT64_MAX;
 	return row;
