@@ -147,6 +147,13 @@ test_user_recursion_and_longjmp() {
 	# uprobes follow 64 returns in one thread.
 	exits 0 pmcctl func ./called_fixed:descend -e $TICK --format json -- ./called_fixed descend 70
 	equal '64 6 140' "$(json descend calls missed $COST/total)"
+	equal false "$(json descend rough)"
+}
+
+test_user_time_is_marked_rough() {
+	exits 0 pmcctl func ./called:descend -e cpu-clock --format json -- ./called descend 1
+	equal true "$(json descend rough)"
+	says stderr 'only an estimate for: descend'
 }
 
 test_bad_binaries() {

@@ -54,6 +54,9 @@ test_table_marks_what_is_too_small() {
 	says stdout '^fxc_2003_loop +5 .* 2000 '
 	says stdout '^FUNCTION +IPC$'
 	never_says stderr 'the event is'
+	exits 0 pmcctl func fxc_2003_loop --format csv -- sh -c "$(play 2003_loop 5)"
+	says stdout ',instructions,5,.*,ipc,(1\.00|0\.99)'
+	never_says stdout ',cycles,.*,ipc,'
 }
 
 test_callees_that_are_passed_over() {

@@ -41,36 +41,19 @@ static void warn_of_loss(const struct results *results)
 	free(missed);
 }
 
-static bool is_rough(const struct results *results, const struct function *function)
+/* A doubt about the costs is no news where there are none. */
+static bool needs_remark(const struct function *function, unsigned int note)
 {
-	bool rough = function->notes & KPMC_NOTE_ROUGH;
-
-	/* The kernel's part of a uprobe depends on the instruction under it. */
-	for (unsigned int i = 0; function->kind == KPMC_TARGET_USER && i < results->nr_events; i++)
-		rough |= function->overhead[i].inside &&
-			 (results->is_clock[i] || function->modes[i] != KPMC_EVENT_USER);
-	return rough && function->all.calls.calls;
+	return (function->notes & note) && (function->all.calls.calls || note == KPMC_NOTE_GONE);
 }
 
-static bool is_shared(const struct results *results, const struct function *function)
-{
-	return (function->notes & KPMC_NOTE_SHARED) && function->all.calls.calls;
-}
-
-static bool is_gone(const struct results *results, const struct function *function)
-{
-	return function->notes & KPMC_NOTE_GONE;
-}
-
-static void name_those(const struct results *results,
-		       bool (*applies)(const struct results *, const struct function *),
-		       const char *remark)
+static void name_those(const struct results *results, unsigned int note, const char *remark)
 {
 	char *names = NULL;
 	size_t nr = 0;
 
 	for_each_function(results, function)
-		if (applies(results, function) && nr++ < MAX_NAMED)
+		if (needs_remark(function, note) && nr++ < MAX_NAMED)
 			append_text(&names, ", ", function->label);
 	if (nr > MAX_NAMED)
 		complain("note: %s: %s and %zu more", remark, names, nr - MAX_NAMED);
@@ -83,9 +66,9 @@ void print_warnings(const struct results *results)
 {
 	const struct kpmc_ioc_profile_describe *about = &results->about;
 
-	name_those(results, is_rough, "the overhead taken off is only an estimate for");
-	name_those(results, is_shared, "another tool's probe is counted in the cost of");
-	name_those(results, is_gone, "unloaded before the end");
+	name_those(results, KPMC_NOTE_ROUGH, "the overhead taken off is only an estimate for");
+	name_those(results, KPMC_NOTE_SHARED, "another tool's probe is counted in the cost of");
+	name_those(results, KPMC_NOTE_GONE, "unloaded before the end");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
 		complain("note: another profile ran at the same time, and its probes count too");
 	if (about->notes & KPMC_PROFILE_LOCKDEP)
