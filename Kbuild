@@ -14,6 +14,7 @@ kpmc-y := \
 	module/counter/control.o \
 	module/counter/counter.o \
 	module/counter/hotplug.o \
+	module/counter/parse.o \
 	module/counter/pmu.o \
 	module/counter/read.o \
 	module/counter/reading.o \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Splits "cycles:u, {r8,cpu/a=1,b=2/}:k," into events and their flags. */
+/* Splits "cycles:u, {r8,cpu/a=1,b=2/}:k," into items and their groups. */
 #include "lexer.h"
 
 static int fail(struct kpmc_lexer *lexer, const char *error)
@@ -15,11 +15,13 @@ static const char *skip_space(const char *text)
 	return text;
 }
 
-static const char *trim_space(const char *start, const char *end)
+struct kpmc_text kpmc_trimmed(const char *start, const char *end)
 {
+	while (start < end && kpmc_is_space(*start))
+		start++;
 	while (end > start && kpmc_is_space(end[-1]))
 		end--;
-	return end;
+	return (struct kpmc_text){ .start = start, .len = (size_t)(end - start) };
 }
 
 /* Commas between a pair of slashes belong to the item. */
@@ -36,26 +38,10 @@ static const char *item_end(const char *text)
 	return text;
 }
 
-/* Returns 0 unless the text holds modifiers and nothing else. */
-static unsigned int modifiers(const char *text, const char *end)
-{
-	unsigned int flags = 0;
-
-	for (; text < end; text++) {
-		if (kpmc_lower(*text) == 'u')
-			flags |= KPMC_EVENT_USER;
-		else if (kpmc_lower(*text) == 'k')
-			flags |= KPMC_EVENT_KERNEL;
-		else if (!kpmc_is_space(*text))
-			return 0;
-	}
-	return flags;
-}
-
 static int open_group(struct kpmc_lexer *lexer)
 {
 	const char *close = strpbrk(lexer->next + 1, "{}");
-	const char *suffix;
+	const char *suffix, *end;
 
 	if (!close)
 		return fail(lexer, "'{' has no '}'");
@@ -63,27 +49,14 @@ static int open_group(struct kpmc_lexer *lexer)
 		return fail(lexer, "groups cannot nest");
 
 	suffix = skip_space(close + 1);
+	end = item_end(suffix);
+	lexer->group_modifiers = kpmc_trimmed(*suffix == ':' ? suffix + 1 : end, end);
+	if (suffix != end && !lexer->group_modifiers.len)
+		return fail(lexer, "only modifiers, such as ':u', can follow a group");
 	lexer->group_close = close;
-	lexer->group_end = item_end(suffix);
-	lexer->group_flags = *suffix == ':' ? modifiers(suffix + 1, lexer->group_end) : 0;
-	if (suffix != lexer->group_end && !lexer->group_flags)
-		return fail(lexer, "only ':u' or ':k' can follow a group");
-	lexer->group_flags |= KPMC_EVENT_PINNED;
+	lexer->nr_groups++;
 	lexer->next++;
 	return 0;
-}
-
-static void split_item(const char *start, const char *end, struct kpmc_token *token)
-{
-	const char *suffix = end;
-
-	while (suffix > start && suffix[-1] != ':' && suffix[-1] != '/')
-		suffix--;
-	token->flags = suffix > start ? modifiers(suffix, end) : 0;
-	if (token->flags)
-		end = suffix[-1] == ':' ? suffix - 1 : suffix;
-	token->text = start;
-	token->len = (size_t)(trim_space(start, end) - start);
 }
 
 int kpmc_next_token(struct kpmc_lexer *lexer, struct kpmc_token *token)
@@ -93,9 +66,8 @@ int kpmc_next_token(struct kpmc_lexer *lexer, struct kpmc_token *token)
 	for (;;) {
 		lexer->next = skip_space(lexer->next);
 		if (lexer->next == lexer->group_close) {
-			lexer->next = lexer->group_end;
+			lexer->next = item_end(lexer->group_close + 1);
 			lexer->group_close = NULL;
-			lexer->group_flags = 0;
 		} else if (*lexer->next == ',') {
 			lexer->next++;
 		} else if (*lexer->next != '{') {
@@ -112,17 +84,13 @@ int kpmc_next_token(struct kpmc_lexer *lexer, struct kpmc_token *token)
 		return fail(lexer, "a comma is missing before '{'");
 	if (*end == '}' && end != lexer->group_close)
 		return fail(lexer, "'}' has no '{'");
-	split_item(lexer->next, end, token);
-	if (!token->len)
+	if (*lexer->next == ':')
 		return fail(lexer, "a modifier has no event before it");
-	token->flags |= lexer->group_flags;
+	*token = (struct kpmc_token){ .text = kpmc_trimmed(lexer->next, end) };
+	if (lexer->group_close) {
+		token->group = lexer->nr_groups;
+		token->group_modifiers = lexer->group_modifiers;
+	}
 	lexer->next = end;
 	return 1;
-}
-
-const char *kpmc_modifier_suffix(unsigned int flags)
-{
-	if (flags & KPMC_EVENT_USER)
-		return flags & KPMC_EVENT_KERNEL ? ":uk" : ":u";
-	return flags & KPMC_EVENT_KERNEL ? ":k" : "";
 }

@@ -34,6 +34,8 @@ static const struct generic_event generic_events[] = {
 	SW(ALIGNMENT_FAULTS, "alignment-faults"),
 	SW(EMULATION_FAULTS, "emulation-faults"),
 	SW(CGROUP_SWITCHES, "cgroup-switches"),
+	SW(DUMMY, "dummy"),
+	SW(BPF_OUTPUT, "bpf-output"),
 };
 
 static const unsigned int nr_generic = sizeof(generic_events) / sizeof(struct generic_event);
@@ -176,32 +178,20 @@ static bool match_raw(struct matcher *m, struct kpmc_event *event)
 	return true;
 }
 
-int kpmc_resolve_name(const struct kpmc_token *token, struct kpmc_event *event)
+int kpmc_resolve_name(struct kpmc_text name, struct kpmc_event *event)
 {
-	char name[KPMC_LABEL_SIZE / 2];
-	struct matcher m = { .text = token->text, .len = token->len, .label = name };
+	struct matcher m = { .text = name.start, .len = name.len, .label = event->label };
 
 	memset(event, 0, sizeof(*event));
-	if (m.len >= sizeof(name))
-		return -ENOENT;
-	if (!match_generic(&m, event) && !match_cache(&m, event) && !match_raw(&m, event))
-		return -ENOENT;
-	event->flags = token->flags;
-	snprintf(event->label, sizeof(event->label), "%s%s", name,
-		 kpmc_modifier_suffix(token->flags));
-	return 0;
+	if (m.len < sizeof(event->label) / 2 &&
+	    (match_generic(&m, event) || match_cache(&m, event) || match_raw(&m, event)))
+		return 0;
+	return -ENOENT;
 }
 
-bool kpmc_has_bad_modifier(const struct kpmc_token *token)
+const char *const *kpmc_nth_spellings(unsigned int n)
 {
-	const char *colon = memchr(token->text, ':', token->len);
-	struct kpmc_token name = { .text = token->text };
-	struct kpmc_event event;
-
-	if (!colon)
-		return false;
-	name.len = (size_t)(colon - token->text);
-	return !kpmc_resolve_name(&name, &event);
+	return n < nr_generic ? generic_events[n].spellings : NULL;
 }
 
 bool kpmc_nth_named_event(unsigned int n, struct kpmc_event *event)

@@ -5,13 +5,13 @@
 #include "lexer.h"
 
 /*
- * Fills @event from a generic, cache or raw name, in any letter case.
- * Returns 0 or -ENOENT.
+ * Fills @event from a generic, cache or raw name, in any letter case and without
+ * modifiers. Returns 0 or -ENOENT.
  */
-int kpmc_resolve_name(const struct kpmc_token *token, struct kpmc_event *event);
+int kpmc_resolve_name(struct kpmc_text name, struct kpmc_event *event);
 
-/* Whether @token is a known name followed by a modifier that we do not take. */
-bool kpmc_has_bad_modifier(const struct kpmc_token *token);
+/* The names of the @n-th generic event, ending in NULL; or NULL past the last. */
+const char *const *kpmc_nth_spellings(unsigned int n);
 
 /* The @n-th generic or cache event under its usual name; false past the last. */
 bool kpmc_nth_named_event(unsigned int n, struct kpmc_event *event);

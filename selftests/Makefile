@@ -4,25 +4,25 @@
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_GEN_FILES := workload encode json_get called called_fixed called_go libcalled.so \
+TEST_GEN_FILES := workload self_count json_get called called_fixed called_go libcalled.so \
 	$(if $(filter arm64,$(ARCH)),spin)
 TEST_FILES := lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
-	-isystem $(KSELFTEST)
+	-iquote ../tools/libupmc -isystem $(KSELFTEST)
 LOCAL_HDRS := $(wildcard *.h) fixture/protocol.h $(wildcard ../include/uapi/linux/*.h) \
-	$(wildcard ../tools/libupmc/include/*.h)
+	$(wildcard ../tools/libupmc/*/*.h)
 
 include $(KSELFTEST)/lib.mk
 
 $(TEST_GEN_PROGS): $(OUTPUT)/profiles.o
-$(TEST_GEN_PROGS) $(OUTPUT)/workload: $(OUTPUT)/helpers.o $(LIBUPMC)
-$(OUTPUT)/encode: $(LIBUPMC)
-$(OUTPUT)/spin: LDFLAGS += -nostdlib -static
+$(TEST_GEN_PROGS) $(OUTPUT)/workload: $(OUTPUT)/self.o
+$(TEST_GEN_PROGS) $(OUTPUT)/workload $(OUTPUT)/self_count: $(OUTPUT)/helpers.o $(LIBUPMC)
+$(OUTPUT)/spin: LDFLAGS += -nostdlib -static -fno-sanitize=all
 
 $(OUTPUT)/json_get: LDLIBS += -Wl,-Bstatic -ljson-c -Wl,-Bdynamic
 
-$(OUTPUT)/helpers.o $(OUTPUT)/profiles.o: $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
+$(addprefix $(OUTPUT)/,helpers.o profiles.o self.o): $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
 
 # One program in the shapes that user functions come in.

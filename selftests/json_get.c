@@ -24,6 +24,7 @@ static json_object *parse(const char *path)
 	if (file)
 		fclose(file);
 	free(text);
+	json_tokener_free(tokener);
 	return root;
 }
 
@@ -42,7 +43,7 @@ static json_object *find_function(json_object *root, const char *name)
 
 int main(int argc, char **argv)
 {
-	json_object *object = argc > 3 ? parse(argv[1]) : NULL, *value;
+	json_object *root = argc > 3 ? parse(argv[1]) : NULL, *object = root, *value;
 
 	if (object && *argv[2])
 		object = find_function(object, argv[2]);
@@ -57,5 +58,6 @@ int main(int argc, char **argv)
 			text = value ? json_object_get_string(value) : "null";
 		printf("%s%c", text, i + 1 < argc ? ' ' : '\n');
 	}
+	json_object_put(root);
 	return EXIT_SUCCESS;
 }

@@ -75,7 +75,8 @@ tick_events() {
 	! on_arm64 || echo r0
 }
 
-# Runs every function of this script whose name starts with test_, in order.
+# Runs every function of this script whose name starts with test_, in order,
+# unless SKIP_ALL gives a reason not to.
 run_tests() {
 	local tests test
 
@@ -84,7 +85,9 @@ run_tests() {
 	ktap_set_plan "$(echo "$tests" | wc -l)"
 	for test in $tests; do
 		rm -f "$OUT/stdout"
-		if ("test_$test") >"$OUT/log" 2>&1; then
+		if [ -n "${SKIP_ALL:-}" ]; then
+			ktap_test_skip "$test"
+		elif ("test_$test") >"$OUT/log" 2>&1; then
 			ktap_test_pass "$test"
 		else
 			sed 's/^/# /' "$OUT/log"

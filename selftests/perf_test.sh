@@ -48,19 +48,95 @@ test_all_instructions_within_one_percent() {
 		fail "perf counted $theirs, and pmcctl $ours"
 }
 
-# perf prints the encoding of a name even if it cannot count it.
-test_names_mean_what_they_do_to_perf() {
-	local name theirs
+# Of each attribute that perf tries first: "type=N config=0xN" and the flags that it shows.
+perfs_encoding() {
+	perf stat -vv -a -e "$1" true 2>&1 | awk -v wanted="$2" -v guest="$3" '
+		/^perf_event_attr:/ { type = 0; config = "0x0"; flags = "" }
+		$1 == "type" { type = $2 }
+		$1 == "config" { config = $2 }
+		/config1 }/ { flags = flags " config1=" $NF }
+		/sample_period, sample_freq/ { flags = flags " sample_period=" $NF }
+		$1 ~ /^(pinned|exclusive|precise_ip|exclude_.*)$/ && (guest || $1 != "exclude_guest") {
+			flags = flags " " $1 "=" $2
+		}
+		/^sys_perf_event_open:/ && n++ < wanted { print "type=" type, "config=" config flags }'
+}
 
-	for name in cycles instructions cache-references cache-misses branches branch-misses \
-		bus-cycles stalled-cycles-frontend idle-cycles-backend ref-cycles cpu-clock \
-		task-clock faults cs migrations minor-faults major-faults alignment-faults \
-		emulation-faults cgroup-switches L1-dcache-load-misses L1-icache-loads LLC-stores \
-		dTLB-prefetch-misses iTLB-load-misses branch-loads node-store-misses r1a; do
-		theirs=$(perf stat -vv -e $name true 2>&1 | awk '
-			$1 == "type" && !n { type = $2 } $1 == "config" && !n { config = $2 }
-			/^sys_perf_event_open/ { n++ } END { printf "%d %s", type, config ? config : 0 }')
-		equal "$theirs" "$(./encode $name)"
+sorted() {
+	while read -r line; do
+		echo "$line" | tr ' ' '\n' | sort | xargs
+	done
+}
+
+# same_as_perf OURS [PERFS]: perf prints an encoding even if it cannot count it.
+same_as_perf() {
+	local ours guest=''
+
+	exits 0 pmcctl list --resolve "$1"
+	ours=$(cut -d' ' -f2- "$OUT/stdout" | sed -E 's/ (group|cpumask)=[^ ]*//g' | sorted)
+	case $1 in *:*[GH]*) guest=1 ;; esac
+	echo "$1"
+	equal "$(perfs_encoding "${2:-$1}" "$(wc -l <"$OUT/stdout")" "$guest" | sorted)" "$ours"
+}
+
+test_generic_names_mean_what_they_do_to_perf() {
+	local name
+
+	for name in cycles cpu-cycles instructions cache-references cache-misses branches \
+		branch-instructions branch-misses bus-cycles stalled-cycles-frontend \
+		idle-cycles-frontend stalled-cycles-backend idle-cycles-backend ref-cycles cpu-clock \
+		task-clock faults page-faults cs context-switches migrations cpu-migrations \
+		minor-faults major-faults alignment-faults emulation-faults cgroup-switches dummy \
+		bpf-output r1a rFFFF; do
+		same_as_perf $name
+	done
+}
+
+test_cache_names_mean_what_they_do_to_perf() {
+	local name
+
+	for name in L1-dcache-loads L1-dcache-load-misses L1-dcache-prefetches l1d-store-miss \
+		L1-data-write L1-icache-loads l1-i-speculative-read-misses LLC-stores L2-misses \
+		dTLB-prefetch-misses Data-TLB-refs iTLB-load-misses i-tlb-access branch-loads \
+		btb-load-misses node-store-misses node-misses-store; do
+		same_as_perf $name
+	done
+}
+
+test_terms_modifiers_and_groups_mean_what_they_do_to_perf() {
+	local name pmu=armv8_pmuv3
+
+	for name in cycles:u cycles:k cycles:h cycles:uk cycles:G cycles:H cycles:uGH cycles:D \
+		cycles:e cycles:I cycles:ppp r11:kp sched:sched_switch sched:sched_switch:k \
+		'sched:sched_wakeup_n*' inst_retired inst_retired:u $pmu/inst_retired/ $pmu/event=0x8/ \
+		$pmu/event=17,long/u $pmu/config=0x11,config1=1/k $pmu/cpu_cycles,long=1,name=x/ \
+		$pmu/event=010/ $pmu/r11/ cycles/period=100000/ software/config=3/ \
+		fixture_shared/config=1/ '{cycles,instructions}' '{cycles:k,cs}:u' '{r8,r11}:D' \
+		cycles,faults:u; do
+		same_as_perf "$name"
+	done
+}
+
+test_what_perf_rejects_for_no_reason() {
+	same_as_perf CYCLES:U cycles:u
+	same_as_perf l1-dcache-load-misses L1-dcache-load-misses
+	same_as_perf r0x8 r8
+	same_as_perf ' cycles , cs,' cycles,cs
+	same_as_perf cpu/event=0x8/ armv8_pmuv3/event=0x8/
+}
+
+# All but the times and the metrics' values.
+test_columns_are_perfs() {
+	local options tool
+
+	for options in '-x,' '-x; -r 2' '-x, -a -A -I 9000' -j '-j -r 2' '-j -a -A -I 9000'; do
+		for tool in perf pmcctl; do
+			# shellcheck disable=SC2086 # several words
+			exits 0 $tool stat $options -e r0,node-stores ./workload tick 123
+			sed -E 's/ //g; s/[0-9]+\.[0-9]{9}/TIME/; s/([,;:])[0-9]{5,},/\1NS,/; s/;[0-9]{5,};/;NS;/
+				s/\(null\)//' "$OUT/stderr" >"$OUT/$tool"
+		done
+		equal "$(cat "$OUT/perf")" "$(cat "$OUT/pmcctl")"
 	done
 }
 

@@ -4,6 +4,8 @@
  *
  *	workload tick N [CPU]	N ticks
  *	workload family N	N ticks each here, in a thread and in a child
+ *	workload crew N		prints its pid and its thread's id. At SIGUSR1 it ticks N times,
+ *				the thread 20 N, a new thread 300 N and a child 4,000 N.
  *	workload zero N		one read() that faults in N pages
  *	workload marks N	mark() three times, with N page faults before the last
  *	workload offset		the file offset of mark()
@@ -11,13 +13,14 @@
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "helpers.h"
+#include "self.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl*): the linker's name */
 extern const char __executable_start[];
@@ -43,6 +46,35 @@ static void family(void)
 	run_child(hold_child(tick_amount));
 	tick_amount();
 	pthread_join(thread, NULL);
+}
+
+static void tick_job(void *times)
+{
+	tick(amount * *(const size_t *)times);
+}
+
+static void tick_4000(void)
+{
+	tick(4000 * amount);
+}
+
+static void crew(void)
+{
+	struct worker hand, newcomer;
+	sigset_t go;
+
+	sigemptyset(&go);
+	sigaddset(&go, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &go, NULL);
+	start_worker(&hand);
+	dprintf(STDOUT_FILENO, "%d %d\n", getpid(), hand.tid);
+	sigwaitinfo(&go, NULL);
+
+	tick_amount();
+	have_worker_run(&hand, tick_job, &(size_t){ 20 });
+	start_worker(&newcomer);
+	have_worker_run(&newcomer, tick_job, &(size_t){ 300 });
+	run_child(hold_child(tick_4000));
 }
 
 static char *fresh_pages(void)
@@ -88,6 +120,8 @@ int main(int argc, char **argv)
 		tick_amount();
 	else if (!strcmp(job, "family"))
 		family();
+	else if (!strcmp(job, "crew"))
+		crew();
 	else if (!strcmp(job, "zero"))
 		must(read(open("/dev/zero", O_RDONLY), fresh_pages(), amount * getpagesize()) > 0,
 		     "/dev/zero");

@@ -1,42 +1,75 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# libupmc and pmcctl. They need no kernel headers beyond the C library's;
-# pmcctl needs libelf and json-c.
+# libupmc and pmcctl. They need no kernel headers beyond the C library's.
+# The library needs libpfm4's headers, and pmcctl libelf and json-c.
 
 O ?= ../build
 CFLAGS ?= -O2 -g
 TOOL_LIBS ?= -lelf -ljson-c
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
 
 VERSION := $(shell cat ../VERSION)
+SONAME := libupmc.so.0
 # Ours first, in case another release's <linux/kpmc.h> is installed.
-pmc_cppflags := -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -I../include/uapi -Ilibupmc/include
+public_includes := ../include/uapi libupmc/include
+pmc_cppflags := -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' $(addprefix -I,$(public_includes)) -iquote .
 pmc_cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 	-Wstrict-prototypes -Wno-unused-parameter $(if $(WERROR),-Werror)
 
-library_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard libupmc/*.c)) \
-	$(patsubst ../%.c,$(O)/obj/%.o,$(wildcard ../common/*.c))
-tool_objects := $(patsubst %.c,$(O)/obj/%.o,$(wildcard pmcctl/*.c))
+objects = $(patsubst %.c,$(O)/obj/%.o,$(patsubst ../%,%,$(wildcard $1)))
+# Both have their own copy of these, which the library does not export.
+util_objects := $(call objects,util/*.c)
+library_objects := $(call objects,libupmc/*.c libupmc/*/*.c ../common/*.c)
+tool_objects := $(call objects,pmcctl/*.c pmcctl/*/*.c)
 
-.PHONY: all libraries
+.PHONY: all library library-needs tool-needs FORCE
 .DELETE_ON_ERROR:
 
-all: $(O)/pmcctl $(O)/libupmc.a
+all: $(O)/pmcctl library
+library: $(addprefix $(O)/,libupmc.a libupmc.so upmc.pc upmc-uninstalled.pc)
 
-$(O)/pmcctl: $(tool_objects) $(O)/libupmc.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+$(O)/pmcctl: $(tool_objects) $(util_objects) $(O)/libupmc.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) -lm -pthread -ldl
 
-$(O)/libupmc.a: $(library_objects)
+$(O)/libupmc.a: $(library_objects) $(util_objects)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-# Only the library sees common/.
-$(library_objects): pmc_cppflags += -I..
-$(library_objects): pmc_cflags += -fPIC -fvisibility=hidden
+$(O)/$(SONAME): $(library_objects) $(util_objects) libupmc/libupmc.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(filter %.o,$^) -pthread -ldl \
+		-Wl,-soname,$(SONAME),--version-script=libupmc/libupmc.map,--no-undefined-version
 
-$(tool_objects): | libraries
-libraries:
-	@printf '#include <%s>\n' gelf.h json-c/json.h | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || { \
-		echo 'pmcctl needs libelf and json-c: install libelf-dev and libjson-c-dev' >&2; \
-		exit 1; }
+$(O)/libupmc.so: $(O)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# pkg-config prefers the second, so PKG_CONFIG_PATH=build finds the library where it is.
+$(O)/upmc.pc: pc_libdir := $(LIBDIR)
+$(O)/upmc.pc: pc_includes := $(INCLUDEDIR)
+$(O)/upmc-uninstalled.pc: pc_libdir := $${pcfiledir}
+$(O)/upmc-uninstalled.pc: pc_includes := \
+	$(addprefix $${pcfiledir}/,$(shell realpath -ms --relative-to='$(O)' $(public_includes)))
+$(O)/upmc.pc $(O)/upmc-uninstalled.pc: libupmc/upmc.pc.in FORCE
+	@mkdir -p $(@D)
+	@sed -e 's|@LIBDIR@|$(pc_libdir)|; s|@INCLUDES@|$(addprefix -I,$(pc_includes))|' \
+		-e 's|@VERSION@|$(VERSION)|' $< >$@
+
+# Only the library sees common/.
+$(library_objects): pmc_cppflags += -iquote .. -iquote libupmc
+$(library_objects) $(util_objects): pmc_cflags += -fPIC -fvisibility=hidden
+$(tool_objects): pmc_cppflags += -iquote pmcctl
+
+# need HEADERS,COMPLAINT
+need = @printf '\043include <%s>\n' $1 | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || { \
+	echo '$2' >&2; exit 1; }
+
+$(library_objects): | library-needs
+library-needs:
+	$(call need,perfmon/pfmlib.h,libupmc needs the headers of libpfm4: install libpfm4-dev)
+
+$(tool_objects): | tool-needs
+tool-needs:
+	$(call need,gelf.h json-c/json.h,pmcctl needs libelf-dev and libjson-c-dev: install them)
 
 define compile
 @mkdir -p $(@D)
@@ -49,4 +82,4 @@ $(O)/obj/%.o: %.c Makefile ../VERSION
 $(O)/obj/common/%.o: ../common/%.c Makefile
 	$(compile)
 
--include $(library_objects:.o=.d) $(tool_objects:.o=.d)
+-include $(patsubst %.o,%.d,$(library_objects) $(util_objects) $(tool_objects))

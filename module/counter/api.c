@@ -5,8 +5,8 @@
 #include <linux/printk.h>
 #include <linux/slab.h>
 
-#include "common/names.h"
 #include "control.h"
+#include "parse.h"
 #include "reading.h"
 
 /* A caller that fails in its init function has only an errno to show. */
@@ -55,20 +55,20 @@ static int parse_events(const char *name, const char *list, struct kpmc_event *e
 	int more;
 
 	while ((more = kpmc_next_token(&lexer, &token)) > 0) {
+		int len = min_t(size_t, token.text.len, KPMC_LABEL_SIZE), err;
+
 		if (nr_events == KPMC_MAX_EVENTS) {
 			log_failure(name, "%s", reason(-E2BIG));
 			return -E2BIG;
 		}
-		if (!kpmc_resolve_name(&token, &events[nr_events++]))
-			continue;
-		if (kpmc_has_bad_modifier(&token)) {
-			log_failure(name, "\"%*pE\": the modifiers are :u and :k",
-				    (int)min_t(size_t, token.len, KPMC_LABEL_SIZE), token.text);
-			return -EINVAL;
-		}
-		log_failure(name, "unknown event \"%*pE\"",
-			    (int)min_t(size_t, token.len, KPMC_LABEL_SIZE), token.text);
-		return -ENOENT;
+		err = kpmc_parse_event(&token, &events[nr_events++]);
+		if (err == -EINVAL)
+			log_failure(name, "\"%*pE\": the modifiers are :u and :k", len,
+				    token.text.start);
+		else if (err)
+			log_failure(name, "unknown event \"%*pE\"", len, token.text.start);
+		if (err)
+			return err;
 	}
 	if (more < 0)
 		log_failure(name, "%s", lexer.error);

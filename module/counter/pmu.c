@@ -126,24 +126,15 @@ static int translate_error(int err)
 static struct perf_event *create_event(const struct kpmc_set *set, const struct kpmc_event *spec,
 				       int cpu, bool pinned)
 {
-	u32 modes = spec->flags & (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
 	struct perf_event_attr attr = {
-		.type = spec->type,
 		.size = sizeof(attr),
-		.config = spec->config,
-		.config1 = spec->config1,
-		.config2 = spec->config2,
-		.pinned = pinned,
 		.disabled = !kpmc_runs_free(set) || (set->flags & KPMC_SET_ON_EXEC),
 		.inherit = !!(set->flags & KPMC_SET_INHERIT),
 		.enable_on_exec = !!(set->flags & KPMC_SET_ON_EXEC),
-		.exclude_user = modes == KPMC_EVENT_KERNEL,
-		.exclude_kernel = modes == KPMC_EVENT_USER,
-		.exclude_hv = !!modes,
-		/* As perf does. Most other PMUs refuse any exclusion. */
-		.exclude_guest = kpmc_is_cpu_event(spec),
 	};
 
+	kpmc_fill_attr(spec, &attr);
+	attr.pinned = pinned;
 	return perf_event_create_kernel_counter(&attr, cpu, set->task, NULL, NULL);
 }
 

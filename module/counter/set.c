@@ -5,13 +5,16 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "common/events.h"
 #include "common/names.h"
 #include "control.h"
+#include "parse.h"
 #include "registry.h"
 #include "slot.h"
 #include "upkeep.h"
 
-#define EVENT_FLAGS	(KPMC_EVENT_USER | KPMC_EVENT_KERNEL | KPMC_EVENT_PINNED)
+#define EVENT_FLAGS	(KPMC_EVENT_MODES | KPMC_EVENT_PINNED | KPMC_EVENT_HOST |	\
+			 KPMC_EVENT_GUEST | KPMC_EVENT_NO_IDLE | KPMC_EVENT_EXCLUSIVE)
 #define TASK_FLAGS	(KPMC_SET_INHERIT | KPMC_SET_ON_EXEC)
 #define SET_FLAGS	(KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX | KPMC_SET_LENIENT | TASK_FLAGS)
 
@@ -115,7 +118,7 @@ static void copy_event(struct kpmc_event *copy, const struct kpmc_event *event)
 	strscpy_pad(copy->label, event->label, sizeof(copy->label));
 	if (!copy->label[0])
 		snprintf(copy->label, sizeof(copy->label), "%u/config=0x%llx/%s", event->type,
-			 event->config, kpmc_modifier_suffix(event->flags));
+			 event->config, kpmc_mode_suffix(event->flags));
 }
 
 static void init_counters(struct kpmc_set *set)

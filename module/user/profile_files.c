@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <linux/string_helpers.h>
 
-#include "common/lexer.h"
+#include "counter/parse.h"
 #include "hook/region.h"
 #include "profile/catalogue.h"
 #include "profile/row.h"
@@ -58,7 +58,7 @@ static void show_line(struct seq_file *file, const struct cursor *cursor, unsign
 	const struct kpmc_profile *profile = cursor->profile;
 	const struct kpmc_event *event = &profile->set->events[index];
 	const struct kpmc_calls *calls = &cursor->result.calls;
-	const char *mode = kpmc_modifier_suffix(event->flags);
+	const char *mode = kpmc_mode_suffix(event->flags);
 
 	seq_printf(file, "%s ", profile->set->name);
 	show_target(file, kpmc_row_site(profile, cursor->row));

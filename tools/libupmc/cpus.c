@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <inttypes.h>
+#include <limits.h>
+#include <sys/param.h>
 
 #include "common/port.h"
 #include "cpus.h"
@@ -44,4 +46,24 @@ int upmc_parse_cpus(const char *list, uint8_t *bitmap, unsigned int nr_cpus)
 		any = true;
 		text += len;
 	}
+}
+
+int upmc_next_cpu(const char *list, int cpu)
+{
+	uint64_t from = (uint64_t)cpu + 1, next = INT_MAX;
+
+	while (*list) {
+		size_t len = strcspn(list, ",");
+		uint64_t first, last;
+
+		if (!parse_range(list, len, &first, &last) && last >= from)
+			next = MIN(next, MAX(first, from));
+		list += len + (list[len] == ',');
+	}
+	return next < INT_MAX ? (int)next : -1;
+}
+
+bool upmc_has_cpu(const char *list, int cpu)
+{
+	return cpu >= 0 && upmc_next_cpu(list, cpu - 1) == cpu;
 }

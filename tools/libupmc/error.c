@@ -6,7 +6,7 @@
 
 #include "error.h"
 
-static __thread char message[512];
+static __thread char message[768];
 
 const char *upmc_error(void)
 {
@@ -26,4 +26,9 @@ int upmc_fail(int err, const char *format, ...)
 			*c = '?';
 	errno = err;
 	return -err;
+}
+
+int upmc_no_memory(void)
+{
+	return upmc_fail(ENOMEM, "out of memory");
 }

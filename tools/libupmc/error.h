@@ -5,6 +5,7 @@
 /* Sets errno to @err and the text of upmc_error(), and returns -@err. */
 __attribute__((format(printf, 2, 3)))
 int upmc_fail(int err, const char *format, ...);
+int upmc_no_memory(void);
 
 /* How much of a caller's text is quoted in a message. */
 #define UPMC_QUOTE_MAX 100

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* What sysfs, procfs and tracefs say. */
+/* Reading sysfs, procfs and tracefs, whatever the locale. */
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "common/port.h"
@@ -33,25 +33,102 @@ int upmc_parse_number(const char *text, size_t len, uint64_t *value)
 	return errno || *end ? -EINVAL : 0;
 }
 
-int upmc_read_number(uint64_t *value, const char *format, ...)
+static int read_file(char *text, size_t size, const char *format, va_list args)
 {
 	char path[PATH_MAX];
-	char text[32];
-	va_list args;
 	ssize_t len;
 	int fd, err;
 
-	va_start(args, format);
-	vsnprintf(path, sizeof(path), format, args);
-	va_end(args);
-
+	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): both callers start it */
+	if (vsnprintf(path, sizeof(path), format, args) >= (int)sizeof(path))
+		return -ENAMETOOLONG;
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	len = TEMP_FAILURE_RETRY(read(fd, text, sizeof(text)));
-	err = len < 0 ? -errno : upmc_parse_number(text, (size_t)len, value);
+	len = TEMP_FAILURE_RETRY(read(fd, text, size));
+	err = len < 0 ? -errno : 0;
 	close(fd);
+	if (len < 0 || (size_t)len == size)
+		return err ? err : -EFBIG;
+	while (len && kpmc_is_space(text[len - 1]))
+		len--;
+	text[len] = '\0';
+	return 0;
+}
+
+int upmc_read_text(char *text, size_t size, const char *format, ...)
+{
+	va_list args;
+	int err;
+
+	va_start(args, format);
+	err = read_file(text, size, format, args);
+	va_end(args);
 	return err;
+}
+
+int upmc_read_number(uint64_t *value, const char *format, ...)
+{
+	char text[32] = "";
+	va_list args;
+	int err;
+
+	va_start(args, format);
+	err = read_file(text, sizeof(text), format, args);
+	va_end(args);
+	return err ? err : upmc_parse_number(text, strlen(text), value);
+}
+
+bool upmc_same_word(const char *a, const char *b)
+{
+	for (; *a && kpmc_lower(*a) == kpmc_lower(*b); a++)
+		b++;
+	return !*a && !*b;
+}
+
+char *upmc_to_lower(char *text)
+{
+	for (char *c = text; *c; c++)
+		*c = kpmc_lower(*c);
+	return text;
+}
+
+bool upmc_is_glob(const char *text)
+{
+	return strpbrk(text, "*?[");
+}
+
+bool upmc_glob_matches(const char *pattern, const char *name)
+{
+	char lower_pattern[NAME_MAX + 1], lower_name[NAME_MAX + 1];
+
+	snprintf(lower_pattern, sizeof(lower_pattern), "%s", pattern);
+	snprintf(lower_name, sizeof(lower_name), "%s", name);
+	return !fnmatch(upmc_to_lower(lower_pattern), upmc_to_lower(lower_name), 0);
+}
+
+static int is_shown(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+int upmc_walk_dir(const char *dir, upmc_entry_fn fn, void *data)
+{
+	struct dirent **entries;
+	int nr = scandir(dir, &entries, is_shown, versionsort), stop = 0;
+
+	/* A module may have been unloaded just now. */
+	if (nr < 0 && (errno == ENOENT || errno == ENOTDIR))
+		return 0;
+	if (nr < 0)
+		return upmc_fail(errno, "cannot list %s: %m", dir);
+	for (int i = 0; i < nr; i++) {
+		if (!stop)
+			stop = fn(entries[i], data);
+		free(entries[i]);
+	}
+	free(entries);
+	return stop;
 }
 
 int upmc_find_entry(const char *dir, char *name)
@@ -62,12 +139,12 @@ int upmc_find_entry(const char *dir, char *name)
 
 	if (!stream)
 		return -errno;
-	if (*name == '.' || strchr(name, '/'))
+	if (!*name || *name == '.' || strchr(name, '/'))
 		goto out;
 	if (!faccessat(dirfd(stream), name, F_OK, 0))
 		err = 0;
 	while (err && (entry = readdir(stream))) {
-		if (!strcasecmp(entry->d_name, name)) {
+		if (upmc_same_word(entry->d_name, name)) {
 			memcpy(name, entry->d_name, strlen(name));
 			err = 0;
 		}
@@ -75,24 +152,4 @@ int upmc_find_entry(const char *dir, char *name)
 out:
 	closedir(stream);
 	return err;
-}
-
-const char *upmc_tracepoint_dir(void)
-{
-	static const char *const dirs[] = {
-		"/sys/kernel/tracing/events",
-		"/sys/kernel/debug/tracing/events",
-	};
-
-	for (size_t i = 0; i < sizeof(dirs) / sizeof(*dirs); i++) {
-		if (!faccessat(AT_FDCWD, dirs[i], R_OK, AT_EACCESS))
-			return dirs[i];
-		if (errno == EACCES) {
-			upmc_fail(EACCES, "no permission to look up tracepoints in %s: run as root",
-				  dirs[i]);
-			return NULL;
-		}
-	}
-	upmc_fail(ENOENT, "tracepoints need tracefs: mount -t tracefs nodev /sys/kernel/tracing");
-	return NULL;
 }

@@ -30,12 +30,17 @@ int complain_of_library(void)
 	return complain("%s", upmc_error());
 }
 
+int flush_stream(FILE *stream)
+{
+	if (!fflush(stream) && !ferror(stream))
+		return EXIT_SUCCESS;
+	clearerr(stream);
+	return complain("cannot write the output: %m");
+}
+
 int flush_output(void)
 {
-	if (!fflush(stdout) && !ferror(stdout))
-		return EXIT_SUCCESS;
-	clearerr(stdout);
-	return complain("cannot write the output: %m");
+	return flush_stream(stdout);
 }
 
 int with_device(int (*fn)(struct upmc_device *device, const struct options *options),
@@ -67,9 +72,9 @@ static void print_flag(char letter, const char *name, const char *value, const c
 
 	snprintf(spelling, sizeof(spelling), "--%s %s", name, value ? value : "");
 	if (letter)
-		printf("  -%c, %-20s%s\n", letter, spelling, help);
+		printf("  -%c, %-23s%s\n", letter, spelling, help);
 	else
-		printf("      %-20s%s\n", spelling, help);
+		printf("      %-23s%s\n", spelling, help);
 }
 
 static void print_help(const struct command *command)

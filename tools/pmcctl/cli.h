@@ -3,6 +3,7 @@
 #define PMCCTL_CLI_H
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <upmc.h>
 
 #include "options.h"
@@ -37,7 +38,8 @@ __attribute__((format(printf, 1, 2)))
 int complain(const char *format, ...);
 int complain_of_library(void);
 
-/* Fails, once, if anything that was printed could not be written. */
+/* These fail, once, if anything that was printed could not be written. */
+int flush_stream(FILE *stream);
 int flush_output(void);
 
 /* Opens /dev/pmc for @fn. */

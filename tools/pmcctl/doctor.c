@@ -69,18 +69,29 @@ static bool check_permissions(struct upmc_device *device)
 	return true;
 }
 
+/* On a hybrid machine only one of the set's events is this CPU's. */
+static enum upmc_path path_on(struct upmc_set *set, int cpu)
+{
+	struct upmc_reading readings[UPMC_MAX_EVENTS];
+	int nr = upmc_set_read(set, cpu, readings, UPMC_MAX_EVENTS, sizeof(*readings));
+
+	for (int i = 0; i < nr; i++)
+		if (readings[i].path != UPMC_PATH_NONE)
+			return readings[i].path;
+	return nr < 0 ? UPMC_PATH_UNPROVEN : UPMC_PATH_NONE;
+}
+
 static void report_path(struct upmc_set *set)
 {
-	struct upmc_reading reading;
 	int direct = 0, driver = 0, unknown = 0;
 	char setting[4];
 
 	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu)) {
-		if (upmc_set_read(set, cpu, &reading, 1, sizeof(reading)) < 0)
-			reading.path = UPMC_PATH_UNPROVEN;
-		direct += reading.path == UPMC_PATH_DIRECT;
-		driver += reading.path == UPMC_PATH_DRIVER;
-		unknown += reading.path == UPMC_PATH_UNPROVEN;
+		enum upmc_path path = path_on(set, cpu);
+
+		direct += path == UPMC_PATH_DIRECT;
+		driver += path == UPMC_PATH_DRIVER;
+		unknown += path == UPMC_PATH_UNPROVEN;
 	}
 
 	if (!driver && !unknown) {

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "figures.h"
-#include "text.h"
 
 const char *const figure_names[NR_FIGURES] = {
 	"total", "self", "irq", "raw", "min", "mean", "undisturbed_mean",
@@ -118,52 +116,12 @@ bool is_within_spread(const struct function *function, const struct row *row, un
 	       typical.whole <= overhead->spread;
 }
 
-/* The event called @stem and @ending, in the same modes as @like; or -1. */
-static int find_event(const struct results *results, const char *like, int stem_len,
-		      const char *ending)
-{
-	char label[2 * KPMC_LABEL_SIZE];
-
-	snprintf(label, sizeof(label), "%.*s%s%s", stem_len, like, ending, strchrnul(like, ':'));
-	for (unsigned int i = 0; i < results->nr_events; i++)
-		if (!strcmp(results->events[i], label))
-			return (int)i;
-	return -1;
-}
-
-static int find_denominator(const struct results *results, const char *label, struct ratio *ratio)
-{
-	/* What follows "cache", "branch" or such as "LLC-load" in the event of all accesses. */
-	static const char *const accesses[] = { "s", "es", "-references", "-instructions" };
-	const char *modes = strchrnul(label, ':');
-	int len = (int)(modes - label), stem_len = len - (int)strlen("-misses"), found = -1;
-
-	if (len == strlen("instructions") && !strncmp(label, "instructions", (size_t)len)) {
-		snprintf(ratio->name, sizeof(ratio->name), "ipc%s", modes);
-		found = find_event(results, label, 0, "cycles");
-		return found >= 0 ? found : find_event(results, label, 0, "cpu-cycles");
-	}
-	if (stem_len <= 0 || strncmp(label + stem_len, "-misses", strlen("-misses")) != 0)
-		return -1;
-	snprintf(ratio->name, sizeof(ratio->name), "%.*s-miss-rate%s", stem_len, label, modes);
-	ratio->is_rate = true;
-	for (size_t i = 0; found < 0 && i < ARRAY_SIZE(accesses); i++)
-		found = find_event(results, label, stem_len, accesses[i]);
-	return found;
-}
-
 unsigned int find_ratios(const struct results *results, struct ratio *ratios)
 {
 	unsigned int nr = 0;
 
-	for (unsigned int i = 0; i < results->nr_events; i++) {
-		struct ratio ratio = { .numerator = i };
-		int denominator = find_denominator(results, results->events[i], &ratio);
-
-		ratio.denominator = (unsigned int)denominator;
-		if (denominator >= 0)
-			ratios[nr++] = ratio;
-	}
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		nr += find_ratio(results->events, results->nr_events, i, &ratios[nr]);
 	return nr;
 }
 

@@ -3,6 +3,7 @@
 #ifndef PMCCTL_FIGURES_H
 #define PMCCTL_FIGURES_H
 
+#include "ratios.h"
 #include "results.h"
 
 enum figure_id {
@@ -37,14 +38,6 @@ const char *spell_figure(struct figure figure, char text[FIGURE_SIZE]);
 
 /* Whether the mean is too small to tell from the noise of the probes. */
 bool is_within_spread(const struct function *function, const struct row *row, unsigned int event);
-
-/* The total of one event over that of another. */
-struct ratio {
-	char name[KPMC_LABEL_SIZE + 8];		/* "ipc", or as in "branch-miss-rate" */
-	unsigned int numerator;
-	unsigned int denominator;
-	bool is_rate;
-};
 
 /* Fills up to KPMC_MAX_EVENTS of them, and returns how many. */
 unsigned int find_ratios(const struct results *results, struct ratio *ratios);

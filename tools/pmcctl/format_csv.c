@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Results as CSV: a line for each event of each function, or of each of its keys. */
 #include <inttypes.h>
-#include <string.h>
 
+#include "csv.h"
 #include "figures.h"
 #include "formats.h"
 
-/* A task can give itself any name, and a spreadsheet would run one that looks like a formula. */
 static void print_text(FILE *out, const char *text)
 {
-	bool is_formula = *text && strchr("=+-@", *text);
-	bool quoted = is_formula || strpbrk(text, "\", ");
-
-	fputs(!quoted ? "" : is_formula ? "\"'" : "\"", out);
-	for (; *text; text++) {
-		if (*text == '"')
-			fputc('"', out);
-		fputc(*text, out);
-	}
-	fputs(quoted ? "\"," : ",", out);
+	print_csv_text(out, text, ",");
+	fputc(',', out);
 }
 
 static void print_heading(FILE *out)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Results as JSON, in the format that docs/results.md describes. */
-#include <json-c/json.h>
 #include <stdlib.h>
 
 #include "figures.h"
 #include "formats.h"
+#include "json.h"
 #include "text.h"
 
 #define FORMAT_VERSION 1
@@ -15,36 +15,6 @@ struct writer {
 	unsigned int nr_ratios;
 	bool histograms;
 };
-
-/* json-c takes NULL for null, so a value that could not be made must not get that far. */
-static json_object *put(json_object *parent, const char *key, json_object *value)
-{
-	checked(value);
-	if (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value))
-		checked(NULL);
-	return value;
-}
-
-static void put_null(json_object *parent, const char *key)
-{
-	if (json_object_object_add(parent, key, NULL))
-		checked(NULL);
-}
-
-static void put_count(json_object *parent, const char *key, uint64_t value)
-{
-	put(parent, key, json_object_new_uint64(value));
-}
-
-static void put_text(json_object *parent, const char *key, const char *text)
-{
-	put(parent, key, json_object_new_string(text));
-}
-
-static void put_flag(json_object *parent, const char *key, bool value)
-{
-	put(parent, key, json_object_new_boolean(value));
-}
 
 static void put_figure(json_object *parent, const char *key, struct figure figure)
 {
@@ -201,14 +171,11 @@ void print_json(FILE *out, const struct results *results, bool one_line, bool hi
 {
 	struct writer writer = { .results = results, .histograms = histograms };
 	json_object *root = checked(json_object_new_object()), *list;
-	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE |
-		    (one_line ? 0 : JSON_C_TO_STRING_PRETTY);
 
 	writer.nr_ratios = find_ratios(results, writer.ratios);
 	put_about(root, &results->about);
 	list = put(root, "functions", json_object_new_array());
 	for_each_function(results, function)
 		put_function(list, &writer, function);
-	fprintf(out, "%s\n", (char *)checked(json_object_to_json_string_ext(root, flags)));
-	json_object_put(root);
+	print_json_object(out, root, one_line);
 }

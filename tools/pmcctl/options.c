@@ -22,6 +22,13 @@ static const char *parse_text(const char *text, void *field)
 	return NULL;
 }
 
+/* As with perf, "\t" is a tab. */
+static const char *parse_separator(const char *text, void *field)
+{
+	*(const char **)field = strcmp(text, "\\t") ? text : "\t";
+	return *text && !strpbrk(text, "\"\r\n") ? NULL : "text without quotes or line ends";
+}
+
 static const char *parse_events(const char *text, void *field)
 {
 	append_text(field, ",", text);
@@ -136,6 +143,8 @@ const struct flag flags[NR_FLAGS] = {
 	  parse_switch, FIELD(multiplex) },
 	{ 0, "functions", NULL, "list functions that can be profiled, and not events",
 	  parse_switch, FIELD(functions) },
+	{ 0, "resolve", "EVENTS", "show what the kernel would be asked for",
+	  parse_events, FIELD(events) },
 	{ 'd', "duration", "SECONDS", "measure for so long", parse_seconds, FIELD(duration_ms) },
 	{ 0, "name", "NAME", "leave it running, for 'pmcctl show' and 'pmcctl stop'",
 	  parse_text, FIELD(name) },
@@ -158,6 +167,13 @@ const struct flag flags[NR_FLAGS] = {
 	{ 0, "hist", NULL, "add histograms", parse_switch, FIELD(histograms) },
 	{ 'I', "interval", "MS", "show the results so far, every MS milliseconds",
 	  parse_milliseconds, FIELD(interval_ms) },
+	{ 'I', "interval-print", "MS", "show the counts of every MS milliseconds",
+	  parse_milliseconds, FIELD(interval_ms) },
+	{ 'r', "repeat", "N", "run COMMAND so many times, and show the mean and its error",
+	  parse_count, FIELD(repeat) },
+	{ 'x', "field-separator", "SEP", "write CSV, with SEP between the fields",
+	  parse_separator, FIELD(separator) },
+	{ 'j', "json-output", NULL, "write a JSON object on each line", parse_switch, FIELD(json) },
 };
 
 bool shapes_results(const struct options *options)

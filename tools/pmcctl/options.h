@@ -43,6 +43,9 @@ struct options {
 	const char *output;
 	unsigned int interval_ms;
 	bool histograms;
+	unsigned int repeat;
+	const char *separator;
+	bool json;
 
 	char **args;		/* what is no option, ending in NULL */
 	int nr_args;
@@ -64,7 +67,7 @@ struct flag {
 	size_t offset;		/* of the field */
 };
 
-#define NR_FLAGS 21
+#define NR_FLAGS 26
 extern const struct flag flags[NR_FLAGS];
 
 void free_options(struct options *options);

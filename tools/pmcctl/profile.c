@@ -2,7 +2,6 @@
 /* pmcctl func, span and region: what each call costs. */
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -10,10 +9,7 @@
 
 #include "report.h"
 #include "targets.h"
-#include "workload.h"
-
-/* How often to look whether the tasks of -p and -t are still there. */
-#define WATCH_MS 200
+#include "watch.h"
 
 typedef int (*find_fn)(struct targets *targets, struct upmc_device *device, char *const *words,
 		       int nr_words);
@@ -120,37 +116,11 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 	return 0;
 }
 
-static bool any_exists(const struct task_list *list)
+static int view_so_far(void *data)
 {
-	for (unsigned int i = 0; i < list->nr; i++)
-		if (!kill(list->ids[i], 0) || errno != ESRCH)
-			return true;
-	return false;
-}
+	struct run *run = data;
 
-/* Returns the workload's status, or WORKLOAD_RUNS if something else ended the measuring. */
-static int watch(struct run *run)
-{
-	const struct options *options = run->options;
-	bool follows_tasks = !run->workload.pid && options->pids.nr + options->tids.nr;
-	double now = now_seconds();
-	double end = options->duration_ms ? now + options->duration_ms / 1e3 : FOREVER;
-	double view = options->interval_ms ? now + options->interval_ms / 1e3 : FOREVER;
-
-	for (;;) {
-		double look = follows_tasks ? now + WATCH_MS / 1e3 : FOREVER;
-		int status = workload_wait_until(&run->workload, MIN(end, MIN(view, look)));
-
-		now = now_seconds();
-		if (status != WORKLOAD_RUNS || now >= end ||
-		    (follows_tasks && !any_exists(&options->pids) && !any_exists(&options->tids)))
-			return status;
-		if (now < view)
-			continue;
-		if (report_view(&run->report, run->profile, false))
-			return WORKLOAD_RUNS;
-		view = MAX(view + options->interval_ms / 1e3, now_seconds());
-	}
+	return report_view(&run->report, run->profile, false);
 }
 
 static int measure(struct run *run)
@@ -159,7 +129,7 @@ static int measure(struct run *run)
 
 	if (status)
 		return status;
-	status = watch(run);
+	status = watch(&run->workload, run->options, view_so_far, run);
 	report_status = upmc_profile_stop(run->profile) ? complain_of_library() :
 			report_view(&run->report, run->profile, true);
 	if (status == WORKLOAD_RUNS)

@@ -3,14 +3,13 @@
 #ifndef PMCCTL_REPORT_H
 #define PMCCTL_REPORT_H
 
-#include <stdio.h>
 #include <upmc_profile.h>
 
-#include "cli.h"
+#include "output.h"
 
 struct report {
 	const struct options *options;
-	FILE *stream;			/* of a file that is not replaced */
+	struct output output;
 	unsigned int nr_views;
 };
 

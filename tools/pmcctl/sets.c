@@ -46,7 +46,7 @@ static void print_heading(const struct upmc_set *set)
 static int print_set(struct upmc_set *set, const struct options *options)
 {
 	print_heading(set);
-	return print_table(stdout, set, options->per_cpu, print_count_row);
+	return print_table(stdout, set, options->per_cpu);
 }
 
 static int start(struct upmc_device *device, const struct options *options)

@@ -5,9 +5,9 @@
 #include <upmc_profile.h>
 
 #include "cli.h"
-#include "near.h"
 #include "symbols.h"
 #include "text.h"
+#include "util/near.h"
 
 #define MAX_LISTED 8
 
@@ -108,18 +108,18 @@ static bool answers_to(const struct symbol *symbol, const char *name, size_t len
 
 static int explain_absence(const struct symbols *symbols, const char *module, const char *name)
 {
-	struct near near = { .wanted = name };
+	struct upmc_near near = { .wanted = name };
 	const char *place = where(symbols, module);
 	const struct symbol *namesake = NULL;
-	char *question;
+	const char *question;
 
 	for_each_symbol(symbols, symbol) {
 		if (!strcmp(symbol->name, name))
 			namesake = symbol;
 		else if (!symbol->is_data && !is_fragment(symbol))
-			near_offer(&near, symbol->name);
+			upmc_near_offer(&near, symbol->name);
 	}
-	question = near_conclude(&near);
+	question = upmc_near_question(&near, NULL);
 	if (namesake && namesake->is_data)
 		complain("'%s' is data, not a function", name);
 	else if (namesake)
@@ -133,7 +133,6 @@ static int explain_absence(const struct symbols *symbols, const char *module, co
 			 "it may have been inlined, so try its caller",
 			 symbols->stripped ? "it was stripped with the symbol table" :
 			 symbols->path ? "it is in a library" : "its module is not loaded");
-	free(question);
 	return EXIT_FAILURE;
 }
 
@@ -214,25 +213,19 @@ static int choose_by_name(struct symbols *symbols, const char *module, const cha
 
 static int check_module(const struct symbols *symbols, const char *module)
 {
-	struct near near = { .wanted = module };
+	struct upmc_near near = { .wanted = module };
+	const char *hint = "for a program, give its path, as in ./program:main";
 	const char *last = NULL;
-	char *question;
 
 	for_each_symbol(symbols, symbol) {
 		if (last && !strcmp(last, symbol->module))
 			continue;
 		last = symbol->module;
-		if (is_in(symbol, module)) {
-			free(near_conclude(&near));
+		if (is_in(symbol, module))
 			return 0;
-		}
-		near_offer(&near, module_name(symbol));
+		upmc_near_offer(&near, module_name(symbol));
 	}
-	question = near_conclude(&near);
-	complain("no module '%s' is loaded: %s", module, question ? question :
-		 "for a program, give its path, as in ./program:main");
-	free(question);
-	return EXIT_FAILURE;
+	return complain("no module '%s' is loaded: %s", module, upmc_near_question(&near, hint));
 }
 
 int choose_symbols(struct symbols *symbols, const char *module, const char *pattern,

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 
 #include "cli.h"
-#include "near.h"
 #include "targets.h"
 #include "text.h"
+#include "util/near.h"
 
 #define BLANKS " \t\r\n"
 
@@ -226,28 +226,13 @@ int target_functions(struct targets *targets, struct upmc_device *device, char *
 	return status;
 }
 
-static int offer_tracepoint(const char *name, const char *kind, void *near)
-{
-	near_offer(near, name);
-	return 0;
-}
-
 static int find_tracepoint(const char *word, char *name, size_t size)
 {
-	char *copy = format_text("%s", word), *question;
-	struct near near = { .wanted = trimmed(copy) };
-	int err = upmc_find_tracepoint(near.wanted, name, size);
+	char *copy = format_text("%s", word);
+	int status = upmc_find_tracepoint(trimmed(copy), name, size) ? complain_of_library() : 0;
 
-	if (err && (err != -ENOENT || upmc_walk_tracepoints(offer_tracepoint, &near))) {
-		complain_of_library();
-	} else if (err) {
-		question = near_conclude(&near);
-		complain("unknown tracepoint '%s': %s", near.wanted,
-			 question ? question : "'pmcctl list tracepoint' shows them all");
-		free(question);
-	}
 	free(copy);
-	return err ? EXIT_FAILURE : 0;
+	return status;
 }
 
 int target_span(struct targets *targets, struct upmc_device *device, char *const *words,
@@ -262,7 +247,7 @@ int target_span(struct targets *targets, struct upmc_device *device, char *const
 
 struct region_search {
 	struct targets *targets;
-	struct near near;
+	struct upmc_near near;
 	bool found;
 };
 
@@ -271,7 +256,7 @@ static int add_region(const char *name, int measured, void *data)
 	struct region_search *search = data;
 	struct targets *targets = search->targets;
 
-	near_offer(&search->near, name);
+	upmc_near_offer(&search->near, name);
 	if (fnmatch(search->near.wanted, name, 0))
 		return 0;
 	search->found = true;
@@ -286,19 +271,18 @@ static int add_region(const char *name, int measured, void *data)
 int target_regions(struct targets *targets, struct upmc_device *device, char *const *words,
 		   int nr_words)
 {
+	const char *hint = "'pmcctl show' lists those of loaded modules";
 	int status = 0;
 
 	for (int i = 0; !status && i < nr_words; i++) {
 		struct region_search search = { .targets = targets, .near.wanted = words[i] };
 		int err = upmc_walk_regions(device, add_region, &search);
-		char *question = near_conclude(&search.near);
 
 		if (err)
 			status = complain_of_library();
 		else if (!search.found)
-			status = complain("there is no region '%s': %s", words[i], question ?
-					  question : "'pmcctl show' lists those of loaded modules");
-		free(question);
+			status = complain("there is no region '%s': %s", words[i],
+					  upmc_near_question(&search.near, hint));
 	}
 	return status;
 }

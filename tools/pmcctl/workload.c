@@ -16,11 +16,15 @@
 /* In seconds: any that a timespec can hold. */
 #define LONGEST_WAIT	1e6
 
+/* As we were started with it: the commands of later runs must not inherit ours. */
+static sigset_t original_mask;
+
 static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int failure)
 {
 	char byte;
 	int err;
 
+	sigprocmask(SIG_SETMASK, &original_mask, NULL);
 	/* End of file: the parent has cancelled, or died. */
 	if (TEMP_FAILURE_RETRY(read(go, &byte, 1)) != 1)
 		_exit(EXIT_FAILURE);
@@ -29,18 +33,23 @@ static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int fa
 	_exit(write(failure, &err, sizeof(err)) < 0 ? EXIT_FAILURE : EXIT_CANNOT_RUN);
 }
 
-/* After the fork, so that the command does not inherit the mask. */
 static int hold_signals(struct workload *workload)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+	static bool is_held;
+	sigset_t held;
 
 	sigemptyset(&workload->awaited);
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
 		sigaddset(&workload->awaited, signals[i]);
-	if (workload->pid)
+	if (workload->argv[0])
 		sigaddset(&workload->awaited, SIGCHLD);
-	if (sigprocmask(SIG_BLOCK, &workload->awaited, NULL))
+	/* A closed pipe is then an error, and does not leave the command without us. */
+	held = workload->awaited;
+	sigaddset(&held, SIGPIPE);
+	if (sigprocmask(SIG_BLOCK, &held, is_held ? NULL : &original_mask))
 		return complain("cannot block signals: %m");
+	is_held = true;
 	return 0;
 }
 
@@ -49,8 +58,10 @@ int workload_prepare(struct workload *workload, char **argv)
 	int failure[2];
 
 	*workload = (struct workload){ .argv = argv };
+	if (hold_signals(workload))
+		return EXIT_FAILURE;
 	if (!argv[0])
-		return hold_signals(workload);
+		return 0;
 
 	/* If our parent ignores it, the status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
@@ -66,7 +77,7 @@ int workload_prepare(struct workload *workload, char **argv)
 	/* go[0] stays open, so that a child that was killed costs us no SIGPIPE. */
 	close(failure[1]);
 	workload->failure = failure[0];
-	return hold_signals(workload);
+	return 0;
 }
 
 static void close_pipes(const struct workload *workload)
@@ -129,8 +140,19 @@ static int await_signal(const struct workload *workload, double deadline, siginf
 	return signal_number < 0 && now_seconds() >= deadline ? 0 : signal_number;
 }
 
-static int exit_status(const struct workload *workload, int status)
+static bool asks_to_end(int signal_number)
 {
+	return signal_number != SIGCHLD && signal_number != SIGUSR1 && signal_number != SIGUSR2;
+}
+
+static int exit_status(struct workload *workload, int status)
+{
+	siginfo_t info;
+
+	/* The command may have gone before we saw the Ctrl-C that ended it. */
+	while (await_signal(workload, 0, &info) > 0)
+		workload->was_signalled |= asks_to_end(info.si_signo);
+	workload->was_signalled |= WIFSIGNALED(status);
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
 	complain("'%s' was killed by signal %d (%s)", workload->argv[0], WTERMSIG(status),
@@ -154,6 +176,7 @@ int workload_wait_until(struct workload *workload, double deadline)
 			return WORKLOAD_RUNS;
 		if (signal_number < 0 || signal_number == SIGCHLD)
 			continue;
+		workload->was_signalled |= asks_to_end(signal_number);
 		if (!workload->pid)
 			return EXIT_SUCCESS;
 		if (!child_got_it_too(workload, &info))

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* What is being measured: a command, or the time until an interrupt. */
@@ -13,6 +14,7 @@ struct workload {
 	int go[2];		/* a pipe that tells the child to exec */
 	int failure;		/* and one that brings back its errno */
 	sigset_t awaited;
+	bool was_signalled;	/* we were asked to end, or the command was killed */
 };
 
 /* Forks a child that waits short of its exec. @argv may be empty. */

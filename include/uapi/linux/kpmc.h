@@ -36,11 +36,18 @@
 #define KPMC_NAME_SIZE		64
 #define KPMC_LABEL_SIZE		128
 
-/* With neither of the first two, an event counts in every mode. */
+/* With none of USER, KERNEL and HYPERVISOR, an event counts in every mode. */
 #define KPMC_EVENT_USER		(1U << 0)
 #define KPMC_EVENT_KERNEL	(1U << 1)
 /* Pinned even in a KPMC_SET_MULTIPLEX set, as the members of a {group} are. */
 #define KPMC_EVENT_PINNED	(1U << 2)
+#define KPMC_EVENT_HYPERVISOR	(1U << 3)
+/* With neither, a generic, cache or raw event counts in the host, and any other in both. */
+#define KPMC_EVENT_HOST		(1U << 4)
+#define KPMC_EVENT_GUEST	(1U << 5)
+/* perf's exclude_idle and exclusive. */
+#define KPMC_EVENT_NO_IDLE	(1U << 6)
+#define KPMC_EVENT_EXCLUSIVE	(1U << 7)
 
 /**
  * struct kpmc_event - something to count

@@ -45,12 +45,22 @@ make_module() {
 	kbuild "$MODULE_DIR" "$@"
 }
 
-# Sets USER_CC, a compiler that sees the guest's C library and no other.
+# Their run-time libraries are linked in, for a guest has none.
+readonly SANITIZE=('-fsanitize=address,undefined' -fno-sanitize-recover=all -static-libasan
+	-static-libubsan)
+
+# Sets USER_CC, a compiler that sees the guest's C library and no other, and
+# USER_BUILD, which tells its builds from others.
 need_user_compiler() {
 	need_sysroot
 	USER_CC=("$GUEST_CC" --sysroot="$SYSROOT" -B"$SYSROOT/usr/lib/$TRIPLET"
 		-isystem "$SYSROOT/usr/include/$TRIPLET" -isystem "$SYSROOT/usr/include"
 		"-Wl,-rpath-link,$SYSROOT/lib/$TRIPLET:$SYSROOT/usr/lib/$TRIPLET")
+	USER_BUILD=${SYSROOT##*/}
+	if [[ ${PMC_VM_SANITIZE:-0} == 1 ]]; then
+		USER_CC+=("${SANITIZE[@]}")
+		USER_BUILD+=-sanitized
+	fi
 }
 
 # Linked in, so that a guest needs only its C library.
@@ -62,10 +72,10 @@ make_tools() {
 		TOOL_LIBS="$GUEST_TOOL_LIBS" "${@:2}"
 }
 
-# Sets TOOLS_DIR, which holds pmcctl and libupmc.a.
+# Sets TOOLS_DIR, which holds pmcctl and libupmc.
 build_tools() {
 	need_user_compiler
-	TOOLS_DIR=$(build_dir "tools-${SYSROOT##*/}")
+	TOOLS_DIR=$(build_dir "tools-$USER_BUILD")
 	locked "$TOOLS_DIR" step "building the tools" make_tools "$TOOLS_DIR"
 }
 
@@ -96,9 +106,16 @@ build_extras() {
 			cp "${file%.*}.ko" "$2"
 		done <"$EXTRA_DIR/modules.order"
 	fi
-	for file in "${programs[@]}"; do
+	build_programs "$2" "${programs[@]}"
+}
+
+# build_programs OUTPUT FILE...
+build_programs() {
+	local file
+
+	for file in "${@:2}"; do
 		step "building $file" "${USER_CC[@]}" -O2 -g -Wall -pthread \
 			-I"$TOP/tools/libupmc/include" -I"$TOP/include/uapi" \
-			-o "$2/$(basename "$file" .c)" "$file" "$TOOLS_DIR/libupmc.a" -lm
+			-o "$1/$(basename "$file" .c)" "$file" "$TOOLS_DIR/libupmc.a" -lm
 	done
 }

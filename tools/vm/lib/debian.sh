@@ -115,7 +115,7 @@ need_sysroot() {
 	cached "$SYSROOT" "fetching the $GUEST_ARCH C library" with_apt "$DEB_ARCH" fill_sysroot
 }
 
-readonly SYSROOT_PACKAGES=(libc6-dev libelf-dev libjson-c-dev)
+readonly SYSROOT_PACKAGES=(libc6-dev libelf-dev libjson-c-dev libpfm4-dev)
 
 fill_sysroot() {
 	local link
@@ -126,14 +126,17 @@ fill_sysroot() {
 	done
 }
 
-# need_userland PACKAGE...: busybox and those packages, as an initramfs.
+# libupmc loads libpfm4 when it meets a vendor's event.
+readonly BASE_PACKAGES=(busybox libpfm4)
+
+# need_userland PACKAGE...: the base and those packages, as an initramfs.
 # Sets USERLAND.
 need_userland() {
 	local dir
 
-	dir=$CACHE/userland/$GUEST_ARCH-$(printf '%s\n' busybox "$@" | sort -u | digest)
+	dir=$CACHE/userland/$GUEST_ARCH-$(printf '%s\n' "${BASE_PACKAGES[@]}" "$@" | sort -u | digest)
 	cached "$dir" "fetching busybox${*:+, $*} for $GUEST_ARCH" \
-		with_apt "$DEB_ARCH" fill_userland busybox "$@"
+		with_apt "$DEB_ARCH" fill_userland "${BASE_PACKAGES[@]}" "$@"
 	# shellcheck disable=SC2034 # for the caller
 	USERLAND=$dir/root.cpio
 }

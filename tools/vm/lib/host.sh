@@ -16,8 +16,12 @@ requirements() {
 			;;
 		lint)
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
-				'sparse sparse' 'git git' 'perl perl' 'libelf.h libelf-dev' \
-				'json-c/json.h libjson-c-dev'
+				'sparse sparse' 'git git' 'perl perl'
+			;;
+		tools)
+			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
+				'libelf.h libelf-dev' 'json-c/json.h libjson-c-dev' \
+				'perfmon/pfmlib.h libpfm4-dev'
 			;;
 		*) die "unknown group of packages '$group'" ;;
 		esac

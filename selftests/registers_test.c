@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* libupmc on arm64's PMU, which has seven counters, with ticks for the truth. Needs two CPUs. */
+#include <signal.h>
+#include <sys/syscall.h>
+
+#include "kselftest_harness.h"
+#include "self.h"
+
+#define SWITCH	"/proc/sys/kernel/perf_user_access"
+#define TICKS	"r0:k"
+#define SIX	"r0,r0,r0,r0,r0,r0"
+
+FIXTURE(pmu) {
+	struct upmc_counter *counter;
+	struct upmc_device *device;
+};
+
+FIXTURE_SETUP(pmu)
+{
+	write_file(SWITCH, "1");
+	bind_to_cpu(0);
+	self->device = upmc_device_open();
+	ASSERT_NE(NULL, self->device);
+}
+
+FIXTURE_TEARDOWN(pmu)
+{
+	upmc_counter_close(self->counter);
+	write_file(SWITCH, "0");
+}
+
+/* It ends with the device, or when closed. */
+static struct upmc_set *take_the_counters(struct upmc_device *device)
+{
+	struct upmc_set *set = upmc_set_open(device, SIX, NULL);
+
+	must(set, upmc_error());
+	return set;
+}
+
+/* As /proc counts this thread's system calls. */
+static uint64_t reads_so_far(void)
+{
+	FILE *io = fopen("/proc/thread-self/io", "re");
+	char line[64] = "";
+
+	must(io, "/proc/thread-self/io");
+	while (fgets(line, sizeof(line), io) && strncmp(line, "syscr:", strlen("syscr:")) != 0)
+		continue;
+	fclose(io);
+	return strtoull(line + strlen("syscr:"), NULL, 10);
+}
+
+TEST_F(pmu, exact_from_every_register_and_without_the_kernel)
+{
+	uint64_t nr_reads;
+
+	self->counter = upmc_counter_open("{" SIX "}:k", NULL);
+	ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());
+	nr_reads = reads_so_far();
+	for (int64_t round = 1; round <= 20; round++) {
+		tick_on(round % 3 % 2, 11);
+		usleep(round % 2 * 1000);
+		for (unsigned int i = 0; i < 6; i++) {
+			EXPECT_EQ(11 * round, value_of(self->counter, i));
+			EXPECT_EQ(1, upmc_counter_reads_register(self->counter, i));
+		}
+	}
+	EXPECT_GE(2, reads_so_far() - nr_reads);
+
+	ASSERT_EQ(0, upmc_counter_reset(self->counter));
+	tick(5);
+	EXPECT_EQ(5, value_of(self->counter, 3));
+	ASSERT_EQ(0, upmc_counter_stop(self->counter));
+	tick(100);
+	EXPECT_EQ(5, value_of(self->counter, 3));
+	EXPECT_EQ(0, upmc_counter_reads_register(self->counter, 3));
+	EXPECT_TRUE(error_has("stopped"));
+}
+
+TEST_F(pmu, falls_back_and_says_why)
+{
+	static const struct {
+		const char *events;
+		struct upmc_opts opts;
+		const char *why;
+	} cases[] = {
+		{ TICKS, { .flags = UPMC_COUNTER_SYSCALL }, "asks for that" },
+		{ TICKS, { .flags = UPMC_COUNTER_INHERIT }, "children" },
+		{ TICKS, { .period = 10 }, "period" },
+		{ "armv8_pmuv3/event=0,long/k", {}, "cannot be read from user mode" },
+		{ TICKS, {}, "write 1 to " SWITCH },
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		write_file(SWITCH, i + 1 < ARRAY_LENGTH(cases) ? "1" : "0");
+		upmc_counter_close(self->counter);
+		self->counter = open_with(cases[i].events, cases[i].opts);
+		ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());
+		tick(42);
+		EXPECT_EQ(42, value_of(self->counter, 0));
+		EXPECT_EQ(0, upmc_counter_reads_register(self->counter, 0));
+		EXPECT_TRUE(error_has(cases[i].why));
+	}
+}
+
+static struct upmc_counter *shared;
+static int64_t seen;
+
+/* With a counter of its own in the same register. */
+static void read_shared(void *unused)
+{
+	struct upmc_counter *own = upmc_counter_open(TICKS, NULL);
+
+	tick_on(1, 5000);
+	seen = upmc_counter_reads_register(shared, 0) ? -1 : value_of(shared, 0);
+	upmc_counter_close(own);
+}
+
+static void *read_shared_in_thread(void *unused)
+{
+	read_shared(NULL);
+	return NULL;
+}
+
+static void *open_and_exit(void *unused)
+{
+	shared = upmc_counter_open(TICKS, NULL);
+	tick(33);
+	return NULL;
+}
+
+TEST_F(pmu, other_threads_get_the_owners_count)
+{
+	struct worker worker;
+	pthread_t thread;
+
+	start_worker(&worker);
+	shared = upmc_counter_open(TICKS, NULL);
+	ASSERT_NE(NULL, shared);
+	tick(77);
+	worker.job = read_shared;
+	sem_post(&worker.go);
+	/* Spinning, so that the page shows a register meanwhile. */
+	while (sem_trywait(&worker.done))
+		continue;
+	EXPECT_EQ(77, seen);
+
+	/* The second thread gets the stack, and so the address, of the first. */
+	pthread_create(&thread, NULL, open_and_exit, NULL);
+	pthread_join(thread, NULL);
+	pthread_create(&thread, NULL, read_shared_in_thread, NULL);
+	pthread_join(thread, NULL);
+	EXPECT_EQ(33, seen);
+}
+
+TEST_F(pmu, a_child_has_no_page_and_does_not_touch_it)
+{
+	int status;
+	long pid;
+
+	self->counter = upmc_counter_open(TICKS, NULL);
+	ASSERT_NE(NULL, self->counter);
+	/* Not fork(), so that no handler of the C library runs. */
+	pid = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+	if (!pid)
+		_exit(value_of(self->counter, 0) != -ESTALE);
+	ASSERT_EQ(pid, waitpid((pid_t)pid, &status, 0));
+	EXPECT_EQ(0, status);
+}
+
+TEST_F(pmu, a_group_fits_whole_or_is_refused)
+{
+	EXPECT_EQ(NULL, upmc_counter_open("{" SIX ",r0}", NULL));
+	EXPECT_EQ(EBUSY, errno);
+	EXPECT_TRUE(error_has("does not fit in its group"));
+	EXPECT_EQ(0, count_perf_mappings());
+	self->counter = upmc_counter_open("{cycles," SIX "}:k", NULL);
+	ASSERT_NE(NULL, self->counter);
+	tick(4);
+	EXPECT_EQ(4, value_of(self->counter, 6));
+	upmc_counter_close(self->counter);
+	self->counter = upmc_counter_open("{" SIX ",r0}:W", NULL);
+	EXPECT_NE(NULL, self->counter);
+}
+
+TEST_F(pmu, a_software_leader_takes_its_group_along)
+{
+	self->counter = upmc_counter_open("{task-clock," TICKS "}", NULL);
+	ASSERT_NE(NULL, self->counter);
+	tick(3);
+	ASSERT_EQ(0, upmc_counter_stop(self->counter));
+	tick(20);
+	ASSERT_EQ(0, upmc_counter_start(self->counter));
+	tick(100);
+	EXPECT_EQ(103, value_of(self->counter, 1));
+}
+
+TEST_F(pmu, multiplexing_is_scaled_by_the_kernels_times)
+{
+	struct upmc_set *hog = take_the_counters(self->device);
+	struct upmc_reading before, after;
+	int64_t estimate;
+
+	self->counter = upmc_counter_open(TICKS, NULL);
+	ASSERT_NE(NULL, self->counter);
+	tick(3000);
+	EXPECT_EQ(-ENODATA, value_of(self->counter, 0));
+	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &before, 1, sizeof(before)));
+	EXPECT_EQ(0, before.flags);
+	upmc_set_close(hog);
+	usleep(1000);
+
+	tick(1000);
+	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &before, 1, sizeof(before)));
+	estimate = value_of(self->counter, 0);
+	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &after, 1, sizeof(after)));
+	EXPECT_EQ(1, upmc_counter_reads_register(self->counter, 0));
+	EXPECT_EQ(UPMC_STATE_MULTIPLEXED, after.state);
+	EXPECT_EQ(1000, after.count);
+	EXPECT_GE(1000 * before.enabled_ns / before.running_ns, estimate);
+	EXPECT_LE(1000 * after.enabled_ns / after.running_ns, estimate);
+	EXPECT_LT(1000, estimate);
+
+	/* What was multiplexed before a reset does not scale what comes after. */
+	ASSERT_EQ(0, upmc_counter_reset(self->counter));
+	tick(250);
+	EXPECT_EQ(250, value_of(self->counter, 0));
+}
+
+TEST_F(pmu, rotating_counts_never_fall)
+{
+	struct upmc_reading all[12];
+	int64_t last[12] = {};
+	int nr_multiplexed = 0;
+
+	self->counter = upmc_counter_open("{" SIX "," SIX "}:kW", NULL);
+	ASSERT_NE(NULL, self->counter);
+	for (int round = 0; round < 300 || nr_multiplexed < 12; round++) {
+		tick(round % 7 ? 1 : 300);
+		for (unsigned int i = 0; i < 12; i++) {
+			int64_t now = value_of(self->counter, i);
+
+			ASSERT_TRUE(now >= last[i] || (now == -ENODATA && !last[i]));
+			last[i] = now < 0 ? 0 : now;
+		}
+		ASSERT_EQ(12, upmc_counter_read_all(self->counter, all, 12, sizeof(*all)));
+		nr_multiplexed = 0;
+		for (unsigned int i = 0; i < 12; i++)
+			nr_multiplexed += all[i].state == UPMC_STATE_MULTIPLEXED && last[i];
+	}
+}
+
+TEST_F(pmu, eviction_is_an_error_for_good)
+{
+	struct upmc_reading reading;
+	struct upmc_set *hog;
+
+	self->counter = upmc_counter_open("r0:kD", NULL);
+	ASSERT_NE(NULL, self->counter);
+	tick(9);
+	EXPECT_EQ(9, value_of(self->counter, 0));
+	hog = take_the_counters(self->device);
+	EXPECT_EQ(-EBUSY, value_of(self->counter, 0));
+	EXPECT_EQ(NULL, upmc_counter_open("r0:kD", NULL));
+	EXPECT_TRUE(error_has("found no free counter"));
+	upmc_set_close(hog);
+
+	EXPECT_EQ(-EBUSY, upmc_counter_start(self->counter));
+	EXPECT_EQ(-EBUSY, upmc_counter_reset(self->counter));
+	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &reading, 1, sizeof(reading)));
+	EXPECT_EQ(UPMC_STATE_EVICTED, reading.state);
+	EXPECT_EQ(0, reading.flags);
+}
+
+TEST_F(pmu, the_hardware_stops_after_n_events)
+{
+	self->counter = open_with("{r0,r0}:k", (struct upmc_opts){
+		.flags = UPMC_COUNTER_STOPPED, .period = 1 << 20 });
+	ASSERT_NE(NULL, self->counter);
+	for (int64_t period = 100; period <= 300; period += 100) {
+		ASSERT_EQ(0, upmc_counter_reset(self->counter) ||
+			  upmc_counter_set_period(self->counter, 0, period) ||
+			  upmc_counter_refresh(self->counter, 0, 2));
+		tick(2000);
+		EXPECT_EQ(2 * period, value_of(self->counter, 0));
+		EXPECT_EQ(2 * period, value_of(self->counter, 1));
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* From a caller's options to the module's terms. */
+#include <assert.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cgroup.h"
+#include "common/events.h"
+#include "cpus.h"
+#include "device.h"
+#include "error.h"
+#include "events/parse.h"
+#include "opts.h"
+#include "profile.h"
+#include "specimens.h"
+
+#define MIN_OPTS_SIZE	UPMC_END_OF(struct upmc_profile_opts, reserved)
+#define MIN_TARGET_SIZE	(offsetof(struct kpmc_target, place) + KPMC_SYMBOL_SIZE)
+
+static_assert(sizeof(pid_t) == sizeof(__s32), "lists of tasks go to the kernel as they are");
+
+static const struct kpmc_target *target_at(const struct kpmc_target *targets, size_t size,
+					   unsigned int index)
+{
+	return (const void *)((const char *)targets + index * size);
+}
+
+static int check_limit(uint32_t value, uint32_t limit, const char *what)
+{
+	if (value > limit)
+		return upmc_fail(E2BIG, "%u %s are too many: the limit is %u", value, what, limit);
+	return 0;
+}
+
+static int check_opts(const struct upmc_profile_opts *opts, unsigned int nr, size_t size)
+{
+	if ((opts->flags & ~KPMC_PROFILE_PERSIST) || opts->reserved || opts->by > KPMC_BY_CALLER)
+		return upmc_fail(EINVAL, "the profile's options have an unknown flag or value");
+	if (!nr || size < MIN_TARGET_SIZE || size > UINT32_MAX)
+		return upmc_fail(EINVAL, "a profile needs targets, and the size of one");
+	if (!opts->name && (opts->flags & KPMC_PROFILE_PERSIST))
+		return upmc_fail(EINVAL, "a profile that outlives its program needs a name");
+	if (opts->max_keys && opts->by == KPMC_BY_NOTHING)
+		return upmc_fail(EINVAL, "a cap on keys needs something to split the calls by");
+	if (check_limit(nr, KPMC_MAX_TARGETS, "functions") ||
+	    check_limit(opts->nr_pids, KPMC_MAX_TASKS, "processes") ||
+	    check_limit(opts->nr_tids, KPMC_MAX_TASKS, "threads") ||
+	    check_limit(opts->max_keys, KPMC_MAX_KEYS, "keys") ||
+	    check_limit(opts->max_active, KPMC_MAX_ACTIVE, "open calls for one function"))
+		return -errno;
+	return opts->name ? upmc_check_name(opts->name) : 0;
+}
+
+/* In kernel mode a uprobe's own work would dwarf the function's. Returns how many there are now. */
+static int count_user_mode(const struct upmc_events *list, struct kpmc_event *events,
+			   bool keep_originals)
+{
+	int nr = (int)list->nr;
+
+	for (unsigned int i = 0; i < list->nr; i++) {
+		struct kpmc_event *event = &events[i];
+
+		if (!(list->entries[i]->event.flags & UPMC_EVENT_CORE) ||
+		    (event->flags & KPMC_EVENT_MODES))
+			continue;
+		if (keep_originals && nr == KPMC_MAX_EVENTS)
+			return upmc_fail(E2BIG, "%s, and the limit is %d: use fewer",
+					 "with both user and kernel functions each event counts twice",
+					 KPMC_MAX_EVENTS);
+		if (keep_originals) {
+			events[nr] = *event;
+			event = &events[nr++];
+		}
+		event->flags |= KPMC_EVENT_USER;
+	}
+	return nr;
+}
+
+static int copy_events(const struct upmc_events *list, struct kpmc_event *events)
+{
+	int err = upmc_check_nr_events(list->nr);
+
+	for (unsigned int i = 0; !err && i < list->nr; i++)
+		events[i] = upmc_event_for_module(&list->entries[i]->event);
+	return err ? err : (int)list->nr;
+}
+
+static int set_events(struct upmc_profile *profile, const char *text,
+		      const struct kpmc_target *targets, struct kpmc_ioc_profile_open *arg)
+{
+	/* A call that moves to another core type is still one call. */
+	struct upmc_events *list = upmc_parse(text, UPMC_JOIN_TYPES);
+	int nr = list ? copy_events(list, profile->events) : -errno;
+	unsigned int nr_user = 0;
+
+	for (unsigned int i = 0; i < arg->nr_targets; i++)
+		nr_user += target_at(targets, arg->target_size, i)->kind == KPMC_TARGET_USER;
+	profile->has_specimens = nr_user;
+	if (list && nr > 0 && nr_user)
+		nr = count_user_mode(list, profile->events, nr_user < arg->nr_targets);
+	upmc_events_free(list);
+	arg->nr_events = (uint32_t)nr;
+	return nr < 0 ? nr : 0;
+}
+
+static int open_in_kernel(struct upmc_profile *profile, const struct kpmc_target *targets,
+			  struct kpmc_ioc_profile_open *arg)
+{
+	int err = profile->has_specimens ? upmc_open_specimens(arg) : 0;
+
+	if (err)
+		return err;
+	err = upmc_ioctl(profile->device, KPMC_IOC_PROFILE_OPEN, arg);
+	if (profile->has_specimens)
+		close(arg->specimen_fd);
+	if (err)
+		return upmc_explain_profile_open(err, profile, arg, arg->failed_target < 0 ? NULL :
+						 target_at(targets, arg->target_size,
+							   (unsigned int)arg->failed_target));
+	profile->opener = getpid();
+	profile->persists = arg->flags & KPMC_PROFILE_PERSIST;
+	profile->about.id = arg->id;
+	err = upmc_ioctl(profile->device, KPMC_IOC_PROFILE_DESCRIBE, &profile->about);
+	return err ? upmc_explain_profile(err, arg->name, "look up") : 0;
+}
+
+static int open_with(struct upmc_profile *profile, const char *events,
+		     const struct kpmc_target *targets, unsigned int nr, size_t size,
+		     const struct upmc_profile_opts *opts)
+{
+	uint8_t *cpus = calloc(1, upmc_cpus_size(profile->device));
+	struct kpmc_ioc_profile_open arg = {
+		.size = sizeof(arg),
+		.flags = opts->flags,
+		.events = (uintptr_t)profile->events,
+		.event_size = sizeof(*profile->events),
+		.targets = (uintptr_t)targets,
+		.nr_targets = nr,
+		.target_size = (uint32_t)size,
+		.cpus = (uintptr_t)cpus,
+		.cpus_size = opts->cpus ? upmc_cpus_size(profile->device) : 0,
+		.workload = opts->workload,
+		.pids = (uintptr_t)opts->pids,
+		.tids = (uintptr_t)opts->tids,
+		.nr_pids = opts->nr_pids,
+		.nr_tids = opts->nr_tids,
+		.every = opts->every,
+		.by = opts->by,
+		.max_keys = opts->max_keys,
+		.max_active = opts->max_active,
+		.failed_event = -1,
+		.failed_target = -1,
+	};
+	int err = cpus ? set_events(profile, events, targets, &arg) :
+			 upmc_no_memory();
+
+	if (!err && opts->name)
+		err = upmc_copy_name(arg.name, opts->name);
+	if (!err && opts->cpus)
+		err = upmc_parse_cpus(opts->cpus, cpus, profile->device->info.nr_cpus);
+	if (!err && opts->cgroup)
+		err = upmc_cgroup_id(opts->cgroup, &arg.cgroup);
+	if (!err)
+		err = open_in_kernel(profile, targets, &arg);
+	free(cpus);
+	return err;
+}
+
+struct upmc_profile *upmc_profile_open(struct upmc_device *device, const char *events,
+				       const struct kpmc_target *targets, unsigned int nr,
+				       size_t size, const struct upmc_profile_opts *opts)
+{
+	struct upmc_profile_opts ours;
+	struct upmc_profile *profile;
+
+	if (upmc_copy_opts(&ours, sizeof(ours), MIN_OPTS_SIZE, opts) || check_opts(&ours, nr, size))
+		return NULL;
+	profile = upmc_profile_new(device);
+	if (!profile)
+		return NULL;
+	return upmc_profile_or_null(profile, open_with(profile, events, targets, nr, size, &ours));
+}

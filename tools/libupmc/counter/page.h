@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The arithmetic of an event's mapped page. Only the counted thread may use it:
+ * the kernel then changes the page only in interrupts of the reader, so that the
+ * lock needs no more than compiler barriers.
+ */
+#ifndef UPMC_COUNTER_PAGE_H
+#define UPMC_COUNTER_PAGE_H
+
+#include <upmc.h>
+
+#include "registers.h"
+
+/* Whether the event is in register @number, and we may read that. */
+static upmc_always_inline bool
+upmc_page_in_register(const volatile struct perf_event_mmap_page *page, uint32_t *number)
+{
+	/* Index 0, for none, wraps around. */
+	*number = page->index - 1;
+	return *number < UPMC_NR_REGISTERS && page->cap_user_rdpmc;
+}
+
+/* The kernel starts a register below zero, and it is narrower than the count. */
+static upmc_always_inline uint64_t
+upmc_page_count(const volatile struct perf_event_mmap_page *page, uint64_t raw)
+{
+	unsigned int unused = -(unsigned int)page->pmc_width % 64;
+
+	return page->offset + (uint64_t)((int64_t)(raw << unused) >> unused);
+}
+
+/* Nanoseconds since the page's times were true. Needs cap_user_time. */
+static inline uint64_t upmc_page_age_ns(const volatile struct perf_event_mmap_page *page,
+					uint64_t clock)
+{
+	if (page->cap_user_time_short)
+		clock = page->time_cycles + ((clock - page->time_cycles) & page->time_mask);
+	return page->time_offset +
+	       (uint64_t)((unsigned __int128)clock * page->time_mult >> page->time_shift);
+}
+
+#endif

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Reading a counter: from its register if that is safe, and else through the kernel. */
+#include <sys/param.h>
+
+#include "error.h"
+#include "page.h"
+#include "read.h"
+#include "system.h"
+#include "totals.h"
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+
+static __thread uint64_t thread_token;
+
+uint64_t upmc_thread_token(void)
+{
+	static uint64_t last;
+
+	if (!thread_token)
+		thread_token = __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
+	return thread_token;
+}
+
+static const volatile struct perf_event_mmap_page *own_page(const struct upmc_counter *counter,
+							    unsigned int index)
+{
+	return counter->direct->owner == thread_token ? counter->direct->slots[index].page : NULL;
+}
+
+static bool read_page(const volatile struct perf_event_mmap_page *page, struct upmc_reading *totals)
+{
+	uint32_t lock, number;
+
+	do {
+		uint64_t age_ns;
+
+		lock = page->lock;
+		if (!upmc_page_in_register(page, &number) || !page->cap_user_time)
+			return false;
+		age_ns = upmc_page_age_ns(page, upmc_read_clock());
+		*totals = (struct upmc_reading){
+			.count = upmc_page_count(page, upmc_read_register(number)),
+			.enabled_ns = page->time_enabled + age_ns,
+			.running_ns = page->time_running + age_ns,
+		};
+	} while (page->lock != lock);
+	return true;
+}
+
+/* Fills one for each of the team's items, and says which of their bases apply. */
+static int read_since_reset(struct upmc_counter *counter, const struct upmc_team *team,
+			    struct upmc_reading *readings, unsigned int *generation)
+{
+	do {
+		int err;
+
+		*generation = __atomic_load_n(&counter->generation, __ATOMIC_ACQUIRE);
+		err = upmc_read_team(counter, team, UPMC_END, readings);
+		if (err)
+			return err;
+		for (unsigned int i = 0; i < team->nr_items; i++) {
+			const struct upmc_base *bases = counter->items[team->first_item + i].bases;
+
+			readings[i] = upmc_reading_since(&readings[i], &bases[*generation % 2].totals);
+		}
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	} while (__atomic_load_n(&counter->generation, __ATOMIC_RELAXED) != *generation);
+	return 0;
+}
+
+static bool read_page_since_reset(struct upmc_counter *counter, unsigned int index,
+				  struct upmc_reading *reading, unsigned int *generation)
+{
+	const volatile struct perf_event_mmap_page *page = own_page(counter, index);
+	const struct upmc_reading *base;
+	struct upmc_reading totals;
+
+	*generation = __atomic_load_n(&counter->generation, __ATOMIC_ACQUIRE);
+	base = &counter->items[index].bases[*generation % 2].totals;
+	/* The page's clock may be a few nanoseconds behind the kernel's. */
+	if (!page || !read_page(page, &totals) || totals.running_ns <= base->running_ns)
+		return false;
+	*reading = upmc_reading_since(&totals, base);
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return __atomic_load_n(&counter->generation, __ATOMIC_RELAXED) == *generation;
+}
+
+/* Callers subtract one reading from the next, and a scaled count can fall. */
+static uint64_t never_lower(uint64_t *highest, uint64_t estimate)
+{
+	uint64_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
+
+	while (seen < estimate && !__atomic_compare_exchange_n(highest, &seen, estimate, true,
+							       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		continue;
+	return MAX(seen, estimate);
+}
+
+static __attribute__((noinline)) int read_slowly(struct upmc_counter *counter, unsigned int index,
+						 uint64_t *value)
+{
+	struct upmc_reading readings[UPMC_MAX_GROUP], *reading = readings;
+	int err = upmc_counter_check(counter, index);
+	struct upmc_counted_item *item;
+	unsigned int generation;
+
+	if (err)
+		return err;
+	item = &counter->items[index];
+	if (!read_page_since_reset(counter, index, reading, &generation)) {
+		err = read_since_reset(counter, item->team, readings, &generation);
+		reading += index - item->team->first_item;
+	}
+	if (err)
+		return err;
+	if (reading->state == UPMC_STATE_EVICTED)
+		return upmc_fail_evicted(counter, index);
+	if (!(reading->flags & UPMC_READING_COUNTED))
+		return upmc_fail(ENODATA, "'%s' has not had a hardware counter yet: %s",
+				 item->event->item_name, "count fewer events, or for longer");
+	*value = reading->state != UPMC_STATE_MULTIPLEXED ? reading->count :
+		 never_lower(&item->bases[generation % 2].highest, upmc_reading_estimate(reading));
+	return 0;
+}
+
+/* Only the usual case: the counted thread, a register, and no multiplexing so far. */
+int upmc_counter_read(struct upmc_counter *counter, unsigned int index, uint64_t *value)
+{
+	const struct upmc_direct *direct = counter->direct;
+	const volatile struct perf_event_mmap_page *page;
+	uint32_t lock, number;
+	uint64_t base, count;
+
+	if (!likely(index < direct->nr_items && direct->owner == thread_token))
+		goto slowly;
+	page = direct->slots[index].page;
+	/* Before the register, or a reset by another thread could leave it the larger. */
+	base = __atomic_load_n(&direct->slots[index].base, __ATOMIC_RELAXED);
+	if (!likely(page))
+		goto slowly;
+	lock = page->lock;
+	if (!likely(page->time_enabled == page->time_running) ||
+	    !likely(upmc_page_in_register(page, &number)))
+		goto slowly;
+	count = upmc_page_count(page, upmc_read_register(number));
+	if (!likely(page->lock == lock))
+		goto slowly;
+	*value = count - base;
+	return 0;
+slowly:
+	return read_slowly(counter, index, value);
+}
+
+int upmc_counter_read_all(struct upmc_counter *counter, struct upmc_reading *readings,
+			  unsigned int nr, size_t size)
+{
+	bool stopped = __atomic_load_n(&counter->stopped, __ATOMIC_RELAXED);
+	int err = upmc_counter_check(counter, 0);
+	char *out = (char *)readings;
+
+	if (err)
+		return err;
+	if (size < sizeof(*readings))
+		return upmc_fail(EINVAL, "%zu bytes are too few for a reading", size);
+	if (nr < counter->nr_items)
+		return upmc_fail(EMSGSIZE, "the counter needs room for %u readings",
+				 counter->nr_items);
+	for (unsigned int t = 0; t < counter->nr_teams; t++) {
+		struct upmc_reading team[UPMC_MAX_GROUP];
+		unsigned int generation;
+
+		err = read_since_reset(counter, &counter->teams[t], team, &generation);
+		if (err)
+			return err;
+		for (unsigned int i = 0; i < counter->teams[t].nr_items; i++, out += size) {
+			if (stopped && team[i].state == UPMC_STATE_COUNTING)
+				team[i].state = UPMC_STATE_STOPPED;
+			memset(out, 0, size);
+			memcpy(out, &team[i], sizeof(team[i]));
+		}
+	}
+	return (int)counter->nr_items;
+}
+
+static const char *why_no_register(const struct upmc_counter *counter, unsigned int index)
+{
+	const volatile struct perf_event_mmap_page *page = own_page(counter, index);
+	uint64_t allowed;
+	uint32_t number;
+
+	if (counter->items[index].no_register)
+		return counter->items[index].no_register;
+	if (!page)
+		return "only the counted thread can read its registers";
+	if (upmc_page_in_register(page, &number))
+		return page->cap_user_time || page->time_enabled == page->time_running ? NULL :
+		       "it is multiplexed, and the kernel's clock cannot be read from user mode";
+	if (!upmc_read_number(&allowed, UPMC_REGISTER_SWITCH) && !allowed)
+		return "user mode may not read counters: write 1 to " UPMC_REGISTER_SWITCH;
+	return page->cap_user_rdpmc ? "it is stopped, or waiting for a hardware counter" :
+				      "its PMU cannot be read from user mode";
+}
+
+int upmc_counter_reads_register(struct upmc_counter *counter, unsigned int index)
+{
+	int err = upmc_counter_check(counter, index), saved_errno = errno;
+	const char *why = err ? NULL : why_no_register(counter, index);
+
+	if (why)
+		upmc_fail(0, "'%s' is read with read(2): %s", counter->items[index].event->item_name,
+			  why);
+	errno = saved_errno;
+	return err ? err : !why;
+}

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cpus.h"
+#include "error.h"
+#include "perf.h"
+#include "registers.h"
+#include "team.h"
+#include "totals.h"
+
+/* One kernel group. */
+struct plan {
+	const struct upmc_event *members[UPMC_MAX_GROUP];
+	unsigned int nr_members;
+	unsigned int flags;		/* of all its members */
+	struct upmc_scope scope;
+	enum upmc_sharing sharing;
+};
+
+static const char *why_no_register(const struct upmc_opening *opening, const struct plan *plan,
+				   const struct upmc_event *event,
+				   const struct perf_event_attr *attr)
+{
+	if (opening->opts.flags & UPMC_COUNTER_SYSCALL)
+		return "UPMC_COUNTER_SYSCALL asks for that";
+	if (!(event->flags & UPMC_EVENT_CORE) || !upmc_register_holds_count(attr))
+		return "no register of the CPU holds its count";
+	if (plan->scope.tid && plan->scope.tid != gettid())
+		return "it counts another thread";
+	if (attr->inherit)
+		return "the kernel has to add up the children";
+	/* The thread could move to another type between the page and the register. */
+	if (plan->flags & UPMC_EVENT_ONE_TYPE)
+		return "this machine has several core types";
+	/* Unthrottling can leave the page's offset wrong by the register's range. */
+	return attr->sample_period ? "it has a period" : NULL;
+}
+
+static void describe(const struct upmc_opening *opening, const struct plan *plan, unsigned int n,
+		     struct perf_event_attr *attr)
+{
+	const struct upmc_event *event = plan->members[n];
+
+	if (opening->attrs) {
+		*attr = opening->attrs[event->item];
+		attr->type = event->type;
+		attr->config = event->config;
+	} else {
+		upmc_perf_describe(event, attr);
+		/* The kernel takes these from the leader alone. */
+		attr->pinned = !n && (plan->flags & UPMC_EVENT_PINNED);
+		attr->exclusive = !n && (plan->flags & UPMC_EVENT_EXCLUSIVE);
+	}
+	/* Its times cannot tell multiplexing from being on another type. */
+	attr->pinned |= !n && plan->sharing == UPMC_NOW_AND_THEN;
+	attr->disabled = !n;
+	attr->inherit |= opening->counter->inherits && plan->scope.tid >= 0;
+	attr->read_format = upmc_read_format(plan->nr_members);
+	if (!event->item && opening->opts.period) {
+		attr->sample_period = opening->opts.period;
+		attr->freq = 0;
+	}
+}
+
+/* Returns -1, with no message, where the ordinary way may still work. */
+static int open_for_register(struct perf_event_attr attr, const struct plan *plan, int leader)
+{
+	attr.config1 |= UPMC_WANT_REGISTER;
+	return UPMC_WANT_REGISTER ? upmc_perf_open(&attr, plan->scope.tid, -1, leader) : -1;
+}
+
+static void map_page(struct upmc_counter *counter, const struct upmc_part *part)
+{
+	void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, part->fd, 0);
+
+	if (page == MAP_FAILED)
+		counter->items[part->item].no_register =
+			"its page cannot be mapped: raise kernel.perf_event_mlock_kb";
+	else
+		counter->direct->slots[part->item].page = page;
+}
+
+static int open_member(const struct upmc_opening *opening, const struct plan *plan, unsigned int n)
+{
+	struct upmc_counter *counter = opening->counter;
+	struct upmc_part *part = &counter->parts[counter->nr_parts];
+	const struct upmc_event *event = plan->members[n];
+	struct upmc_counted_item *item = &counter->items[event->item];
+	int leader = n ? (part - n)->fd : -1, fd = -1;
+	struct perf_event_attr attr;
+
+	describe(opening, plan, n, &attr);
+	item->overflows = attr.sample_period;
+	item->no_register = why_no_register(opening, plan, event, &attr);
+	if (item->overflows && upmc_check_period(attr.sample_period))
+		return -errno;
+	if (!item->no_register)
+		fd = open_for_register(attr, plan, leader);
+	if (fd < 0)
+		fd = upmc_perf_open_event(event, &attr, !opening->attrs, plan->scope, leader);
+	if (fd < 0)
+		return fd;
+
+	*part = (struct upmc_part){
+		.fd = fd,
+		.item = event->item,
+		.nr_members = n ? 0 : plan->nr_members,
+		.pinned = attr.pinned,
+	};
+	counter->nr_parts++;
+	if (!item->no_register)
+		map_page(counter, part);
+	return 0;
+}
+
+/*
+ * arm64 leaves a stopped leader out when it checks that a group fits, and would accept
+ * one that can never run. There, a twin of the leader joins for a moment.
+ */
+static int check_room_for_leader(const struct upmc_opening *opening, const struct plan *plan)
+{
+	const struct upmc_counter *counter = opening->counter;
+	int leader = counter->parts[counter->nr_parts - plan->nr_members].fd, fd;
+	struct perf_event_attr twin;
+
+	describe(opening, plan, 0, &twin);
+	if (!UPMC_OVERLOOKS_LEADER || plan->nr_members == 1 || twin.enable_on_exec ||
+	    !(plan->members[0]->flags & UPMC_EVENT_CORE))
+		return 0;
+	twin.disabled = 0;
+	twin.pinned = 0;
+	twin.exclusive = 0;
+	fd = upmc_perf_open_event(plan->members[0], &twin, !opening->attrs, plan->scope, leader);
+	if (fd < 0)
+		return fd;
+	close(fd);
+	return 0;
+}
+
+static int open_group(const struct upmc_opening *opening, const struct plan *plan)
+{
+	struct upmc_counter *counter = opening->counter;
+	struct upmc_part *parts = reallocarray(counter->parts,
+					       counter->nr_parts + plan->nr_members, sizeof(*parts));
+	int err = 0;
+
+	if (!parts)
+		return upmc_no_memory();
+	counter->parts = parts;
+	for (unsigned int n = 0; !err && n < plan->nr_members; n++)
+		err = open_member(opening, plan, n);
+	return err ?: check_room_for_leader(opening, plan);
+}
+
+/* Two core types never have the same CPUs, and two uncore PMUs may. */
+static bool same_pmu(const struct upmc_event *a, const struct upmc_event *b)
+{
+	return a->cpus && b->cpus && !strcmp(a->cpus, b->cpus) &&
+	       (a->type == b->type || (a->flags & b->flags & UPMC_EVENT_ONE_TYPE));
+}
+
+int upmc_fail_group_size(void)
+{
+	return upmc_fail(E2BIG, "a group holds at most %d events", UPMC_MAX_GROUP);
+}
+
+struct range {
+	struct upmc_entry *const *entries;
+	unsigned int nr;
+};
+
+/* @model stands for a PMU. Events that count anywhere join each core type's group. */
+static int open_on_pmu(const struct upmc_opening *opening, struct range range,
+		       const struct upmc_event *model, enum upmc_sharing sharing)
+{
+	struct plan plan = { .scope = { (pid_t)opening->opts.tid, -1 }, .sharing = sharing };
+	int err = 0;
+
+	for (unsigned int i = 0; i < range.nr; i++) {
+		const struct upmc_event *event = &range.entries[i]->event;
+
+		if (event->cpus && !same_pmu(event, model))
+			continue;
+		if (plan.nr_members == UPMC_MAX_GROUP)
+			return upmc_fail_group_size();
+		plan.members[plan.nr_members++] = event;
+		plan.flags |= event->flags;
+	}
+	if (!(model->flags & UPMC_EVENT_UNCORE))
+		return open_group(opening, &plan);
+	if (!*model->cpus)
+		return upmc_fail(ENODEV, "no online CPU counts '%s'", model->name);
+	upmc_for_each_cpu(cpu, model->cpus) {
+		plan.scope = (struct upmc_scope){ .tid = -1, .cpu = cpu };
+		err = err ?: open_group(opening, &plan);
+	}
+	return err;
+}
+
+static bool is_first_on_pmu(struct range range, unsigned int n)
+{
+	for (unsigned int i = 0; i < n; i++)
+		if (same_pmu(&range.entries[i]->event, &range.entries[n]->event))
+			return false;
+	return range.entries[n]->event.cpus;
+}
+
+static int choose_sharing(struct range range, enum upmc_sharing *sharing)
+{
+	*sharing = UPMC_SIDE_BY_SIDE;
+	for (unsigned int i = 0; i < range.nr; i++) {
+		const struct upmc_event *event = &range.entries[i]->event;
+
+		if ((event->flags ^ range.entries[0]->event.flags) & UPMC_EVENT_UNCORE)
+			return upmc_fail(EINVAL, "'%s' cannot be in one group with '%s': %s",
+					 event->name, range.entries[0]->name,
+					 "one counts for a thread, and one for the machine");
+		if ((event->flags & UPMC_EVENT_ONE_TYPE) && *sharing != UPMC_NOW_AND_THEN)
+			*sharing = event->flags & UPMC_EVENT_EACH_TYPE ? UPMC_IN_TURN :
+									 UPMC_NOW_AND_THEN;
+	}
+	return 0;
+}
+
+int upmc_open_team(const struct upmc_opening *opening, unsigned int first, unsigned int end)
+{
+	struct upmc_counter *counter = opening->counter;
+	const struct range range = { counter->events->entries + first, end - first };
+	struct upmc_team *team = &counter->teams[counter->nr_teams++];
+	int err = choose_sharing(range, &team->sharing);
+
+	team->first_item = range.entries[0]->event.item;
+	team->nr_items = range.entries[range.nr - 1]->event.item + 1 - team->first_item;
+	team->first_part = counter->nr_parts;
+	if (!err && team->nr_items > UPMC_MAX_GROUP)
+		err = upmc_fail_group_size();
+	for (unsigned int i = range.nr; i--;) {
+		counter->items[range.entries[i]->event.item].event = &range.entries[i]->event;
+		counter->items[range.entries[i]->event.item].team = team;
+	}
+
+	for (unsigned int i = 0; !err && i < range.nr; i++)
+		if (is_first_on_pmu(range, i))
+			err = open_on_pmu(opening, range, &range.entries[i]->event, team->sharing);
+	if (!err && counter->nr_parts == team->first_part)
+		err = open_on_pmu(opening, range, &range.entries[0]->event, team->sharing);
+	team->nr_parts = counter->nr_parts - team->first_part;
+	return err;
+}

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "counts.h"
+#include "text.h"
+
+void series_add(struct series *series, long double value)
+{
+	long double distance = value - series->mean;
+
+	series->mean += distance / ++series->nr;
+	series->squares += distance * (value - series->mean);
+}
+
+double series_error(const struct series *series)
+{
+	return series->nr < 2 ? 0 : sqrt((double)(series->squares / (series->nr - 1) / series->nr));
+}
+
+double series_error_percent(const struct series *series)
+{
+	return series->mean > 0 ? 100 * series_error(series) / (double)series->mean : 0;
+}
+
+static bool shares_row(const struct upmc_event *event, const struct upmc_event *previous)
+{
+	return previous && previous->item == event->item && !(event->flags & UPMC_EVENT_ONE_TYPE);
+}
+
+static unsigned int count_places(const struct meter *meter)
+{
+	const struct upmc_set *set = meter->banks[0].set;
+	int last = 0;
+
+	for (int cpu = 0; meter->options->per_cpu && cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
+		last = cpu;
+	return (unsigned int)last + 1;
+}
+
+void counts_init(struct counts *counts, const struct meter *meter)
+{
+	unsigned int nr_events = upmc_events_count(meter->events);
+	const struct upmc_event *previous = NULL;
+
+	counts->options = meter->options;
+	counts->events = meter->events;
+	counts->row_of = allocate(nr_events, sizeof(*counts->row_of));
+	counts->nr_places = count_places(meter);
+	counts->lines = allocate((size_t)nr_events * counts->nr_places, sizeof(*counts->lines));
+	for (unsigned int i = 0; i < nr_events; i++) {
+		const struct upmc_event *event = upmc_events_get(meter->events, i);
+		bool shared = shares_row(event, previous);
+
+		counts->nr_rows += !shared;
+		counts->row_of[i] = counts->nr_rows - 1;
+		for (unsigned int place = 0; place < counts->nr_places; place++)
+			*line_at(counts, counts->row_of[i], place) = (struct line){
+				.event = event,
+				.name = shared ? event->item_name : event->name,
+				.cpu = meter->options->per_cpu ? (int)place : -1,
+			};
+		previous = event;
+	}
+}
+
+void counts_free(struct counts *counts)
+{
+	free(counts->row_of);
+	free(counts->lines);
+}
+
+/*
+ * A thread's event on one core type rests while the thread is on another, and that
+ * is no multiplexing. Sets @whole to the times of all the types together, if the
+ * bank has them all.
+ */
+static bool join_types(const struct counts *counts, const struct bank *bank,
+		       const struct upmc_event *event, const struct upmc_reading *readings,
+		       struct upmc_reading *whole)
+{
+	uint64_t running_ns = 0, enabled_ns = UINT64_MAX;
+
+	for (unsigned int i = 0; i < bank->nr_events; i++) {
+		if (upmc_events_get(counts->events, bank->events[i])->item != event->item)
+			continue;
+		if (!(event->flags & UPMC_EVENT_EACH_TYPE) ||
+		    readings[i].state == UPMC_STATE_UNSUPPORTED ||
+		    readings[i].state == UPMC_STATE_EVICTED)
+			return false;
+		running_ns += readings[i].running_ns;
+		enabled_ns = MIN(enabled_ns, readings[i].enabled_ns);
+	}
+	whole->enabled_ns = MAX(enabled_ns, running_ns);
+	whole->running_ns = running_ns;
+	if (running_ns)
+		whole->flags |= UPMC_READING_COUNTED;
+	return true;
+}
+
+static void add_reading(struct line *line, const struct upmc_reading *own,
+			const struct upmc_reading *whole, bool may_scale)
+{
+	struct tally *tally = &line->tally;
+
+	tally->is_evicted |= own->state == UPMC_STATE_EVICTED;
+	tally->enabled_ns += whole->enabled_ns;
+	tally->counted_ns += whole->running_ns;
+	tally->running_ns += own->running_ns;
+	line->has_run |= own->flags & UPMC_READING_COUNTED;
+	line->is_unscaled |= !may_scale && whole->running_ns < whole->enabled_ns;
+	if (!(whole->flags & UPMC_READING_COUNTED))
+		return;
+	tally->has_count = true;
+	tally->known_ns += whole->enabled_ns;
+	tally->estimate += may_scale ? upmc_reading_estimate(whole) : whole->count;
+}
+
+static void add_bank(const struct bank *bank, int cpu, const struct upmc_reading *readings,
+		     void *data)
+{
+	const struct counts *counts = data;
+
+	for (unsigned int i = 0; i < bank->nr_events; i++) {
+		const struct upmc_event *event = upmc_events_get(counts->events, bank->events[i]);
+		struct line *line = line_at(counts, counts->row_of[bank->events[i]],
+					    counts->options->per_cpu ? (unsigned int)cpu : 0);
+		bool is_due = bank->tid || upmc_event_counts_on(event, cpu), may_scale = true;
+		enum upmc_state state = readings[i].state;
+		struct upmc_reading whole = readings[i];
+
+		line->is_due |= is_due;
+		line->is_online |= state != UPMC_STATE_OFFLINE;
+		line->is_supported |= state != UPMC_STATE_UNSUPPORTED && state != UPMC_STATE_OFFLINE;
+		line->is_partial |= is_due && state == UPMC_STATE_UNSUPPORTED &&
+				    !(event->flags & UPMC_EVENT_UNCORE);
+		line->is_system_wide = !bank->tid && !counts_cpus(counts->options);
+		if (bank->tid && (event->flags & UPMC_EVENT_ONE_TYPE))
+			may_scale = join_types(counts, bank, event, readings, &whole);
+		add_reading(line, &readings[i], &whole, may_scale);
+	}
+}
+
+static void end_run(struct line *line)
+{
+	const struct tally *tally = &line->tally;
+	long double estimate = tally->estimate;
+
+	/* A CPU or thread that never got the hardware is taken to be like the others. */
+	if (!line->is_unscaled && tally->known_ns && tally->known_ns < tally->enabled_ns)
+		estimate = estimate * tally->enabled_ns / tally->known_ns;
+	if (tally->has_count && !tally->is_evicted)
+		series_add(&line->count, estimate);
+	series_add(&line->running_ns, tally->running_ns);
+	series_add(&line->share, tally->is_evicted ? 0 : !tally->enabled_ns ? 1 :
+				 (long double)tally->counted_ns / tally->enabled_ns);
+	line->was_evicted |= tally->is_evicted;
+	line->tally = (struct tally){};
+}
+
+#define for_each_line(counts, line)				\
+	for (struct line *line = (counts)->lines;		\
+	     line < line_at(counts, (counts)->nr_rows, 0); line++)
+
+int counts_add_run(struct counts *counts, struct meter *meter)
+{
+	int status = meter_visit(meter, add_bank, counts);
+
+	for_each_line(counts, line)
+		end_run(line);
+	return status;
+}
+
+void counts_clear(struct counts *counts)
+{
+	for_each_line(counts, line)
+		*line = (struct line){ .event = line->event, .name = line->name, .cpu = line->cpu };
+	counts->elapsed = (struct series){};
+}
+
+static bool is_item_due(const struct counts *counts, unsigned int item)
+{
+	for_each_line(counts, line)
+		if (line->event->item == item && line->is_due)
+			return true;
+	return false;
+}
+
+bool is_shown(const struct counts *counts, unsigned int row, unsigned int place)
+{
+	const struct line *line = line_at(counts, row, place);
+
+	if (line->has_run)
+		return true;
+	if (line->is_due)
+		return line->is_online || line->cpu < 0 || counts->options->cpus;
+	return line->is_online && !is_item_due(counts, line->event->item);
+}
+
+bool counts_any_value(const struct counts *counts)
+{
+	for_each_line(counts, line)
+		if (has_value(line))
+			return true;
+	return false;
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is reported: a line for each event, or for each event on each CPU. */
+#ifndef PMCCTL_STAT_COUNTS_H
+#define PMCCTL_STAT_COUNTS_H
+
+#include "meter.h"
+
+/* The mean and spread of a figure over several runs. */
+struct series {
+	unsigned int nr;
+	long double mean;
+	long double squares;		/* the sum of squared distances from it */
+};
+
+void series_add(struct series *series, long double value);
+/* The standard error of the mean, which is what perf shows. */
+double series_error(const struct series *series);
+double series_error_percent(const struct series *series);
+
+/* One run or interval, summed over CPUs or threads. */
+struct tally {
+	long double estimate;
+	uint64_t enabled_ns;
+	uint64_t known_ns;		/* of that, what the estimate stands for */
+	uint64_t counted_ns;		/* and what was really counted, on any core type */
+	uint64_t running_ns;
+	bool has_count;
+	bool is_evicted;
+};
+
+struct line {
+	const struct upmc_event *event;
+	const char *name;
+	int cpu;			/* or -1 */
+	struct tally tally;
+
+	/* Over the runs, or in the last interval. */
+	struct series count;
+	struct series running_ns;
+	struct series share;		/* of the time, from 0 to 1 */
+	bool has_run;
+	bool was_evicted;
+
+	/* What the readings have shown of where it counts. */
+	bool is_due;			/* on a CPU or thread that it is meant for */
+	bool is_supported;
+	bool is_partial;
+	bool is_online;
+	bool is_unscaled;		/* it missed time, but maybe only on other core types */
+	bool is_system_wide;		/* in a count of tasks */
+};
+
+struct counts {
+	const struct options *options;
+	const struct upmc_events *events;
+	unsigned int *row_of;		/* by event: uncore instances share a row */
+	unsigned int nr_rows;
+	unsigned int nr_places;		/* with -A, a place is a CPU's number */
+	struct line *lines;		/* by row, then by place */
+
+	struct series elapsed;		/* in seconds, as are the next three */
+	struct series user;
+	struct series system;
+	double time;			/* at which the interval ended */
+};
+
+static inline struct line *line_at(const struct counts *counts, unsigned int row,
+				   unsigned int place)
+{
+	return &counts->lines[(size_t)row * counts->nr_places + place];
+}
+
+static inline bool has_value(const struct line *line)
+{
+	return line->has_run && line->count.nr;
+}
+
+void counts_init(struct counts *counts, const struct meter *meter);
+void counts_free(struct counts *counts);
+
+/* Adds what the meter has counted since the last time, as one more run. */
+int counts_add_run(struct counts *counts, struct meter *meter);
+/* Forgets the runs so far, for the next interval. */
+void counts_clear(struct counts *counts);
+
+/* False for a core type or uncore CPU that is not in question, and a CPU that is offline. */
+bool is_shown(const struct counts *counts, unsigned int row, unsigned int place);
+bool counts_any_value(const struct counts *counts);
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The figure that perf derives from a count, and prints beside it. */
+#ifndef PMCCTL_STAT_METRIC_H
+#define PMCCTL_STAT_METRIC_H
+
+#include "counts.h"
+
+struct metric {
+	double value;
+	int decimals;
+	char unit[160];		/* empty if there is none */
+};
+
+struct metric metric_of(const struct counts *counts, unsigned int row, unsigned int place);
+
+#endif

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl stat: count a command, running tasks, or CPUs. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "output.h"
+#include "print.h"
+#include "text.h"
+#include "watch.h"
+
+#define DEFAULT_EVENTS \
+	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
+
+struct stat_run {
+	const struct options *options;
+	struct meter meter;
+	struct counts counts;
+	struct output output;
+	struct workload workload;
+	double start;		/* of the run */
+	unsigned int nr_views;
+	bool has_counted;
+	bool has_failed;	/* to read or to write */
+};
+
+static void print_view(FILE *out, const void *data)
+{
+	const struct stat_run *run = data;
+
+	if (!run->nr_views)
+		print_title(out, &run->counts);
+	print_lines(out, &run->counts);
+	print_times(out, &run->counts);
+}
+
+static void print_only_lines(FILE *out, const void *counts)
+{
+	print_lines(out, counts);
+}
+
+static int view(struct stat_run *run, bool is_last)
+{
+	run->has_counted |= counts_any_value(&run->counts);
+	run->has_failed |= output_write(&run->output, print_view, run, is_last);
+	run->nr_views++;
+	return run->has_failed;
+}
+
+/* Ends a run or an interval at @now. */
+static int take_counts(struct stat_run *run, double now)
+{
+	struct counts *counts = &run->counts;
+	double since = run->options->interval_ms ? counts->time : 0;
+
+	if (run->options->interval_ms)
+		counts_clear(counts);
+	counts->time = now - run->start;
+	series_add(&counts->elapsed, counts->time - since);
+	run->has_failed |= counts_add_run(counts, &run->meter);
+	return run->has_failed;
+}
+
+static int view_interval(void *data)
+{
+	return take_counts(data, now_seconds()) || view(data, false);
+}
+
+/* A core type that has none of the CPUs of -C is not missed. */
+static bool is_missed(const struct stat_run *run, const bool *supported, unsigned int index)
+{
+	const struct upmc_event *event = upmc_events_get(run->meter.events, index);
+	bool is_due = !run->options->cpus, has_other = false;
+	const struct upmc_set *set = run->meter.banks[0].set;
+
+	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
+		is_due |= upmc_event_counts_on(event, cpu);
+	for (unsigned int i = 0; i < upmc_events_count(run->meter.events); i++)
+		has_other |= supported[i] && upmc_events_get(run->meter.events, i)->item == event->item;
+	return !supported[index] && (is_due || !has_other);
+}
+
+/* Refuses before the command runs if a group is not whole, or nothing can be counted. */
+static int judge_support(struct stat_run *run, const bool *supported)
+{
+	unsigned int nr = upmc_events_count(run->meter.events);
+	const struct upmc_event *first_missed = NULL;
+	bool any = false;
+
+	for (unsigned int i = 0; i < nr; i++) {
+		const struct upmc_event *event = upmc_events_get(run->meter.events, i);
+
+		any |= supported[i];
+		if (supported[i] || !is_missed(run, supported, i))
+			continue;
+		if (event->group)
+			return complain("a group is counted whole or not at all: %s",
+					meter_why_unsupported(&run->meter, event));
+		first_missed = first_missed ? first_missed : event;
+	}
+	if (!any) {
+		/* Scripts expect their lines all the same. */
+		if (!counts_add_run(&run->counts, &run->meter))
+			output_write(&run->output, print_only_lines, &run->counts, true);
+		return complain("nothing can be counted: %s",
+				meter_why_unsupported(&run->meter, first_missed));
+	}
+	/* Not into the lines that a script reads from standard error. */
+	if (first_missed && run->options->events &&
+	    (prints_table(run->options) || run->options->output))
+		complain("note: %s", meter_why_unsupported(&run->meter, first_missed));
+	return 0;
+}
+
+static int begin_first_run(struct stat_run *run)
+{
+	bool *supported = allocate(upmc_events_count(run->meter.events), sizeof(*supported));
+	int status;
+
+	counts_init(&run->counts, &run->meter);
+	status = meter_find_supported(&run->meter, supported) ?: judge_support(run, supported);
+	free(supported);
+	return status;
+}
+
+static double seconds_between(struct timeval from, struct timeval to)
+{
+	return (double)(to.tv_sec - from.tv_sec) + (double)(to.tv_usec - from.tv_usec) / 1e6;
+}
+
+/* Returns the workload's status. */
+static int measure(struct stat_run *run)
+{
+	struct rusage before, after;
+	double end;
+	int status;
+
+	getrusage(RUSAGE_CHILDREN, &before);
+	status = watch(&run->workload, run->options, view_interval, run);
+	end = now_seconds();
+	run->has_failed |= meter_stop(&run->meter);
+	if (!run->has_failed)
+		take_counts(run, end);
+	if (status == WORKLOAD_RUNS)
+		return run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
+
+	getrusage(RUSAGE_CHILDREN, &after);
+	if (!counts_cpus(run->options) && !counts_running_tasks(run->options)) {
+		series_add(&run->counts.user, seconds_between(before.ru_utime, after.ru_utime));
+		series_add(&run->counts.system, seconds_between(before.ru_stime, after.ru_stime));
+	}
+	return status;
+}
+
+/* Returns a status if it did not get as far as the workload's, which goes to @outcome. */
+static int run_once(struct stat_run *run, int *outcome)
+{
+	int status = workload_prepare(&run->workload, run->options->args);
+
+	if (status)
+		return status;
+	status = meter_open(&run->meter, run->workload.pid);
+	if (!status && !run->counts.lines)
+		status = begin_first_run(run);
+	status = status ?: meter_start(&run->meter);
+	run->start = now_seconds();
+	if (status)
+		workload_cancel(&run->workload);
+	status = status ?: workload_release(&run->workload);
+	if (!status)
+		*outcome = measure(run);
+	meter_close(&run->meter);
+	return status;
+}
+
+static int count(struct stat_run *run)
+{
+	const struct options *options = run->options;
+	int status = 0, first_outcome = 0;
+
+	/* A run that fails is counted like any other, but a signal ends the series. */
+	do {
+		int outcome = 0;
+
+		status = run_once(run, &outcome);
+		first_outcome = first_outcome ?: outcome;
+	} while (!status && !run->has_failed && !run->workload.was_signalled &&
+		 run->counts.elapsed.nr < options->repeat);
+
+	if (run->counts.elapsed.nr && !run->has_failed && !view(run, true) && !run->has_counted)
+		run->has_failed = complain("nothing was counted: %s", counts_running_tasks(options) ?
+					   "the tasks did not run, or no counter was free" :
+					   "check that the CPUs are online, and run 'pmcctl doctor'");
+	return first_outcome ?: status ?: run->has_failed;
+}
+
+static int count_with(struct upmc_device *device, const struct options *options)
+{
+	const char *defaults = counts_cpus(options) ? "cpu-clock," DEFAULT_EVENTS :
+						      "task-clock," DEFAULT_EVENTS;
+	struct upmc_events *events = upmc_events_parse(options->events ?: defaults);
+	struct stat_run run = {
+		.options = options,
+		.meter = { .device = device, .options = options, .events = events },
+	};
+	int status = events ? output_prepare(&run.output, options, stderr) ?: count(&run) :
+			      complain_of_library();
+
+	counts_free(&run.counts);
+	upmc_events_free(events);
+	return status;
+}
+
+static const char *find_misuse(const struct options *options)
+{
+	if (counts_cpus(options) && counts_running_tasks(options))
+		return "-a and -C count CPUs, and -p and -t tasks: choose one";
+	if (options->per_cpu && !counts_cpus(options))
+		return "-A needs -a or -C";
+	if (!options->nr_args && !counts_cpus(options) && !counts_running_tasks(options))
+		return "give a command to count, or -a, -C, -p or -t";
+	if (options->repeat > 1 && !options->nr_args)
+		return "-r needs a command to repeat";
+	if (options->repeat > 1 && options->interval_ms)
+		return "-r gives a mean of runs, and -I intervals of one: choose one";
+	return options->separator && options->json ? "-x and -j are two formats: choose one" : NULL;
+}
+
+static int run_stat(const struct options *options)
+{
+	static char buffer[BUFSIZ];
+	const char *misuse = find_misuse(options);
+
+	if (misuse) {
+		complain("%s: see 'pmcctl stat --help'", misuse);
+		return EXIT_USAGE;
+	}
+	/* Whole lines, in case the command writes there too. */
+	setvbuf(stderr, buffer, _IOLBF, sizeof(buffer));
+	return with_device(count_with, options);
+}
+
+const struct command stat_command = {
+	.name = "stat",
+	.summary = "count a command, running tasks, or whole CPUs",
+	.synopsis = "[OPTION...] [--] [COMMAND...]",
+	.details = "Counts COMMAND from its exec, with its threads and children. With -a, -C, -p or\n"
+		   "-t, counts those while COMMAND runs, or until Ctrl-C or their end. The counts\n"
+		   "go to standard error, as perf stat has them. The exit status is the command's.",
+	.example = "pmcctl stat -r 5 -e cycles,instructions:u make",
+	.flags = "event all-cpus cpu no-aggr pid tid interval-print repeat field-separator "
+		 "json-output output",
+	.max_args = TAKES_COMMAND,
+	.run = run_stat,
+};
