@@ -8,12 +8,12 @@ all: module tools
 
 help:
 	@echo 'make          kpmc.ko for the running kernel (or KDIR=), and build/pmcctl'
-	@echo 'make tools    only pmcctl and libupmc, which need no kernel headers'
+	@echo 'make tools    only pmcctl, libupmc and its samples, which need no kernel headers'
 	@echo 'make samples  the sample modules'
 	@echo 'make demo     see it all run in a QEMU guest'
 	@echo 'make test     the selftests, in guests; GUEST=pattern and TESTS=names narrow it'
-	@echo 'make test-more  the tests of the tool on the slower and older kernels'
-	@echo 'make bench    what a read and a profiled call cost'
+	@echo 'make test-more  the tool and the library on the slower and older kernels, and with ASan'
+	@echo 'make bench    what a read, a profiled call and pmcctl stat cost'
 	@echo 'make lint     checkpatch, sparse, W=1, kernel-doc, clang-tidy and shellcheck'
 
 headers:

@@ -6,8 +6,8 @@
 #include <signal.h>
 #include <ucontext.h>
 
-#include "counter/counter.h"
 #include "counter/page.h"
+#include "counter/read.h"
 #include "kselftest_harness.h"
 #include "self.h"
 
@@ -69,7 +69,6 @@ FIXTURE_SETUP(page)
 	/* Through the kernel it reads 0. */
 	self->counter = upmc_counter_open("dummy", NULL);
 	ASSERT_NE(NULL, self->counter);
-	self->counter->direct->slots[0].page = &page;
 	self->counter->items[0].no_register = NULL;
 	page = (struct perf_event_mmap_page){
 		.index = 1,
@@ -77,6 +76,7 @@ FIXTURE_SETUP(page)
 		.pmc_width = WIDTH,
 		.offset = 5000000,
 	};
+	ASSERT_TRUE(upmc_use_page(self->counter->slots, &page));
 }
 
 FIXTURE_TEARDOWN(page)
@@ -105,6 +105,7 @@ TEST_F(page, no_jump_where_the_register_wraps)
 		EXPECT_EQ(5000000 + distance, value_of(self->counter, 0));
 	}
 	page.pmc_width = 64;
+	ASSERT_TRUE(upmc_use_page(self->counter->slots, &page));
 	register_value = RANGE + RANGE / 2;
 	EXPECT_EQ(5000000 + RANGE + RANGE / 2, value_of(self->counter, 0));
 }
@@ -123,11 +124,10 @@ TEST_F(page, an_update_in_the_middle_means_another_read)
 TEST_F(page, without_leave_no_register_is_touched)
 {
 	page.cap_user_rdpmc = 0;
-	EXPECT_EQ(0, value_of(self->counter, 0));
-	EXPECT_EQ(0, upmc_counter_reads_register(self->counter, 0));
-	page.cap_user_rdpmc = 1;
+	EXPECT_FALSE(upmc_use_page(&(struct upmc_slot){}, &page));
 	page.index = 0;
 	EXPECT_EQ(0, value_of(self->counter, 0));
+	EXPECT_EQ(0, upmc_counter_reads_register(self->counter, 0));
 	page.index = 1;
 	page.time_enabled = 2;
 	EXPECT_EQ(0, value_of(self->counter, 0));

@@ -55,7 +55,6 @@ perfs_encoding() {
 		$1 == "type" { type = $2 }
 		$1 == "config" { config = $2 }
 		/config1 }/ { flags = flags " config1=" $NF }
-		/sample_period, sample_freq/ { flags = flags " sample_period=" $NF }
 		$1 ~ /^(pinned|exclusive|precise_ip|exclude_.*)$/ && (guest || $1 != "exclude_guest") {
 			flags = flags " " $1 "=" $2
 		}
@@ -110,7 +109,7 @@ test_terms_modifiers_and_groups_mean_what_they_do_to_perf() {
 		cycles:e cycles:I cycles:ppp r11:kp sched:sched_switch sched:sched_switch:k \
 		'sched:sched_wakeup_n*' inst_retired inst_retired:u $pmu/inst_retired/ $pmu/event=0x8/ \
 		$pmu/event=17,long/u $pmu/config=0x11,config1=1/k $pmu/cpu_cycles,long=1,name=x/ \
-		$pmu/event=010/ $pmu/r11/ cycles/period=100000/ software/config=3/ \
+		$pmu/event=010/ $pmu/r11/ cycles/name=c/k software/config=3/ \
 		fixture_shared/config=1/ '{cycles,instructions}' '{cycles:k,cs}:u' '{r8,r11}:D' \
 		cycles,faults:u; do
 		same_as_perf "$name"

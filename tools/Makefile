@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# libupmc and pmcctl. They need no kernel headers beyond the C library's.
+# libupmc, its samples and pmcctl. They need no kernel headers beyond the C library's.
 # The library needs libpfm4's headers, and pmcctl libelf and json-c.
 
 O ?= ../build
@@ -22,15 +22,20 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(patsubst ../%,%,$(wildcard $1)))
 util_objects := $(call objects,util/*.c)
 library_objects := $(call objects,libupmc/*.c libupmc/*/*.c ../common/*.c)
 tool_objects := $(call objects,pmcctl/*.c pmcctl/*/*.c)
+samples := $(patsubst ../samples/user/%.c,$(O)/samples/%,$(wildcard ../samples/user/*.c))
 
 .PHONY: all library library-needs tool-needs FORCE
 .DELETE_ON_ERROR:
 
-all: $(O)/pmcctl library
+all: $(O)/pmcctl library $(samples)
 library: $(addprefix $(O)/,libupmc.a libupmc.so upmc.pc upmc-uninstalled.pc)
 
 $(O)/pmcctl: $(tool_objects) $(util_objects) $(O)/libupmc.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS) -lm -pthread -ldl
+
+$(O)/samples/%: ../samples/user/%.c $(O)/libupmc.a
+	@mkdir -p $(@D)
+	$(CC) $(pmc_cppflags) $(CPPFLAGS) $(pmc_cflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ -pthread -ldl
 
 $(O)/libupmc.a: $(library_objects) $(util_objects)
 	$(RM) $@
@@ -57,6 +62,7 @@ $(O)/upmc.pc $(O)/upmc-uninstalled.pc: libupmc/upmc.pc.in FORCE
 # Only the library sees common/.
 $(library_objects): pmc_cppflags += -iquote .. -iquote libupmc
 $(library_objects) $(util_objects): pmc_cflags += -fPIC -fvisibility=hidden
+$(O)/obj/libupmc/counter/read.o: pmc_cflags += -fomit-frame-pointer
 $(tool_objects): pmc_cppflags += -iquote pmcctl
 
 # need HEADERS,COMPLAINT

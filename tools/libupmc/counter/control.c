@@ -14,7 +14,7 @@
 
 int upmc_counter_check(const struct upmc_counter *counter, unsigned int index)
 {
-	if (!counter->direct->nr_items)
+	if (!counter->slots[0].owner)
 		return upmc_fail_forked("counter");
 	if (index >= counter->nr_items)
 		return upmc_fail(EINVAL, "there is no event %u: the counter has %u, from 0", index,
@@ -105,7 +105,7 @@ int upmc_counter_reset(struct upmc_counter *counter)
 	if (!err)
 		__atomic_store_n(&counter->generation, next, __ATOMIC_RELEASE);
 	for (unsigned int i = 0; !err && i < counter->nr_items; i++)
-		__atomic_store_n(&counter->direct->slots[i].base,
+		__atomic_store_n(&counter->slots[i].base,
 				 counter->items[i].bases[next % 2].totals.count, __ATOMIC_RELAXED);
 	__atomic_store_n(&counter->resetting, false, __ATOMIC_RELEASE);
 	return err;

@@ -48,24 +48,25 @@ struct upmc_counted_item {
 	struct upmc_base bases[2];	/* by the counter's generation */
 };
 
-/* All that a register read needs. It is private: see private.h. */
-struct upmc_direct {
-	uint64_t owner;			/* the token of the thread that may read registers */
-	unsigned int nr_items;
-	struct upmc_slot {
-		const volatile struct perf_event_mmap_page *page;	/* or NULL */
-		uint64_t base;
-	} slots[];
+/* All that a register read needs, in two pairs of words. It is private: see private.h. */
+struct upmc_slot {
+	uint64_t owner;			/* the token of the one thread that may read it */
+	const struct perf_event_mmap_page *page;	/* or NULL */
+	uint64_t base;
+	uint64_t unused_bits;		/* of the register */
 };
+
+/* The owner of a slot without a page. Only in a forked child is it 0. */
+#define UPMC_NOBODY 1
 
 /* Constant once open, but for the bases and the last three. */
 struct upmc_counter {
-	struct upmc_direct *direct;
+	struct upmc_slot *slots;	/* by item */
+	unsigned int nr_items, nr_teams, nr_parts;
 	struct upmc_events *events;
 	struct upmc_counted_item *items;
 	struct upmc_team *teams;
 	struct upmc_part *parts;
-	unsigned int nr_items, nr_teams, nr_parts;
 	bool inherits;
 
 	unsigned int generation;	/* a reset fills the other bases, then moves this */

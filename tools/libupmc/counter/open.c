@@ -9,16 +9,10 @@
 #include "events/parse.h"
 #include "opts.h"
 #include "private.h"
-#include "read.h"
 #include "team.h"
 
 #define KNOWN_FLAGS	(UPMC_COUNTER_STOPPED | UPMC_COUNTER_INHERIT | UPMC_COUNTER_SYSCALL)
 #define MIN_OPTS_SIZE	UPMC_END_OF(struct upmc_opts, period)
-
-static size_t direct_size(const struct upmc_counter *counter)
-{
-	return sizeof(struct upmc_direct) + counter->nr_items * sizeof(struct upmc_slot);
-}
 
 void upmc_counter_close(struct upmc_counter *counter)
 {
@@ -26,15 +20,15 @@ void upmc_counter_close(struct upmc_counter *counter)
 
 	if (!counter)
 		return;
-	for (unsigned int i = 0; counter->direct && i < counter->nr_items; i++)
-		if (counter->direct->slots[i].page)
-			munmap((void *)counter->direct->slots[i].page, (size_t)getpagesize());
+	for (unsigned int i = 0; counter->slots && i < counter->nr_items; i++)
+		if (counter->slots[i].page)
+			munmap((void *)counter->slots[i].page, (size_t)getpagesize());
 	/* A child's copies would keep the events, and their signals, alive. */
-	if (counter->direct && counter->direct->nr_items)
+	if (counter->slots && counter->slots[0].owner)
 		upmc_counter_stop(counter);
 	while (counter->nr_parts)
 		close(counter->parts[--counter->nr_parts].fd);
-	upmc_private_free(counter->direct, direct_size(counter));
+	upmc_private_free(counter->slots, counter->nr_items * sizeof(*counter->slots));
 	upmc_events_free(counter->events);
 	free(counter->items);
 	free(counter->teams);
@@ -59,11 +53,11 @@ static int open_teams(const struct upmc_opening *opening)
 	counter->teams = calloc(counter->nr_items, sizeof(*counter->teams));
 	if (!counter->items || !counter->teams)
 		return upmc_no_memory();
-	counter->direct = upmc_private_alloc(direct_size(counter));
-	if (!counter->direct)
+	counter->slots = upmc_private_alloc(counter->nr_items * sizeof(*counter->slots));
+	if (!counter->slots)
 		return -errno;
-	counter->direct->owner = upmc_thread_token();
-	counter->direct->nr_items = counter->nr_items;
+	for (unsigned int i = 0; i < counter->nr_items; i++)
+		counter->slots[i].owner = UPMC_NOBODY;
 
 	for (unsigned int end = 1; end <= nr; end++) {
 		int err;

@@ -11,27 +11,35 @@
 
 #include "registers.h"
 
-/* Whether the event is in register @number, and we may read that. */
-static upmc_always_inline bool
-upmc_page_in_register(const volatile struct perf_event_mmap_page *page, uint32_t *number)
+/* What is read between two of these is true if they return the same. */
+static upmc_always_inline uint32_t upmc_page_sequence(const struct perf_event_mmap_page *page)
+{
+	uint32_t sequence;
+
+	asm volatile("" : : : "memory");
+	sequence = *(const volatile uint32_t *)&page->lock;
+	asm volatile("" : : : "memory");
+	return sequence;
+}
+
+/* Whether the event is in a register now, and which. */
+static upmc_always_inline bool upmc_page_in_register(const struct perf_event_mmap_page *page,
+						     uint32_t *number)
 {
 	/* Index 0, for none, wraps around. */
-	*number = page->index - 1;
-	return *number < UPMC_NR_REGISTERS && page->cap_user_rdpmc;
+	*number = *(const volatile uint32_t *)&page->index - 1;
+	return *number < UPMC_NR_REGISTERS;
 }
 
 /* The kernel starts a register below zero, and it is narrower than the count. */
-static upmc_always_inline uint64_t
-upmc_page_count(const volatile struct perf_event_mmap_page *page, uint64_t raw)
+static upmc_always_inline uint64_t upmc_page_count(const struct perf_event_mmap_page *page,
+						   uint64_t raw, uint64_t unused_bits)
 {
-	unsigned int unused = -(unsigned int)page->pmc_width % 64;
-
-	return page->offset + (uint64_t)((int64_t)(raw << unused) >> unused);
+	return page->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
 }
 
 /* Nanoseconds since the page's times were true. Needs cap_user_time. */
-static inline uint64_t upmc_page_age_ns(const volatile struct perf_event_mmap_page *page,
-					uint64_t clock)
+static inline uint64_t upmc_page_age_ns(const struct perf_event_mmap_page *page, uint64_t clock)
 {
 	if (page->cap_user_time_short)
 		clock = page->time_cycles + ((clock - page->time_cycles) & page->time_mask);

@@ -10,40 +10,45 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 
-static __thread uint64_t thread_token;
+#define NO_TOKEN UINT64_MAX
 
-uint64_t upmc_thread_token(void)
+/* Stands for this thread. Unlike its id or its address, no later thread gets it. */
+static __thread uint64_t thread_token = NO_TOKEN;
+
+bool upmc_use_page(struct upmc_slot *slot, const struct perf_event_mmap_page *page)
 {
-	static uint64_t last;
+	static uint64_t last_token = UPMC_NOBODY;
 
-	if (!thread_token)
-		thread_token = __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
-	return thread_token;
+	if (!page->cap_user_rdpmc || !page->pmc_width || page->pmc_width > 64)
+		return false;
+	if (thread_token == NO_TOKEN)
+		thread_token = __atomic_add_fetch(&last_token, 1, __ATOMIC_RELAXED);
+	slot->owner = thread_token;
+	slot->page = page;
+	slot->unused_bits = 64 - page->pmc_width;
+	return true;
 }
 
-static const volatile struct perf_event_mmap_page *own_page(const struct upmc_counter *counter,
-							    unsigned int index)
+static bool read_page(const struct upmc_slot *slot, struct upmc_reading *totals)
 {
-	return counter->direct->owner == thread_token ? counter->direct->slots[index].page : NULL;
-}
+	const struct perf_event_mmap_page *page = slot->page;
+	uint32_t sequence, number;
 
-static bool read_page(const volatile struct perf_event_mmap_page *page, struct upmc_reading *totals)
-{
-	uint32_t lock, number;
-
+	if (slot->owner != thread_token)
+		return false;
 	do {
 		uint64_t age_ns;
 
-		lock = page->lock;
+		sequence = upmc_page_sequence(page);
 		if (!upmc_page_in_register(page, &number) || !page->cap_user_time)
 			return false;
 		age_ns = upmc_page_age_ns(page, upmc_read_clock());
 		*totals = (struct upmc_reading){
-			.count = upmc_page_count(page, upmc_read_register(number)),
+			.count = upmc_page_count(page, upmc_read_register(number), slot->unused_bits),
 			.enabled_ns = page->time_enabled + age_ns,
 			.running_ns = page->time_running + age_ns,
 		};
-	} while (page->lock != lock);
+	} while (upmc_page_sequence(page) != sequence);
 	return true;
 }
 
@@ -71,14 +76,13 @@ static int read_since_reset(struct upmc_counter *counter, const struct upmc_team
 static bool read_page_since_reset(struct upmc_counter *counter, unsigned int index,
 				  struct upmc_reading *reading, unsigned int *generation)
 {
-	const volatile struct perf_event_mmap_page *page = own_page(counter, index);
 	const struct upmc_reading *base;
 	struct upmc_reading totals;
 
 	*generation = __atomic_load_n(&counter->generation, __ATOMIC_ACQUIRE);
 	base = &counter->items[index].bases[*generation % 2].totals;
 	/* The page's clock may be a few nanoseconds behind the kernel's. */
-	if (!page || !read_page(page, &totals) || totals.running_ns <= base->running_ns)
+	if (!read_page(&counter->slots[index], &totals) || totals.running_ns <= base->running_ns)
 		return false;
 	*reading = upmc_reading_since(&totals, base);
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -126,26 +130,28 @@ static __attribute__((noinline)) int read_slowly(struct upmc_counter *counter, u
 /* Only the usual case: the counted thread, a register, and no multiplexing so far. */
 int upmc_counter_read(struct upmc_counter *counter, unsigned int index, uint64_t *value)
 {
-	const struct upmc_direct *direct = counter->direct;
-	const volatile struct perf_event_mmap_page *page;
-	uint32_t lock, number;
-	uint64_t base, count;
+	const struct upmc_slot *address;
+	uint32_t sequence, number;
+	struct upmc_slot slot;
+	uint64_t count;
 
-	if (!likely(index < direct->nr_items && direct->owner == thread_token))
+	if (!likely(index < counter->nr_items))
 		goto slowly;
-	page = direct->slots[index].page;
-	/* Before the register, or a reset by another thread could leave it the larger. */
-	base = __atomic_load_n(&direct->slots[index].base, __ATOMIC_RELAXED);
-	if (!likely(page))
+	/* From an address that it cannot take apart, gcc loads the words in pairs. */
+	address = &counter->slots[index];
+	asm("" : "+r"(address));
+	/* The base comes first, or another thread's reset could take it past our count. */
+	slot = *address;
+	if (!likely(slot.owner == thread_token))
 		goto slowly;
-	lock = page->lock;
-	if (!likely(page->time_enabled == page->time_running) ||
-	    !likely(upmc_page_in_register(page, &number)))
+	sequence = upmc_page_sequence(slot.page);
+	if (!likely(upmc_page_in_register(slot.page, &number) &
+		    (slot.page->time_enabled == slot.page->time_running)))
 		goto slowly;
-	count = upmc_page_count(page, upmc_read_register(number));
-	if (!likely(page->lock == lock))
+	count = upmc_page_count(slot.page, upmc_read_register(number), slot.unused_bits);
+	if (!likely(upmc_page_sequence(slot.page) == sequence))
 		goto slowly;
-	*value = count - base;
+	*value = count - slot.base;
 	return 0;
 slowly:
 	return read_slowly(counter, index, value);
@@ -184,21 +190,20 @@ int upmc_counter_read_all(struct upmc_counter *counter, struct upmc_reading *rea
 
 static const char *why_no_register(const struct upmc_counter *counter, unsigned int index)
 {
-	const volatile struct perf_event_mmap_page *page = own_page(counter, index);
+	const struct perf_event_mmap_page *page = counter->slots[index].page;
 	uint64_t allowed;
 	uint32_t number;
 
 	if (counter->items[index].no_register)
 		return counter->items[index].no_register;
-	if (!page)
+	if (counter->slots[index].owner != thread_token)
 		return "only the counted thread can read its registers";
 	if (upmc_page_in_register(page, &number))
 		return page->cap_user_time || page->time_enabled == page->time_running ? NULL :
 		       "it is multiplexed, and the kernel's clock cannot be read from user mode";
 	if (!upmc_read_number(&allowed, UPMC_REGISTER_SWITCH) && !allowed)
 		return "user mode may not read counters: write 1 to " UPMC_REGISTER_SWITCH;
-	return page->cap_user_rdpmc ? "it is stopped, or waiting for a hardware counter" :
-				      "its PMU cannot be read from user mode";
+	return "it is stopped, or waiting for a hardware counter";
 }
 
 int upmc_counter_reads_register(struct upmc_counter *counter, unsigned int index)

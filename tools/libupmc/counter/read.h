@@ -2,9 +2,12 @@
 #ifndef UPMC_COUNTER_READ_H
 #define UPMC_COUNTER_READ_H
 
-#include <stdint.h>
+#include "counter.h"
 
-/* Stands for the calling thread. Unlike its id or address, no later thread gets it. */
-uint64_t upmc_thread_token(void);
+/*
+ * Has the calling thread read an item through @page, if the kernel allows that. The
+ * permission and the register's width stay as they are for an event's life.
+ */
+bool upmc_use_page(struct upmc_slot *slot, const struct perf_event_mmap_page *page);
 
 #endif

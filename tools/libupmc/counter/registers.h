@@ -17,9 +17,15 @@
 #define UPMC_NR_REGISTERS	33U
 #define UPMC_OVERLOOKS_LEADER	true
 
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+#define UPMC_LANDING_PAD	"bti j"
+#else
+#define UPMC_LANDING_PAD	""
+#endif
+
 /*
- * The register is part of the instruction, hence a table: the 31 event counters,
- * the cycle counter and PMICNTR_EL0. Each entry starts with "bti j".
+ * The register is part of the instruction, hence a table with 16 bytes for each:
+ * the 31 event counters, the cycle counter and PMICNTR_EL0.
  */
 static upmc_always_inline uint64_t upmc_read_register(uint32_t number)
 {
@@ -31,10 +37,10 @@ static upmc_always_inline uint64_t upmc_read_register(uint32_t number)
 		     "	.p2align 4\n"
 		     "1:	.irp	n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
 		     "16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
-		     "	hint	#36; mrs %0, pmevcntr\\n\\()_el0; b 2f; nop\n"
+		     UPMC_LANDING_PAD "; mrs %0, pmevcntr\\n\\()_el0; b 2f; .p2align 4\n"
 		     "	.endr\n"
-		     "	hint	#36; mrs %0, pmccntr_el0; b 2f; nop\n"
-		     "	hint	#36; mrs %0, s3_3_c9_c4_0\n"
+		     UPMC_LANDING_PAD "; mrs %0, pmccntr_el0; b 2f; .p2align 4\n"
+		     UPMC_LANDING_PAD "; mrs %0, s3_3_c9_c4_0\n"
 		     "2:" : "=&r"(value) : "r"(number) : "memory");
 	return value;
 }

@@ -6,6 +6,7 @@
 #include "cpus.h"
 #include "error.h"
 #include "perf.h"
+#include "read.h"
 #include "registers.h"
 #include "team.h"
 #include "totals.h"
@@ -74,12 +75,14 @@ static int open_for_register(struct perf_event_attr attr, const struct plan *pla
 static void map_page(struct upmc_counter *counter, const struct upmc_part *part)
 {
 	void *page = mmap(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, part->fd, 0);
+	const char **why = &counter->items[part->item].no_register;
 
-	if (page == MAP_FAILED)
-		counter->items[part->item].no_register =
-			"its page cannot be mapped: raise kernel.perf_event_mlock_kb";
-	else
-		counter->direct->slots[part->item].page = page;
+	if (page == MAP_FAILED) {
+		*why = "its page cannot be mapped: raise kernel.perf_event_mlock_kb";
+	} else if (!upmc_use_page(&counter->slots[part->item], page)) {
+		*why = "it cannot be read from user mode: see " UPMC_REGISTER_SWITCH;
+		munmap(page, (size_t)getpagesize());
+	}
 }
 
 static int open_member(const struct upmc_opening *opening, const struct plan *plan, unsigned int n)
