@@ -65,7 +65,7 @@ int kpmc_next_token(struct kpmc_lexer *lexer, struct kpmc_token *token)
 
 	for (;;) {
 		lexer->next = skip_space(lexer->next);
-		if (lexer->next == lexer->group_close) {
+		if (lexer->group_close && lexer->next == lexer->group_close) {
 			lexer->next = item_end(lexer->group_close + 1);
 			lexer->group_close = NULL;
 		} else if (*lexer->next == ',') {

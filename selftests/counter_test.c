@@ -98,7 +98,8 @@ TEST_F(counter, a_group_starts_stops_and_resets_as_one)
 		EXPECT_EQ(UPMC_READING_COUNTED, all[i].reading.flags);
 		EXPECT_EQ(UPMC_STATE_STOPPED, all[i].reading.state);
 		EXPECT_EQ(0, all[i].newer);
-		EXPECT_TRUE(i == 2 ? all[i].reading.count > 1000 : all[i].reading.count == stopped_at);
+		EXPECT_TRUE(i == 2 ? all[i].reading.count > 1000 :
+				     all[i].reading.count == stopped_at);
 		EXPECT_TRUE(i == 3 || all[i].reading.running_ns == first->running_ns);
 	}
 
@@ -175,7 +176,8 @@ TEST_F(counter, own_attributes)
 
 	for (int i = 0; i < 2; i++) {
 		attrs[i].attr.type = PERF_TYPE_SOFTWARE;
-		attrs[i].attr.config = i ? PERF_COUNT_SW_PAGE_FAULTS : PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+		attrs[i].attr.config = i ? PERF_COUNT_SW_PAGE_FAULTS :
+					   PERF_COUNT_SW_PAGE_FAULTS_MAJ;
 		attrs[i].attr.exclude_kernel = 1;
 		attrs[i].attr.disabled = 1;
 		attrs[i].attr.read_format = PERF_FORMAT_ID;
@@ -281,7 +283,8 @@ static void use_parents_counter(void)
 
 	must(value_of(parents, 0) == -ESTALE && error_has("before fork()"), "read");
 	must(upmc_counter_read_all(parents, &reading, 1, sizeof(reading)) == -ESTALE, "read_all");
-	must(upmc_counter_stop(parents) == -ESTALE && upmc_counter_reset(parents) == -ESTALE, "stop");
+	must(upmc_counter_stop(parents) == -ESTALE, "stop");
+	must(upmc_counter_reset(parents) == -ESTALE, "reset");
 	upmc_counter_close(parents);
 }
 
@@ -319,7 +322,7 @@ TEST_F(counter, bad_opens_leave_nothing)
 	EXPECT_TRUE(is_refused("faults", (struct upmc_opts){ .flags = 1 << 9 }, EINVAL, "0x200"));
 	EXPECT_TRUE(is_refused("faults", (struct upmc_opts){ .tid = -1 }, EINVAL, "-1 is not"));
 	EXPECT_TRUE(is_refused("faults", (struct upmc_opts){ .tid = 1 << 30 }, ESRCH, "no thread"));
-	EXPECT_TRUE(is_refused("faults", (struct upmc_opts){ .period = BIT(63) }, EINVAL, "period"));
+	EXPECT_TRUE(is_refused("faults", (struct upmc_opts){ .period = BIT(63) }, EINVAL, "2^63"));
 	EXPECT_EQ(NULL, upmc_counter_open("faults", &(struct upmc_opts){}));
 	EXPECT_TRUE(error_has("set size"));
 	for (int i = 0; i < 65; i++)

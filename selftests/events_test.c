@@ -38,10 +38,11 @@ static const char *const laptop[] = {
 	"cpu_asleep/type 9", "cpu_asleep/cpus ", NULL
 };
 
-static char root[] = "/tmp/pmc-sysfs-XXXXXX";
+static char root[32];
 
 static void make_machine(const char *const *files)
 {
+	snprintf(root, sizeof(root), "/tmp/pmc-sysfs-XXXXXX");
 	must(mkdtemp(root) && !setenv("SYSFS_PATH", root, 1), root);
 	for (; *files; files++) {
 		int len = (int)strcspn(*files, " ");
@@ -87,8 +88,8 @@ static int describe_event(char *text, size_t size, const struct upmc_event *even
 {
 	return snprintf(text, size, "%s%s%u %" PRIx64 ",%" PRIx64 ",%" PRIx64 " %x%s%s;",
 			names ? event->name : "", names ? " " : "", event->type, event->config,
-			event->config1, event->config2, event->flags & 0xffff, event->cpus ? " @" : "",
-			event->cpus ? event->cpus : "");
+			event->config1, event->config2, event->flags & 0xffff,
+			event->cpus ? " @" : "", event->cpus ? event->cpus : "");
 }
 
 /* "name type configs modifiers @cpus;" for each; or the error. */
@@ -160,7 +161,7 @@ TEST_F(machine, uncore_instances_masks_and_scales)
 	ASSERT_NE(NULL, events);
 	event = upmc_events_get(events, 1);
 	EXPECT_STREQ("Joules", event->unit);
-	EXPECT_TRUE(event->scale == 2.5e-10);
+	EXPECT_TRUE(event->scale == 0.00000000025);
 	EXPECT_EQ(UPMC_EVENT_UNCORE, event->flags);
 	EXPECT_EQ(1, event->item);
 	EXPECT_EQ(1, upmc_event_counts_on(event, 8));
@@ -190,8 +191,8 @@ TEST_F(machine, each_core_type)
 		EXPECT_EQ(1, event->group);
 		EXPECT_EQ(i / 2, event->item);
 		EXPECT_STREQ(i < 2 ? "cycles" : "slots", event->item_name);
-		EXPECT_EQ(UPMC_EVENT_CORE | UPMC_EVENT_ONE_TYPE | (i < 2 ? UPMC_EVENT_EACH_TYPE : 0),
-			  event->flags);
+		EXPECT_EQ(UPMC_EVENT_CORE | UPMC_EVENT_ONE_TYPE |
+			  (i < 2 ? UPMC_EVENT_EACH_TYPE : 0), event->flags);
 	}
 	upmc_events_free(events);
 }
@@ -272,7 +273,7 @@ TEST_F(machine, refusals_name_the_cause)
 static void append_random_event(char *list)
 {
 	static const char *const names[] = {
-		"cycles", "branch-misses", "L1-icache-load-misses", "dTLB-stores", "r1a8", "r0xbeef",
+		"cycles", "branch-misses", "L1-icache-load-misses", "dTLB-stores", "r1a8", "r0xbe",
 		"faults", "task-clock", "mem-loads", "energy-pkg", "cas", "pm_upper", "cpu/cycles/",
 		"imc/event=0xa/", "cpu/event=0xab,edge,cmask=3/", "cpu/mem-loads,ldlat=9/",
 	};
@@ -377,7 +378,7 @@ static bool is_one_column(const char *name)
 
 TEST_F(machine, damaged_lists_are_parsed_or_refused)
 {
-	static const char marks[] = ",:/={}'*? \n\033\377.0xr";
+	static const char marks[] = ",:/={}' *?\n\033\377.0xr";
 	int nr_parsed = 0;
 	char list[1024];
 

@@ -73,6 +73,12 @@ test_the_library_adds_the_types_up() {
 	says stderr "'fixture_odd/branches/' is not supported"
 }
 
+# Its PMUs never overflow, but each buffer needs an event of its CPU's type for these.
+test_a_ring_follows_a_command_over_the_types() {
+	exits 0 ../trace_command cycles sh -c 'taskset 1 /bin/true; taskset 2 /bin/true; exit 0'
+	equal '0 1' "$(awk '$6 == "comm" && $7 == "true" { print $3 }' "$OUT/stdout" | xargs)"
+}
+
 test_uncore_instances_are_summed_over_their_masks() {
 	local scope
 

@@ -238,7 +238,8 @@ TEST_F(ring, damage_is_an_error_and_no_crash)
 		int result;
 
 		make_record(self);
-		bytes[random_below(MIN(64, self->nr_words * 8))] = random_below(2) * random_below(256);
+		bytes[random_below(MIN(64, self->nr_words * 8))] =
+			random_below(2) * random_below(256);
 		self->page->data_tail = self->page->data_head;
 		ASSERT_TRUE(publish(self));
 		result = upmc_buffer_peek(self->page, &time_ns);

@@ -59,7 +59,7 @@ TEST_F(pmu, exact_from_every_register_and_without_the_kernel)
 	ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());
 	nr_reads = reads_so_far();
 	for (int64_t round = 1; round <= 20; round++) {
-		tick_on(round % 3 % 2, 11);
+		tick_on(round % 3 == 1, 11);
 		usleep(round % 2 * 1000);
 		for (unsigned int i = 0; i < 6; i++) {
 			EXPECT_EQ(11 * round, value_of(self->counter, i));
@@ -89,11 +89,12 @@ TEST_F(pmu, falls_back_and_says_why)
 		{ TICKS, { .flags = UPMC_COUNTER_INHERIT }, "children" },
 		{ TICKS, { .period = 10 }, "period" },
 		{ "armv8_pmuv3/event=0,long/k", {}, "cannot be read from user mode" },
-		{ TICKS, {}, "write 1 to " SWITCH },
+		{ TICKS, {}, "write 1 to /proc/sys/kernel/perf_user_access" },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
-		write_file(SWITCH, i + 1 < ARRAY_LENGTH(cases) ? "1" : "0");
+		if (i + 1 == ARRAY_LENGTH(cases))
+			write_file(SWITCH, "0");
 		upmc_counter_close(self->counter);
 		self->counter = open_with(cases[i].events, cases[i].opts);
 		ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());

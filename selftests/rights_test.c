@@ -125,7 +125,8 @@ static int try_cache_event(const char *name, const char *kind, void *nr)
 	struct upmc_counter *counter = strcmp(kind, "cache") ? NULL : upmc_counter_open(name, NULL);
 
 	*(int *)nr += !strcmp(kind, "cache") &&
-		      (counter ? value_of(counter, 0) >= 0 : errno == EOPNOTSUPP && error_has(name));
+		      (counter ? value_of(counter, 0) >= 0 :
+				 errno == EOPNOTSUPP && error_has(name));
 	upmc_counter_close(counter);
 	return 0;
 }

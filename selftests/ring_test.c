@@ -93,7 +93,8 @@ TEST_F(ring, one_sample_a_period)
 	start_worker(&worker);
 	have_worker_fault(&worker, 1);
 	self->ring = open_ring("faults", (struct upmc_ring_opts){
-		.flags = UPMC_RING_STOPPED | UPMC_RING_CALLCHAIN, .tid = worker.tid, .period = 100 });
+		.flags = UPMC_RING_STOPPED | UPMC_RING_CALLCHAIN,
+		.tid = worker.tid, .period = 100 });
 	ASSERT_NE(NULL, self->ring) TH_LOG("%s", upmc_error());
 	have_worker_fault(&worker, 1000);
 	ASSERT_EQ(0, upmc_ring_start(self->ring));
@@ -138,7 +139,8 @@ TEST_F(ring, samples_and_losses_add_up)
 		have_worker_fault(&worker, 3000);
 		drain(self->ring, &self->seen);
 		EXPECT_EQ(round, self->seen.by_type[UPMC_RECORD_LOST]);
-		EXPECT_EQ(value_of(truth, 0), self->seen.by_type[UPMC_RECORD_SAMPLE] + self->seen.lost);
+		EXPECT_EQ(value_of(truth, 0),
+			  self->seen.by_type[UPMC_RECORD_SAMPLE] + self->seen.lost);
 	}
 	EXPECT_LE(3000, self->seen.lost);
 }
@@ -148,7 +150,8 @@ TEST_F(ring, poll_wakes_for_a_record_and_for_the_end)
 	struct worker worker;
 
 	start_worker(&worker);
-	self->ring = open_ring("faults", (struct upmc_ring_opts){ .tid = worker.tid, .period = 500 });
+	self->ring = open_ring("faults", (struct upmc_ring_opts){
+		.tid = worker.tid, .period = 500 });
 	ASSERT_NE(NULL, self->ring);
 	EXPECT_TRUE(fcntl(upmc_ring_fd(self->ring), F_GETFL) & O_NONBLOCK);
 	for (int round = 0; round < 3; round++) {
@@ -215,7 +218,8 @@ TEST_F(ring, inheriting_and_the_order_of_records)
 		if (record->type == UPMC_RECORD_FORK)
 			EXPECT_EQ(getpid(), record->parent_pid);
 		stage += record->type == UPMC_RECORD_FORK || record->type == UPMC_RECORD_EXIT;
-		nr += stage == 1 && record->type == UPMC_RECORD_SAMPLE && is_in_fault(record->address);
+		nr += stage == 1 && record->type == UPMC_RECORD_SAMPLE &&
+		      is_in_fault(record->address);
 	}
 	EXPECT_EQ(2, stage);
 	EXPECT_EQ(300, nr);

@@ -115,8 +115,10 @@ int count_fds(int *nr_inherited)
 	must(dir, "/proc/self/fd");
 	*nr_inherited = 0;
 	while (dir && (entry = readdir(dir))) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
 		nr++;
-		*nr_inherited += !(fcntl((int)strtol(entry->d_name, NULL, 10), F_GETFD) & FD_CLOEXEC);
+		*nr_inherited += !(fcntl(fd, F_GETFD) & FD_CLOEXEC);
 	}
 	if (dir)
 		closedir(dir);

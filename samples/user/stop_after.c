@@ -69,7 +69,7 @@ static int run_slice(struct upmc_counter *counter, uint64_t length)
 
 static int start_guest(void)
 {
-	void *page = mmap(NULL, (size_t)getpagesize(), PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	const struct sigaction action = { .sa_handler = end_slice };
 	pthread_t guest;
 

@@ -89,7 +89,8 @@ int main(int argc, char **argv)
 	int err, status = 0;
 
 	if (opts.pid < 0) {
-		fputs(argc > 2 ? "cannot fork\n" : "usage: trace_command EVENT COMMAND...\n", stderr);
+		fputs(argc > 2 ? "cannot fork\n" : "usage: trace_command EVENT COMMAND...\n",
+		      stderr);
 		return 2;
 	}
 	ring = upmc_ring_open(argv[1], &opts);

@@ -24,8 +24,11 @@
 /* Arguments beyond a function's own do no harm. */
 typedef long (*reader_fn)(long first, long second, long third);
 
-long do_nothing(long first, long second, long third);
-asm(".text; .p2align 2; do_nothing: ret");
+/* A bare "ret". */
+static long do_nothing(long first, long second, long third)
+{
+	return first;
+}
 
 static uint64_t ruler(void)
 {
@@ -47,7 +50,7 @@ static __attribute__((noinline)) uint32_t least(reader_fn volatile reader, long 
 		long result = reader(first, second, third);
 		uint32_t cost = (uint32_t)(ruler() - start);
 
-		if (result < 0 && reader != do_nothing)
+		if (result < 0)
 			exit(EXIT_FAILURE);
 		best = cost < best ? cost : best;
 	}

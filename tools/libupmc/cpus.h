@@ -18,6 +18,6 @@ int upmc_next_cpu(const char *list, int cpu);
 bool upmc_has_cpu(const char *list, int cpu);
 
 #define upmc_for_each_cpu(cpu, list) \
-	for (int cpu = upmc_next_cpu(list, -1); cpu >= 0; cpu = upmc_next_cpu(list, cpu))
+	for (int (cpu) = upmc_next_cpu(list, -1); (cpu) >= 0; (cpu) = upmc_next_cpu(list, cpu))
 
 #endif

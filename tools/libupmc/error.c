@@ -27,8 +27,3 @@ int upmc_fail(int err, const char *format, ...)
 	errno = err;
 	return -err;
 }
-
-int upmc_no_memory(void)
-{
-	return upmc_fail(ENOMEM, "out of memory");
-}

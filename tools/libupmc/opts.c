@@ -32,6 +32,7 @@ int upmc_check_flags(uint32_t flags, uint32_t known)
 int upmc_check_task(int64_t id)
 {
 	if (id < 0 || id > INT_MAX)
-		return upmc_fail(EINVAL, "%lld is not the id of a thread or process", (long long)id);
+		return upmc_fail(EINVAL, "%lld is not the id of a thread or process",
+				 (long long)id);
 	return 0;
 }

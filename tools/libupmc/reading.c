@@ -5,11 +5,11 @@
 
 uint64_t upmc_reading_estimate(const struct upmc_reading *reading)
 {
-	unsigned __int128 scaled;
+	__uint128_t scaled;
 
 	if (!reading->running_ns || reading->running_ns >= reading->enabled_ns)
 		return reading->count;
-	scaled = (unsigned __int128)reading->count * reading->enabled_ns / reading->running_ns;
+	scaled = (__uint128_t)reading->count * reading->enabled_ns / reading->running_ns;
 	return scaled > UINT64_MAX ? UINT64_MAX : (uint64_t)scaled;
 }
 

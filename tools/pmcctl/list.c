@@ -53,6 +53,7 @@ static int try_event(struct upmc_device *device, const struct upmc_event *event)
 	/* Some PMUs count only on CPUs, and have no cpumask to say so. */
 	if (event->cpus || (!set && errno == EOPNOTSUPP && !(event->flags & UPMC_EVENT_CORE))) {
 		opts.tid = 0;
+		opts.cpus = event->cpus && *event->cpus ? event->cpus : NULL;
 		set = upmc_set_open_events(device, &event, 1, &opts);
 	}
 	upmc_set_close(set);
@@ -164,9 +165,10 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "list the events that this machine can count, or its functions",
 	.synopsis = "[PATTERN] | --resolve EVENTS | --functions [TARGET]",
-	.details = "Tries each generic event, and each that a PMU names. PATTERN is part of a name,\n"
-		   "a glob, or a kind: hardware, cache, software, pmu, vendor or tracepoint. With\n"
-		   "it, the last two are shown too. A TARGET is as for 'pmcctl func'.",
+	.details = "Tries each generic event, and each that a PMU names. PATTERN is part of a\n"
+		   "name, a glob, or a kind: hardware, cache, software, pmu, vendor or\n"
+		   "tracepoint. With it, the last two are shown too. A TARGET is as for\n"
+		   "'pmcctl func'.",
 	.example = "pmcctl list 'sched:*'",
 	.flags = "resolve functions",
 	.max_args = 1,

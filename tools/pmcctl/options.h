@@ -43,12 +43,12 @@ struct options {
 	const char *output;
 	unsigned int interval_ms;
 	bool histograms;
-	unsigned int repeat;
-	const char *separator;
 	bool json;
+	const char *separator;
+	unsigned int repeat;
 
-	char **args;		/* what is no option, ending in NULL */
 	int nr_args;
+	char **args;		/* what is no option, ending in NULL */
 	char **command;		/* what follows "--", where that is apart; ending in NULL */
 };
 

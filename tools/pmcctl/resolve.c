@@ -43,7 +43,8 @@ static void print_event(const struct upmc_event *event)
 	print_if_set("precise_max", !!(event->flags & UPMC_EVENT_MOST_PRECISE));
 	print_if_set("group", event->group);
 	if (event->cpus)
-		printf(" %s=%s", event->flags & UPMC_EVENT_UNCORE ? "cpumask" : "cpus", event->cpus);
+		printf(" %s=%s", event->flags & UPMC_EVENT_UNCORE ? "cpumask" : "cpus",
+		       event->cpus);
 	if (event->scale != 1)
 		printf(" scale=%.17g", event->scale);
 	if (*event->unit)

@@ -95,8 +95,9 @@ static int check_place(const struct upmc_event *event, const struct upmc_set_opt
 		return upmc_fail(EOPNOTSUPP, "'%s' counts for the machine, and not for a thread",
 				 event->name);
 	if (!is_in_scope(event, opts->cpus))
-		return upmc_fail(EOPNOTSUPP, "'%s' is not supported on CPU %.*s: %s %s", event->name,
-				 UPMC_QUOTE_MAX, opts->cpus, "its PMU counts on CPU", event->cpus);
+		return upmc_fail(EOPNOTSUPP, "'%s' is not supported on CPU %.*s: %s %s",
+				 event->name, UPMC_QUOTE_MAX, opts->cpus,
+				 "its PMU counts on CPU", event->cpus);
 	return 0;
 }
 

@@ -70,7 +70,7 @@ int upmc_counter_stop(struct upmc_counter *counter)
 	return err;
 }
 
-static int fill_bases(struct upmc_counter *counter, const struct upmc_team *team, unsigned int side)
+static int fill_bases(struct upmc_counter *counter, const struct upmc_team *team, unsigned int next)
 {
 	struct upmc_reading totals[UPMC_MAX_GROUP];
 	int err = upmc_read_team(counter, team, UPMC_BEGINNING, totals);
@@ -78,8 +78,8 @@ static int fill_bases(struct upmc_counter *counter, const struct upmc_team *team
 	for (unsigned int i = 0; !err && i < team->nr_items; i++) {
 		if (totals[i].state == UPMC_STATE_EVICTED)
 			return upmc_fail_evicted(counter, team->first_item + i);
-		counter->items[team->first_item + i].bases[side] =
-			(struct upmc_base){ .totals = totals[i] };
+		counter->items[team->first_item + i].bases[next % 2] =
+			(struct upmc_base){ .totals = totals[i], .highest = upmc_tag(next) };
 	}
 	return err;
 }
@@ -101,7 +101,7 @@ int upmc_counter_reset(struct upmc_counter *counter)
 		return upmc_fail(EAGAIN, "the counter is being reset already");
 	next = counter->generation + 1;
 	for (unsigned int t = 0; !err && t < counter->nr_teams; t++)
-		err = fill_bases(counter, &counter->teams[t], next % 2);
+		err = fill_bases(counter, &counter->teams[t], next);
 	if (!err)
 		__atomic_store_n(&counter->generation, next, __ATOMIC_RELEASE);
 	for (unsigned int i = 0; !err && i < counter->nr_items; i++)
@@ -133,19 +133,19 @@ static bool is_on_cpu(const struct upmc_part *leader)
 static int change_period(const struct upmc_event *event, const struct upmc_part *part,
 			 uint64_t period)
 {
-	bool is_software = event->type == PERF_TYPE_TRACEPOINT ||
-			   (event->type == PERF_TYPE_SOFTWARE && !(event->flags & UPMC_EVENT_CLOCK));
+	bool is_software = event->type == PERF_TYPE_TRACEPOINT || event->type == PERF_TYPE_SOFTWARE;
 	const struct upmc_part *leader = part;
 	bool pause;
 	int err, resume_err;
 
 	while (!leader->nr_members)
 		leader--;
-	pause = is_software && is_on_cpu(leader);
+	pause = is_software && !(event->flags & UPMC_EVENT_CLOCK) && is_on_cpu(leader);
 	err = pause ? command(leader->fd, PERF_EVENT_IOC_DISABLE, 0, "pause") : 0;
 	if (err)
 		return err;
-	err = command(part->fd, PERF_EVENT_IOC_PERIOD, (unsigned long)&period, "give that period to");
+	err = command(part->fd, PERF_EVENT_IOC_PERIOD, (unsigned long)&period,
+		      "give that period to");
 	resume_err = pause ? command(leader->fd, PERF_EVENT_IOC_ENABLE, 0, "resume") : 0;
 	return resume_err ?: err;
 }
@@ -202,7 +202,8 @@ static int aim_signal(int fd, int signal, pid_t tid)
 	const struct f_owner_ex owner = { .type = F_OWNER_TID, .pid = tid };
 	int flags = fcntl(fd, F_GETFL);
 
-	if (flags < 0 || (signal && (fcntl(fd, F_SETOWN_EX, &owner) || fcntl(fd, F_SETSIG, signal))))
+	if (flags < 0 ||
+	    (signal && (fcntl(fd, F_SETOWN_EX, &owner) || fcntl(fd, F_SETSIG, signal))))
 		return -errno;
 	return fcntl(fd, F_SETFL, signal ? flags | O_ASYNC : flags & ~O_ASYNC) ? -errno : 0;
 }

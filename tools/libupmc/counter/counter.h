@@ -37,8 +37,16 @@ struct upmc_team {
 /* What the kernel had counted at the last reset. Its own reset leaves the times. */
 struct upmc_base {
 	struct upmc_reading totals;
-	uint64_t highest;		/* estimate since then */
+	uint64_t highest;		/* estimate since then, under a tag */
 };
+
+/* The tag keeps a reader that has slept through two resets from setting a new one's. */
+#define UPMC_TAG_SHIFT 56
+
+static inline uint64_t upmc_tag(unsigned int generation)
+{
+	return (uint64_t)generation << UPMC_TAG_SHIFT;
+}
 
 struct upmc_counted_item {
 	const struct upmc_event *event;	/* the first */
@@ -75,8 +83,8 @@ struct upmc_counter {
 };
 
 #define upmc_for_each_part(counter, team, part)					\
-	for (const struct upmc_part *part = (counter)->parts + (team)->first_part;	\
-	     part < (counter)->parts + (team)->first_part + (team)->nr_parts; part++)
+	for (const struct upmc_part *(part) = (counter)->parts + (team)->first_part;	\
+	     (part) < (counter)->parts + (team)->first_part + (team)->nr_parts; (part)++)
 
 /* Fails in a forked child, and for an @index that is out of range. */
 int upmc_counter_check(const struct upmc_counter *counter, unsigned int index);

@@ -109,7 +109,8 @@ struct upmc_counter *upmc_counter_open(const char *events, const struct upmc_opt
 	return open_counter(&opening, upmc_events_parse(events));
 }
 
-static int copy_attrs(struct perf_event_attr *ours, const void *theirs, unsigned int nr, size_t size)
+static int copy_attrs(struct perf_event_attr *ours, const void *theirs, unsigned int nr,
+		      size_t size)
 {
 	const unsigned char *bytes = theirs;
 
@@ -120,8 +121,8 @@ static int copy_attrs(struct perf_event_attr *ours, const void *theirs, unsigned
 	for (unsigned int i = 0; i < nr; i++, bytes += size) {
 		for (size_t at = sizeof(*ours); at < size; at++)
 			if (bytes[at])
-				return upmc_fail(E2BIG, "a field of perf_event_attr is newer than %s",
-						 "libupmc " PMC_VERSION);
+				return upmc_fail(E2BIG, "a field of perf_event_attr is %s",
+						 "newer than libupmc " PMC_VERSION);
 		memset(&ours[i], 0, sizeof(*ours));
 		memcpy(&ours[i], bytes, MIN(size, sizeof(*ours)));
 		ours[i].size = sizeof(*ours);

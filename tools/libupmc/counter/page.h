@@ -12,7 +12,7 @@
 #include "registers.h"
 
 /* What is read between two of these is true if they return the same. */
-static upmc_always_inline uint32_t upmc_page_sequence(const struct perf_event_mmap_page *page)
+static inline uint32_t upmc_page_sequence(const struct perf_event_mmap_page *page)
 {
 	uint32_t sequence;
 
@@ -23,8 +23,7 @@ static upmc_always_inline uint32_t upmc_page_sequence(const struct perf_event_mm
 }
 
 /* Whether the event is in a register now, and which. */
-static upmc_always_inline bool upmc_page_in_register(const struct perf_event_mmap_page *page,
-						     uint32_t *number)
+static inline bool upmc_page_in_register(const struct perf_event_mmap_page *page, uint32_t *number)
 {
 	/* Index 0, for none, wraps around. */
 	*number = *(const volatile uint32_t *)&page->index - 1;
@@ -32,8 +31,8 @@ static upmc_always_inline bool upmc_page_in_register(const struct perf_event_mma
 }
 
 /* The kernel starts a register below zero, and it is narrower than the count. */
-static upmc_always_inline uint64_t upmc_page_count(const struct perf_event_mmap_page *page,
-						   uint64_t raw, uint64_t unused_bits)
+static inline uint64_t upmc_page_count(const struct perf_event_mmap_page *page, uint64_t raw,
+				       uint64_t unused_bits)
 {
 	return page->offset + (uint64_t)((int64_t)(raw << unused_bits) >> unused_bits);
 }
@@ -44,7 +43,7 @@ static inline uint64_t upmc_page_age_ns(const struct perf_event_mmap_page *page,
 	if (page->cap_user_time_short)
 		clock = page->time_cycles + ((clock - page->time_cycles) & page->time_mask);
 	return page->time_offset +
-	       (uint64_t)((unsigned __int128)clock * page->time_mult >> page->time_shift);
+	       (uint64_t)((__uint128_t)clock * page->time_mult >> page->time_shift);
 }
 
 #endif

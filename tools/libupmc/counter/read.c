@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Reading a counter: from its register if that is safe, and else through the kernel. */
-#include <sys/param.h>
-
 #include "error.h"
 #include "page.h"
 #include "read.h"
@@ -44,7 +42,8 @@ static bool read_page(const struct upmc_slot *slot, struct upmc_reading *totals)
 			return false;
 		age_ns = upmc_page_age_ns(page, upmc_read_clock());
 		*totals = (struct upmc_reading){
-			.count = upmc_page_count(page, upmc_read_register(number), slot->unused_bits),
+			.count = upmc_page_count(page, upmc_read_register(number),
+						 slot->unused_bits),
 			.enabled_ns = page->time_enabled + age_ns,
 			.running_ns = page->time_running + age_ns,
 		};
@@ -64,9 +63,10 @@ static int read_since_reset(struct upmc_counter *counter, const struct upmc_team
 		if (err)
 			return err;
 		for (unsigned int i = 0; i < team->nr_items; i++) {
-			const struct upmc_base *bases = counter->items[team->first_item + i].bases;
+			const struct upmc_base *base =
+				&counter->items[team->first_item + i].bases[*generation % 2];
 
-			readings[i] = upmc_reading_since(&readings[i], &bases[*generation % 2].totals);
+			readings[i] = upmc_reading_since(&readings[i], &base->totals);
 		}
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	} while (__atomic_load_n(&counter->generation, __ATOMIC_RELAXED) != *generation);
@@ -90,14 +90,20 @@ static bool read_page_since_reset(struct upmc_counter *counter, unsigned int ind
 }
 
 /* Callers subtract one reading from the next, and a scaled count can fall. */
-static uint64_t never_lower(uint64_t *highest, uint64_t estimate)
+static uint64_t never_lower(struct upmc_counted_item *item, unsigned int generation,
+			    uint64_t estimate)
 {
+	uint64_t *highest = &item->bases[generation % 2].highest, tag = upmc_tag(generation);
 	uint64_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
 
-	while (seen < estimate && !__atomic_compare_exchange_n(highest, &seen, estimate, true,
-							       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-		continue;
-	return MAX(seen, estimate);
+	while (!(((seen ^ tag) | estimate) >> UPMC_TAG_SHIFT)) {
+		if ((seen ^ tag) >= estimate)
+			return seen ^ tag;
+		if (__atomic_compare_exchange_n(highest, &seen, tag | estimate, true,
+						__ATOMIC_RELAXED, __ATOMIC_RELAXED))
+			break;
+	}
+	return estimate;
 }
 
 static __attribute__((noinline)) int read_slowly(struct upmc_counter *counter, unsigned int index,
@@ -123,7 +129,7 @@ static __attribute__((noinline)) int read_slowly(struct upmc_counter *counter, u
 		return upmc_fail(ENODATA, "'%s' has not had a hardware counter yet: %s",
 				 item->event->item_name, "count fewer events, or for longer");
 	*value = reading->state != UPMC_STATE_MULTIPLEXED ? reading->count :
-		 never_lower(&item->bases[generation % 2].highest, upmc_reading_estimate(reading));
+		 never_lower(item, generation, upmc_reading_estimate(reading));
 	return 0;
 }
 
@@ -134,6 +140,7 @@ int upmc_counter_read(struct upmc_counter *counter, unsigned int index, uint64_t
 	uint32_t sequence, number;
 	struct upmc_slot slot;
 	uint64_t count;
+	bool is_whole;
 
 	if (!likely(index < counter->nr_items))
 		goto slowly;
@@ -145,8 +152,8 @@ int upmc_counter_read(struct upmc_counter *counter, unsigned int index, uint64_t
 	if (!likely(slot.owner == thread_token))
 		goto slowly;
 	sequence = upmc_page_sequence(slot.page);
-	if (!likely(upmc_page_in_register(slot.page, &number) &
-		    (slot.page->time_enabled == slot.page->time_running)))
+	is_whole = slot.page->time_enabled == slot.page->time_running;
+	if (!likely(upmc_page_in_register(slot.page, &number) && is_whole))
 		goto slowly;
 	count = upmc_page_count(slot.page, upmc_read_register(number), slot.unused_bits);
 	if (!likely(upmc_page_sequence(slot.page) == sequence))
@@ -212,8 +219,8 @@ int upmc_counter_reads_register(struct upmc_counter *counter, unsigned int index
 	const char *why = err ? NULL : why_no_register(counter, index);
 
 	if (why)
-		upmc_fail(0, "'%s' is read with read(2): %s", counter->items[index].event->item_name,
-			  why);
+		upmc_fail(0, "'%s' is read with read(2): %s",
+			  counter->items[index].event->item_name, why);
 	errno = saved_errno;
 	return err ? err : !why;
 }

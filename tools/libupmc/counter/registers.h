@@ -7,8 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define upmc_always_inline inline __attribute__((always_inline))
-
 #if defined(__aarch64__)
 
 /* The PMU's "rdpmc" term. */
@@ -16,6 +14,9 @@
 #define UPMC_REGISTER_SWITCH	"/proc/sys/kernel/perf_user_access"
 #define UPMC_NR_REGISTERS	33U
 #define UPMC_OVERLOOKS_LEADER	true
+
+#define UPMC_EVENT_COUNTERS \
+	"0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30"
 
 #ifdef __ARM_FEATURE_BTI_DEFAULT
 #define UPMC_LANDING_PAD	"bti j"
@@ -27,7 +28,7 @@
  * The register is part of the instruction, hence a table with 16 bytes for each:
  * the 31 event counters, the cycle counter and PMICNTR_EL0.
  */
-static upmc_always_inline uint64_t upmc_read_register(uint32_t number)
+static inline uint64_t upmc_read_register(uint32_t number)
 {
 	uint64_t value;
 
@@ -35,8 +36,7 @@ static upmc_always_inline uint64_t upmc_read_register(uint32_t number)
 		     "	add	%0, %0, %w1, uxtw #4\n"
 		     "	br	%0\n"
 		     "	.p2align 4\n"
-		     "1:	.irp	n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,"
-		     "16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"
+		     "1:	.irp	n, " UPMC_EVENT_COUNTERS "\n"
 		     UPMC_LANDING_PAD "; mrs %0, pmevcntr\\n\\()_el0; b 2f; .p2align 4\n"
 		     "	.endr\n"
 		     UPMC_LANDING_PAD "; mrs %0, pmccntr_el0; b 2f; .p2align 4\n"
@@ -65,7 +65,7 @@ static inline bool upmc_register_holds_count(const struct perf_event_attr *attr)
 #define UPMC_NR_REGISTERS	UINT32_MAX
 #define UPMC_OVERLOOKS_LEADER	false
 
-static upmc_always_inline uint64_t upmc_read_register(uint32_t number)
+static inline uint64_t upmc_read_register(uint32_t number)
 {
 	uint32_t low, high;
 

@@ -125,17 +125,20 @@ static int open_member(const struct upmc_opening *opening, const struct plan *pl
 static int check_room_for_leader(const struct upmc_opening *opening, const struct plan *plan)
 {
 	const struct upmc_counter *counter = opening->counter;
-	int leader = counter->parts[counter->nr_parts - plan->nr_members].fd, fd;
 	struct perf_event_attr twin;
+	int fd;
 
-	describe(opening, plan, 0, &twin);
-	if (!UPMC_OVERLOOKS_LEADER || plan->nr_members == 1 || twin.enable_on_exec ||
+	if (!UPMC_OVERLOOKS_LEADER || plan->nr_members < 2 ||
 	    !(plan->members[0]->flags & UPMC_EVENT_CORE))
+		return 0;
+	describe(opening, plan, 0, &twin);
+	if (twin.enable_on_exec)
 		return 0;
 	twin.disabled = 0;
 	twin.pinned = 0;
 	twin.exclusive = 0;
-	fd = upmc_perf_open_event(plan->members[0], &twin, !opening->attrs, plan->scope, leader);
+	fd = upmc_perf_open_event(plan->members[0], &twin, !opening->attrs, plan->scope,
+				  counter->parts[counter->nr_parts - plan->nr_members].fd);
 	if (fd < 0)
 		return fd;
 	close(fd);
@@ -145,8 +148,8 @@ static int check_room_for_leader(const struct upmc_opening *opening, const struc
 static int open_group(const struct upmc_opening *opening, const struct plan *plan)
 {
 	struct upmc_counter *counter = opening->counter;
-	struct upmc_part *parts = reallocarray(counter->parts,
-					       counter->nr_parts + plan->nr_members, sizeof(*parts));
+	unsigned int nr_parts = counter->nr_parts + plan->nr_members;
+	struct upmc_part *parts = reallocarray(counter->parts, nr_parts, sizeof(*parts));
 	int err = 0;
 
 	if (!parts)

@@ -52,6 +52,11 @@ int upmc_set_name_field(char *field, const char *format, ...)
 		return upmc_fail(ENAMETOOLONG, "the event '%.*s...' is longer than %d characters%s",
 				 UPMC_QUOTE_MAX, field, KPMC_LABEL_SIZE - 1,
 				 strchr(field, '/') ? ": give it a name=" : "");
+	/* It is a column of debugfs's lines. */
+	for (const char *c = field; *c; c++)
+		if (*c <= ' ' || *c > '~')
+			return upmc_fail(EINVAL, "bad name '%s': use printable ASCII without spaces",
+					 field);
 	return 0;
 }
 

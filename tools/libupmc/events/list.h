@@ -24,7 +24,7 @@ struct upmc_events {
 /* Appends a copy of @draft. @cpus may be NULL. */
 int upmc_events_add(struct upmc_events *events, const struct upmc_entry *draft, const char *cpus);
 
-/* Fills one of an entry's names, if it fits. */
+/* Fills one of an entry's names, if it fits and is one word. */
 __attribute__((format(printf, 2, 3)))
 int upmc_set_name_field(char *field, const char *format, ...);
 

@@ -167,7 +167,7 @@ static int resolve_pmu(struct parser *parser)
 {
 	char *head = upmc_to_lower(parser->item.head);
 	struct upmc_pmu bare = { .name = head };
-	const struct upmc_pmu *numbered = NULL;
+	struct upmc_entry draft = blank;
 	int err = NOT_MINE;
 	uint64_t type;
 
@@ -176,15 +176,14 @@ static int resolve_pmu(struct parser *parser)
 		if (type > INT_MAX)
 			return upmc_fail(EINVAL, "'%s' is too large for a PMU's type", head);
 		bare.type = (uint32_t)type;
-		numbered = upmc_pmu_by_type(&parser->pmus, bare.type) ?: &bare;
-		return add(parser, &(struct upmc_entry){ .event = { .scale = 1, .type = bare.type } },
-			   numbered, head);
+		draft.event.type = bare.type;
+		return add(parser, &draft, upmc_pmu_by_type(&parser->pmus, bare.type) ?: &bare,
+			   head);
 	}
 	upmc_for_each_pmu(&parser->pmus, pmu) {
-		struct upmc_entry draft = blank;
-
 		if (!upmc_pmu_matches(&parser->pmus, pmu, head))
 			continue;
+		draft = blank;
 		draft.event.type = pmu->type;
 		err = add(parser, &draft, pmu, head);
 		if (err && err != -ENOENT)

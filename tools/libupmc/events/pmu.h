@@ -26,8 +26,9 @@ struct upmc_pmus {
 	bool loaded;
 };
 
-#define upmc_for_each_pmu(pmus, pmu) \
-	for (const struct upmc_pmu *pmu = (pmus)->all; pmu && pmu < (pmus)->all + (pmus)->nr; pmu++)
+#define upmc_for_each_pmu(pmus, pmu)				\
+	for (const struct upmc_pmu *(pmu) = (pmus)->all;	\
+	     (pmu) && (pmu) < (pmus)->all + (pmus)->nr; (pmu)++)
 
 /* Does nothing the second time. */
 int upmc_pmus_load(struct upmc_pmus *pmus);

@@ -124,18 +124,13 @@ static int set_number(struct upmc_event *event, const struct upmc_pmu *pmu, stru
 static int set_name(struct upmc_entry *draft, const char *value)
 {
 	size_t len = value ? strlen(value) : 0;
-	bool good = len;
 
 	if (len > 2 && *value == '\'' && value[len - 1] == '\'') {
 		value++;
 		len -= 2;
 	}
-	/* It is a column of debugfs's lines. */
-	for (size_t i = 0; i < len; i++)
-		good &= value[i] > ' ' && value[i] <= '~' && value[i] != '\'';
-	if (!good)
-		return upmc_fail(EINVAL, "bad name '%.*s': use printable ASCII without spaces",
-				 (int)len, len ? value : "");
+	if (!len || memchr(value, '\'', len))
+		return upmc_fail(EINVAL, "bad name: write name=word, or name='with,commas'");
 	return upmc_set_name_field(draft->name, "%.*s", (int)len, value);
 }
 
@@ -294,7 +289,7 @@ int upmc_apply_terms(struct upmc_entry *draft, const struct upmc_pmus *pmus,
 		if (name)
 			err = apply_event(draft, pmus, pmu, name, terms);
 		if (!err && name && nr_named++)
-			err = upmc_fail(EINVAL, "'%.*s' names two events: give each its own slashes",
+			err = upmc_fail(EINVAL, "'%.*s' names two events: give each its slashes",
 					UPMC_QUOTE_MAX, terms);
 	}
 	for (const char *rest = terms; !err && next_term(&rest, &term);) {

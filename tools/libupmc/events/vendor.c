@@ -14,7 +14,7 @@
 #include "util/near.h"
 #include "vendor.h"
 
-/* Constant after load(), as are the library's own tables. */
+/* Constant after load(). */
 static struct {
 	typeof(pfm_get_os_event_encoding) *get_os_event_encoding;
 	typeof(pfm_get_event_info) *get_event_info;
@@ -49,10 +49,16 @@ bool upmc_has_libpfm(void)
 
 static int encode(const char *name, int default_modes, struct perf_event_attr *attr)
 {
+	/* libpfm4 promises nothing about threads. */
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	pfm_perf_encode_arg_t arg = { .size = sizeof(arg), .attr = attr };
+	int result;
 
 	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
-	return pfm.get_os_event_encoding(name, default_modes, PFM_OS_PERF_EVENT_EXT, &arg);
+	pthread_mutex_lock(&lock);
+	result = pfm.get_os_event_encoding(name, default_modes, PFM_OS_PERF_EVENT_EXT, &arg);
+	pthread_mutex_unlock(&lock);
+	return result;
 }
 
 /* It leaves exclude_hv clear where the hardware has no such mode. */

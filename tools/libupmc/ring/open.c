@@ -109,7 +109,9 @@ static int add_source(const struct opening *opening, const struct upmc_event *ev
 	if (err) {
 		close(fd);
 		/* Newer kernels map no event whose thread has just exited. */
-		return err == -ENODEV && tid > 0 ? upmc_fail(ESRCH, "thread %d has exited", tid) : err;
+		if (err == -ENODEV && tid > 0)
+			return upmc_fail(ESRCH, "thread %d has exited", tid);
+		return err;
 	}
 	sources[ring->nr_sources++] = (struct upmc_source){ .fd = fd, .lane = lane };
 	watch.data.fd = fd;

@@ -24,7 +24,7 @@ static int check_scope(const struct upmc_ring_opts *opts)
 	if (on_cpus + !!opts->pid + !!opts->tid > 1)
 		return upmc_fail(EINVAL, "a ring samples CPUs, a process or a thread: choose one");
 	if (on_cpus && (opts->flags & TASK_FLAGS))
-		return upmc_fail(EINVAL, "inheriting and starting at exec need a process or thread");
+		return upmc_fail(EINVAL, "inheriting and starting at exec need a process");
 	return upmc_check_task(opts->pid) ?: upmc_check_task(opts->tid);
 }
 

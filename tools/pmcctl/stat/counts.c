@@ -132,7 +132,8 @@ static void add_bank(const struct bank *bank, int cpu, const struct upmc_reading
 
 		line->is_due |= is_due;
 		line->is_online |= state != UPMC_STATE_OFFLINE;
-		line->is_supported |= state != UPMC_STATE_UNSUPPORTED && state != UPMC_STATE_OFFLINE;
+		line->is_supported |= state != UPMC_STATE_UNSUPPORTED &&
+				      state != UPMC_STATE_OFFLINE;
 		line->is_partial |= is_due && state == UPMC_STATE_UNSUPPORTED &&
 				    !(event->flags & UPMC_EVENT_UNCORE);
 		line->is_system_wide = !bank->tid && !counts_cpus(counts->options);
@@ -160,8 +161,8 @@ static void end_run(struct line *line)
 }
 
 #define for_each_line(counts, line)				\
-	for (struct line *line = (counts)->lines;		\
-	     line < line_at(counts, (counts)->nr_rows, 0); line++)
+	for (struct line *(line) = (counts)->lines;		\
+	     (line) < line_at(counts, (counts)->nr_rows, 0); (line)++)
 
 int counts_add_run(struct counts *counts, struct meter *meter)
 {
@@ -174,8 +175,11 @@ int counts_add_run(struct counts *counts, struct meter *meter)
 
 void counts_clear(struct counts *counts)
 {
-	for_each_line(counts, line)
-		*line = (struct line){ .event = line->event, .name = line->name, .cpu = line->cpu };
+	for_each_line(counts, line) {
+		const struct line blank = { line->event, line->name, line->cpu, .tally = {} };
+
+		*line = blank;
+	}
 	counts->elapsed = (struct series){};
 }
 

@@ -22,7 +22,7 @@ static const char *unit_of(const struct line *line)
 /* JSON has six decimals throughout. */
 static const char *spell_value(const struct line *line, bool for_json, char text[VALUE_SIZE])
 {
-	long double scale = line->event->flags & UPMC_EVENT_CLOCK ? 1e-6L : line->event->scale;
+	long double scale = line->event->flags & UPMC_EVENT_CLOCK ? 1 / 1e6L : line->event->scale;
 	int decimals = scale == floorl(scale) ? 0 : 2;
 
 	if (!has_value(line))

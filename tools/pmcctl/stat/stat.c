@@ -11,6 +11,7 @@
 
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
+#define OUTPUT_FLAGS "interval-print field-separator json-output output"
 
 struct stat_run {
 	const struct options *options;
@@ -76,7 +77,8 @@ static bool is_missed(const struct stat_run *run, const bool *supported, unsigne
 	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
 		is_due |= upmc_event_counts_on(event, cpu);
 	for (unsigned int i = 0; i < upmc_events_count(run->meter.events); i++)
-		has_other |= supported[i] && upmc_events_get(run->meter.events, i)->item == event->item;
+		has_other |= supported[i] &&
+			     upmc_events_get(run->meter.events, i)->item == event->item;
 	return !supported[index] && (is_due || !has_other);
 }
 
@@ -105,9 +107,12 @@ static int judge_support(struct stat_run *run, const bool *supported)
 		return complain("nothing can be counted: %s",
 				meter_why_unsupported(&run->meter, first_missed));
 	}
+	/* Of the default events only cycles is worth a word. */
+	if (!first_missed ||
+	    (!run->options->events && strcmp(first_missed->item_name, "cycles") != 0))
+		return 0;
 	/* Not into the lines that a script reads from standard error. */
-	if (first_missed && run->options->events &&
-	    (prints_table(run->options) || run->options->output))
+	if (prints_table(run->options) || run->options->output)
 		complain("note: %s", meter_why_unsupported(&run->meter, first_missed));
 	return 0;
 }
@@ -188,9 +193,10 @@ static int count(struct stat_run *run)
 		 run->counts.elapsed.nr < options->repeat);
 
 	if (run->counts.elapsed.nr && !run->has_failed && !view(run, true) && !run->has_counted)
-		run->has_failed = complain("nothing was counted: %s", counts_running_tasks(options) ?
+		run->has_failed = complain("nothing was counted: %s",
+					   counts_running_tasks(options) ?
 					   "the tasks did not run, or no counter was free" :
-					   "check that the CPUs are online, and run 'pmcctl doctor'");
+					   "see that the CPUs are online, and run 'pmcctl doctor'");
 	return first_outcome ?: status ?: run->has_failed;
 }
 
@@ -244,12 +250,12 @@ const struct command stat_command = {
 	.name = "stat",
 	.summary = "count a command, running tasks, or whole CPUs",
 	.synopsis = "[OPTION...] [--] [COMMAND...]",
-	.details = "Counts COMMAND from its exec, with its threads and children. With -a, -C, -p or\n"
-		   "-t, counts those while COMMAND runs, or until Ctrl-C or their end. The counts\n"
-		   "go to standard error, as perf stat has them. The exit status is the command's.",
+	.details = "Counts COMMAND from its exec, with its threads and children. With -a, -C, -p\n"
+		   "or -t, counts those while COMMAND runs, or until Ctrl-C or their end. The\n"
+		   "counts go to standard error, in perf stat's columns. The exit status is the\n"
+		   "command's.",
 	.example = "pmcctl stat -r 5 -e cycles,instructions:u make",
-	.flags = "event all-cpus cpu no-aggr pid tid interval-print repeat field-separator "
-		 "json-output output",
+	.flags = "event all-cpus cpu no-aggr pid tid repeat " OUTPUT_FLAGS,
 	.max_args = TAKES_COMMAND,
 	.run = run_stat,
 };

@@ -16,7 +16,7 @@ requirements() {
 			;;
 		lint)
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
-				'sparse sparse' 'git git' 'perl perl'
+				'sparse sparse' 'git git' 'perl perl' 'papi.h libpapi-dev'
 			;;
 		tools)
 			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
