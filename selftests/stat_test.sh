@@ -209,6 +209,8 @@ test_running_tasks() {
 	SETS=1 with_crew -t '$CREW'
 	equal 1 "$(count_of stderr $TICK)"
 	says stderr "stats for 'thread id [0-9]+'"
+	exits 0 pmcctl stat -p 1 -e $TICK ./workload tick 5
+	equal 0 "$(count_of stderr $TICK)"
 	refuses 1 'no process 4000000' pmcctl stat -p 1,4000000
 	refuses 1 'no thread 4000000' pmcctl stat -t 4000000
 }

@@ -122,33 +122,37 @@ static void end_item(struct parser *parser)
 	parser->nr_items++;
 }
 
+static int add_each_type(struct parser *parser, const struct upmc_entry *base,
+			 const struct kpmc_event *generic, const char *head)
+{
+	int err = 0;
+
+	upmc_for_each_pmu(&parser->pmus, pmu) {
+		struct upmc_entry draft = *base;
+
+		if (!err && pmu->is_core)
+			err = upmc_apply_generic(&draft, &parser->pmus, pmu, generic) ?:
+			      add(parser, &draft, pmu, head);
+	}
+	return err;
+}
+
 static int add_generic(struct parser *parser, const struct upmc_entry *base,
 		       const struct kpmc_event *generic, const char *head)
 {
-	int err = kpmc_is_cpu_event(generic) ? upmc_pmus_load(&parser->pmus) : 0;
-	bool split = kpmc_is_cpu_event(generic) && parser->pmus.nr_cores > 1;
-	const struct upmc_pmu *only = NULL;
 	struct upmc_entry draft = *base;
+	int err;
 
-	if (err)
-		return err;
-	upmc_for_each_pmu(&parser->pmus, pmu) {
-		if (!pmu->is_core || !kpmc_is_cpu_event(generic))
-			continue;
-		only = split ? NULL : pmu;
-		if (!split || parser->hybrid == UPMC_JOIN_TYPES)
-			continue;
-		draft = *base;
-		err = upmc_apply_generic(&draft, &parser->pmus, pmu, generic) ?:
-		      add(parser, &draft, pmu, head);
-		if (err)
-			return err;
-	}
-	if (split && parser->hybrid == UPMC_SPLIT_TYPES)
-		return 0;
 	draft.event.type = generic->type;
 	draft.event.config = generic->config;
-	return add(parser, &draft, only, head);
+	if (!kpmc_is_cpu_event(generic))
+		return add(parser, &draft, NULL, head);
+	err = upmc_pmus_load(&parser->pmus);
+	if (err)
+		return err;
+	if (parser->pmus.nr_cores > 1 && parser->hybrid == UPMC_SPLIT_TYPES)
+		return add_each_type(parser, base, generic, head);
+	return add(parser, &draft, upmc_only_core_pmu(&parser->pmus), head);
 }
 
 static int resolve_generic(struct parser *parser)

@@ -96,6 +96,14 @@ const struct upmc_pmu *upmc_pmu_by_type(const struct upmc_pmus *pmus, uint32_t t
 	return NULL;
 }
 
+const struct upmc_pmu *upmc_only_core_pmu(const struct upmc_pmus *pmus)
+{
+	upmc_for_each_pmu(pmus, pmu)
+		if (pmu->is_core && pmus->nr_cores == 1)
+			return pmu;
+	return NULL;
+}
+
 /* "imc" stands for imc, imc_0 and imc1. */
 static bool is_instance(const char *name, const char *family)
 {

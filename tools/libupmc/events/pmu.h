@@ -35,6 +35,8 @@ int upmc_pmus_load(struct upmc_pmus *pmus);
 void upmc_pmus_free(struct upmc_pmus *pmus);
 
 const struct upmc_pmu *upmc_pmu_by_type(const struct upmc_pmus *pmus, uint32_t type);
+/* NULL if there is none, or several. */
+const struct upmc_pmu *upmc_only_core_pmu(const struct upmc_pmus *pmus);
 /* Whether the name or glob that a user wrote stands for @pmu. */
 bool upmc_pmu_matches(const struct upmc_pmus *pmus, const struct upmc_pmu *pmu, const char *name);
 

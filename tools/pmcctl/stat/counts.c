@@ -117,6 +117,14 @@ static void add_reading(struct line *line, const struct upmc_reading *own,
 	tally->estimate += may_scale ? upmc_reading_estimate(whole) : whole->count;
 }
 
+/* It was ready to count, and the thread did not run: 0 is the truth. */
+static bool was_asleep(const struct counts *counts, const struct bank *bank,
+		       const struct upmc_reading *reading)
+{
+	return bank->tid && counts_running_tasks(counts->options) && !reading->enabled_ns &&
+	       reading->state != UPMC_STATE_UNSUPPORTED && reading->state != UPMC_STATE_EVICTED;
+}
+
 static void add_bank(const struct bank *bank, int cpu, const struct upmc_reading *readings,
 		     void *data)
 {
@@ -140,18 +148,21 @@ static void add_bank(const struct bank *bank, int cpu, const struct upmc_reading
 		if (bank->tid && (event->flags & UPMC_EVENT_ONE_TYPE))
 			may_scale = join_types(counts, bank, event, readings, &whole);
 		add_reading(line, &readings[i], &whole, may_scale);
+		line->tally.has_sleeper |= was_asleep(counts, bank, &readings[i]);
 	}
 }
 
 static void end_run(struct line *line)
 {
 	const struct tally *tally = &line->tally;
+	bool all_slept = tally->has_sleeper && !tally->enabled_ns;
 	long double estimate = tally->estimate;
 
 	/* A CPU or thread that never got the hardware is taken to be like the others. */
 	if (!line->is_unscaled && tally->known_ns && tally->known_ns < tally->enabled_ns)
 		estimate = estimate * tally->enabled_ns / tally->known_ns;
-	if (tally->has_count && !tally->is_evicted)
+	line->has_run |= all_slept;
+	if ((tally->has_count || all_slept) && !tally->is_evicted)
 		series_add(&line->count, estimate);
 	series_add(&line->running_ns, tally->running_ns);
 	series_add(&line->share, tally->is_evicted ? 0 : !tally->enabled_ns ? 1 :

@@ -25,6 +25,7 @@ struct tally {
 	uint64_t counted_ns;		/* and what was really counted, on any core type */
 	uint64_t running_ns;
 	bool has_count;
+	bool has_sleeper;
 	bool is_evicted;
 };
 

@@ -194,8 +194,6 @@ static int count(struct stat_run *run)
 
 	if (run->counts.elapsed.nr && !run->has_failed && !view(run, true) && !run->has_counted)
 		run->has_failed = complain("nothing was counted: %s",
-					   counts_running_tasks(options) ?
-					   "the tasks did not run, or no counter was free" :
 					   "see that the CPUs are online, and run 'pmcctl doctor'");
 	return first_outcome ?: status ?: run->has_failed;
 }
