@@ -55,8 +55,8 @@ int upmc_set_name_field(char *field, const char *format, ...)
 	/* It is a column of debugfs's lines. */
 	for (const char *c = field; *c; c++)
 		if (*c <= ' ' || *c > '~')
-			return upmc_fail(EINVAL, "bad name '%s': use printable ASCII without spaces",
-					 field);
+			return upmc_fail(EINVAL, "bad name '%s': %s", field,
+					 "use printable ASCII without spaces");
 	return 0;
 }
 
