@@ -124,7 +124,7 @@ static int open_member(const struct upmc_opening *opening, const struct plan *pl
  */
 static int check_room_for_leader(const struct upmc_opening *opening, const struct plan *plan)
 {
-	const struct upmc_counter *counter = opening->counter;
+	const struct upmc_part *leader;
 	struct perf_event_attr twin;
 	int fd;
 
@@ -137,8 +137,9 @@ static int check_room_for_leader(const struct upmc_opening *opening, const struc
 	twin.disabled = 0;
 	twin.pinned = 0;
 	twin.exclusive = 0;
+	leader = &opening->counter->parts[opening->counter->nr_parts - plan->nr_members];
 	fd = upmc_perf_open_event(plan->members[0], &twin, !opening->attrs, plan->scope,
-				  counter->parts[counter->nr_parts - plan->nr_members].fd);
+				  leader->fd);
 	if (fd < 0)
 		return fd;
 	close(fd);
