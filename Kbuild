@@ -19,6 +19,7 @@ kpmc-y := \
 	module/counter/read.o \
 	module/counter/reading.o \
 	module/counter/registry.o \
+	module/counter/sampler.o \
 	module/counter/set.o \
 	module/counter/upkeep.o \
 	module/counter/witness.o \
@@ -30,6 +31,7 @@ kpmc-y := \
 	module/profile/catalogue.o \
 	module/profile/context.o \
 	module/profile/cpu.o \
+	module/profile/emit.o \
 	module/profile/filter.o \
 	module/profile/frame.o \
 	module/profile/keys.o \
@@ -39,12 +41,17 @@ kpmc-y := \
 	module/profile/row.o \
 	module/profile/settle.o \
 	module/profile/sizing.o \
+	module/stream/read.o \
+	module/stream/stream.o \
+	module/stream/write.o \
 	module/user/copy.o \
 	module/user/debugfs.o \
 	module/user/device.o \
 	module/user/profile_files.o \
 	module/user/profile_ioctls.o \
-	module/user/set_ioctls.o
+	module/user/samples.o \
+	module/user/set_ioctls.o \
+	module/user/stream_ioctls.o
 
 kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_specimens.o
 kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
@@ -61,8 +68,8 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
-kpmc-untraced := counter/read hook/kretprobe hook/region hook/span \
-	$(addprefix profile/,admission call context cpu filter frame keys parked settle)
+kpmc-untraced := counter/read hook/kretprobe hook/region hook/span stream/write \
+	$(addprefix profile/,admission call context cpu emit filter frame keys parked settle)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame.

@@ -12,6 +12,7 @@
 #include <uapi/linux/kpmc.h>
 
 struct cpumask;
+struct pt_regs;
 struct task_struct;
 
 /* A named list of events, counted on some CPUs or on one task. */
@@ -66,6 +67,73 @@ int kpmc_snapshot_diff(const struct kpmc_snapshot *before, const struct kpmc_sna
 		       unsigned int index, u64 *value);
 unsigned int kpmc_nr_events(const struct kpmc_set *set);
 const char *kpmc_event_label(const struct kpmc_set *set, unsigned int index);
+
+/* One event, and a handler that is called as it overflows. */
+struct kpmc_sampler;
+
+/**
+ * struct kpmc_sample - what a sampler's handler is told
+ * @regs: where the CPU was
+ * @period: the events that this sample stands for
+ * @throttled: the kernel finds the samples too frequent, and after this one will
+ *	give none on this CPU until its next tick
+ */
+struct kpmc_sample {
+	struct pt_regs *regs;
+	u64 period;
+	bool throttled;
+};
+
+/*
+ * It runs on the CPU of the event, with preemption off: in an NMI, an interrupt, or
+ * under any lock. It may call kpmc_read() and kpmc_snapshot().
+ */
+typedef void (*kpmc_sample_fn)(const struct kpmc_sample *sample, void *data);
+
+/**
+ * struct kpmc_sampler_opts - how to open a sampler
+ * @flags: KPMC_SET_STOPPED, _MULTIPLEX, _INHERIT and _ON_EXEC
+ * @cpus: as in &struct kpmc_opts
+ * @task: likewise
+ * @period: a sample every so many events, on each CPU or task; or 0
+ * @frequency: or else so many a second
+ * @handler: is called for each
+ * @data: is passed to it
+ *
+ * Zero is the default of every field, future ones included.
+ */
+struct kpmc_sampler_opts {
+	unsigned int flags;
+	const struct cpumask *cpus;
+	struct task_struct *task;
+	u64 period;
+	u64 frequency;
+	kpmc_sample_fn handler;
+	void *data;
+};
+
+/**
+ * struct kpmc_sampler_status - what a sampler has done since it was opened
+ * @samples: calls of the handler
+ * @throttles: of those, the ones that the kernel paused the event after
+ * @state: KPMC_STATE_EVICTED or _MULTIPLEXED if it went without the hardware
+ */
+struct kpmc_sampler_status {
+	u64 samples;
+	u64 throttles;
+	enum kpmc_state state;
+};
+
+/* These may sleep. */
+struct kpmc_sampler *kpmc_sampler_open(const char *name, const char *event,
+				       const struct kpmc_sampler_opts *opts);
+struct kpmc_sampler *kpmc_sampler_open_event(const char *name, const struct kpmc_event *event,
+					     const struct kpmc_sampler_opts *opts);
+void kpmc_sampler_close(struct kpmc_sampler *sampler);
+int kpmc_sampler_start(struct kpmc_sampler *sampler);
+void kpmc_sampler_stop(struct kpmc_sampler *sampler);
+int kpmc_sampler_set_rate(struct kpmc_sampler *sampler, u64 rate);
+void kpmc_sampler_status(struct kpmc_sampler *sampler, struct kpmc_sampler_status *status);
 
 /* A named stretch of code, whose cost "pmcctl region" can measure. */
 struct kpmc_region;

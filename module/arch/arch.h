@@ -12,6 +12,9 @@
  *	The bits of a core event's register that count; 0 if one register does
  *	not hold its value.
  *
+ * bool kpmc_arch_is_cycles_or_instructions(u64 config)
+ *	Whether a raw code is one of theirs.
+ *
  * int kpmc_arch_register(const struct perf_event *event)
  *	For an event on this CPU: the register that the driver has loaded and
  *	started for it, or a negative number.

@@ -34,6 +34,11 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	return kpmc_arm_pmu_version(event) >= KPMC_PMUVER_V3P5 ? U64_MAX : 0;
 }
 
+static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
+{
+	return (u16)config == 0x11 || (u16)config == 0x08;
+}
+
 /*
  * hw.state is cleared before the register is loaded, so it cannot be trusted.
  * The enable bit is set last and cleared first.

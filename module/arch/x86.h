@@ -43,6 +43,11 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	return kpmc_intel_mask(cpuid_eax(0xa), kpmc_x86_is_raw(event) ? event->attr.config : 0);
 }
 
+static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
+{
+	return (u8)config == (kpmc_x86_is_amd() ? 0x76 : 0x3c) || (u8)config == 0xc0;
+}
+
 /*
  * The driver clears hw.state after it has loaded the register, and sets it
  * before the last update. A new event has no state yet, and no index either.

@@ -8,6 +8,7 @@
 #include "control.h"
 #include "parse.h"
 #include "reading.h"
+#include "sampler.h"
 
 /* A caller that fails in its init function has only an errno to show. */
 static __printf(2, 3) void log_failure(const char *name, const char *fmt, ...)
@@ -40,8 +41,10 @@ static const char *reason(int err)
 		return "a CPU in the mask cannot exist";
 	case -ESRCH:
 		return "the task has exited";
+	case -ERANGE:
+		return "the period is too short, or the frequency too high";
 	case -EINVAL:
-		return "no events, or a bad name, label, flag or scope";
+		return "no events, or a bad name, label, flag, rate or scope";
 	default:
 		return "cannot create the counter";
 	}
@@ -154,6 +157,56 @@ struct kpmc_set *kpmc_open(const char *name, const char *events, const struct kp
 	return set;
 }
 EXPORT_SYMBOL_GPL(kpmc_open);
+
+/**
+ * kpmc_sampler_open_event() - sample an event given by number
+ * @name: as for kpmc_open()
+ * @event: as for kpmc_open_events()
+ * @opts: as for kpmc_sampler_open()
+ *
+ * Context: As for kpmc_open().
+ * Return: as for kpmc_sampler_open().
+ */
+struct kpmc_sampler *kpmc_sampler_open_event(const char *name, const struct kpmc_event *event,
+					     const struct kpmc_sampler_opts *opts)
+{
+	struct kpmc_sampler *sampler = kpmc_sampler_create(name, event, opts, &KPMC_NO_BLAME);
+
+	if (IS_ERR(sampler))
+		log_failure(name ?: "", "%s (%pe)", reason(PTR_ERR(sampler)), sampler);
+	return sampler;
+}
+EXPORT_SYMBOL_GPL(kpmc_sampler_open_event);
+
+/**
+ * kpmc_sampler_open() - have a handler called every so many events
+ * @name: as for kpmc_open(); samplers and sets share their names
+ * @event: one event, as for kpmc_open()
+ * @opts: the handler, and a period or a frequency. By default it is running and
+ *	pinned on every CPU, those that come online later included.
+ *
+ * The cause of a failure is logged.
+ *
+ * Context: As for kpmc_open().
+ * Return: the sampler, or an ERR_PTR() as for kpmc_open(). -ERANGE is for a frequency
+ * over KPMC_MAX_FREQUENCY, a clock's period that comes to the same, or a period of
+ * under 10,000 cycles, instructions or branches.
+ */
+struct kpmc_sampler *kpmc_sampler_open(const char *name, const char *event,
+				       const struct kpmc_sampler_opts *opts)
+{
+	struct kpmc_event *parsed = kcalloc(KPMC_MAX_EVENTS, sizeof(*parsed), GFP_KERNEL);
+	int nr = parsed ? parse_events(name ?: "", event ?: "", parsed) : -ENOMEM;
+	struct kpmc_sampler *sampler = ERR_PTR(nr < 0 ? nr : -EINVAL);
+
+	if (nr == 1)
+		sampler = kpmc_sampler_open_event(name, parsed, opts);
+	else if (nr >= 0)
+		log_failure(name ?: "", "a sampler takes one event");
+	kfree(parsed);
+	return sampler;
+}
+EXPORT_SYMBOL_GPL(kpmc_sampler_open);
 
 /**
  * kpmc_close() - release a set

@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 
+#include "common/events.h"
 #include "control.h"
 #include "hotplug.h"
 #include "slot.h"
@@ -246,6 +247,40 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
 		retire_idle_pinned(set);
 		err = provide_and_activate(set, CARRY_ON, blame);
 	}
+	mutex_unlock(&control_lock);
+	return err;
+}
+
+/* A running software event would take its new period to be used up already. */
+static int change_rate(struct kpmc_counter *counter, u64 rate)
+{
+	struct perf_event *event = counter->perf->event;
+	bool pause = counter->live && is_software_event(event);
+	int err;
+
+	if (pause)
+		perf_event_disable(event);
+	err = perf_event_period(event, rate);
+	if (pause)
+		perf_event_enable(event);
+	return err;
+}
+
+int kpmc_set_change_rate(struct kpmc_set *set, u64 rate)
+{
+	struct kpmc_sampling *sampling = set->sampling;
+	/* A clock turns its frequency into a period when it is created. */
+	bool is_clock_hz = sampling->is_frequency && kpmc_is_clock(set->events);
+	int err = 0;
+
+	mutex_lock(&control_lock);
+	mutex_lock(&set->lock);
+	kpmc_for_each_counter(set, counter)
+		if (!err && counter->perf)
+			err = change_rate(counter, is_clock_hz ? NSEC_PER_SEC / rate : rate);
+	if (!err)
+		sampling->rate = rate;
+	mutex_unlock(&set->lock);
 	mutex_unlock(&control_lock);
 	return err;
 }

@@ -18,4 +18,7 @@ void kpmc_set_mend(struct kpmc_set *set);
 /* Moves the retired events to @list, once no mending is looking at them. */
 void kpmc_set_take_retired(struct kpmc_set *set, struct list_head *list);
 
+/* For a set that samples. CPUs that come online later get it too. */
+int kpmc_set_change_rate(struct kpmc_set *set, u64 rate);
+
 #endif

@@ -124,7 +124,7 @@ static int translate_error(int err)
 }
 
 static struct perf_event *create_event(const struct kpmc_set *set, const struct kpmc_event *spec,
-				       int cpu, bool pinned)
+				       int cpu, bool pinned, struct kpmc_sampling *sampling)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -135,26 +135,32 @@ static struct perf_event *create_event(const struct kpmc_set *set, const struct 
 
 	kpmc_fill_attr(spec, &attr);
 	attr.pinned = pinned;
-	return perf_event_create_kernel_counter(&attr, cpu, set->task, NULL, NULL);
+	if (!sampling)
+		return perf_event_create_kernel_counter(&attr, cpu, set->task, NULL, NULL);
+	attr.sample_period = sampling->rate;
+	attr.freq = sampling->is_frequency;
+	return perf_event_create_kernel_counter(&attr, cpu, set->task, sampling->on_overflow,
+						sampling);
 }
 
-struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
-				   int cpu, bool pinned)
+static struct kpmc_perf *create(const struct kpmc_set *set, const struct kpmc_event *spec, int cpu,
+				bool pinned, struct kpmc_sampling *sampling)
 {
 	struct kpmc_perf *perf = kzalloc(sizeof(*perf), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!perf)
 		return ERR_PTR(-ENOMEM);
-	perf->event = create_event(set, spec, cpu, pinned);
+	perf->event = create_event(set, spec, cpu, pinned, sampling);
 	if (IS_ERR(perf->event)) {
 		err = translate_error(PTR_ERR(perf->event));
 		kfree(perf);
 		return ERR_PTR(err);
 	}
 
-	/* Instruction tracers accept an event, and count nothing. */
-	if (perf->event->pmu->capabilities & PERF_PMU_CAP_ITRACE)
+	/* Instruction tracers accept an event, and count nothing; others never overflow. */
+	if (perf->event->pmu->capabilities &
+	    (PERF_PMU_CAP_ITRACE | (sampling ? PERF_PMU_CAP_NO_INTERRUPT : 0)))
 		err = -EOPNOTSUPP;
 	else
 		err = kpmc_pmu_check_cpu(perf->event, cpu);
@@ -164,6 +170,18 @@ struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc
 	}
 	perf->path = kpmc_initial_path(spec, perf->event);
 	return perf;
+}
+
+struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
+				   int cpu, bool pinned)
+{
+	return create(set, spec, cpu, pinned, set->sampling);
+}
+
+struct kpmc_perf *kpmc_perf_create_witness(const struct kpmc_set *set,
+					   const struct kpmc_event *spec)
+{
+	return create(set, spec, -1, false, NULL);
 }
 
 void kpmc_perf_release(struct kpmc_perf *perf)

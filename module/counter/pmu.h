@@ -20,6 +20,9 @@ struct kpmc_perf {
  */
 struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
 				   int cpu, bool pinned);
+/* On the set's task, neither pinned nor overflowing. */
+struct kpmc_perf *kpmc_perf_create_witness(const struct kpmc_set *set,
+					   const struct kpmc_event *spec);
 void kpmc_perf_release(struct kpmc_perf *perf);
 void kpmc_perf_release_all(struct list_head *list);
 

@@ -30,6 +30,13 @@ enum kpmc_path kpmc_initial_path(const struct kpmc_event *spec, const struct per
 	return KPMC_PATH_DRIVER;
 }
 
+DEFINE_PER_CPU(bool, kpmc_driver_at_rest);
+
+static nokprobe_inline bool may_be_reloading(void)
+{
+	return kpmc_arch_may_be_reloading() && !raw_cpu_read(kpmc_driver_at_rest);
+}
+
 /* A second try gets past an NMI. If that fails too, the driver is beneath us. */
 static noinline int read_register(const struct perf_event *event, u64 mask, u64 *count)
 {
@@ -37,7 +44,7 @@ static noinline int read_register(const struct perf_event *event, u64 mask, u64 
 		enum kpmc_direct_verdict verdict = kpmc_sample_register(event, mask, count);
 
 		if (verdict == KPMC_DIRECT_EXACT ||
-		    (verdict == KPMC_DIRECT_OVERFLOWED && !kpmc_arch_may_be_reloading()))
+		    (verdict == KPMC_DIRECT_OVERFLOWED && !may_be_reloading()))
 			return 0;
 	}
 	return -EAGAIN;
@@ -63,7 +70,7 @@ static nokprobe_inline bool inside_driver_interrupt(struct perf_event *event)
 	if (event->pmu->task_ctx_nr == perf_sw_context)
 		return false;
 	if (kpmc_arch_is_core(event))
-		return kpmc_arch_may_be_reloading();
+		return may_be_reloading();
 	/* An NMI counts as one hard interrupt itself. */
 	return hardirq_count() > HARDIRQ_OFFSET;
 }
@@ -89,7 +96,7 @@ static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event 
 	if (inside_perf(slot, event))
 		return -EAGAIN;
 	err = read_register(event, mask, &before);
-	if (err && kpmc_arch_may_be_reloading())
+	if (err && may_be_reloading())
 		return -EAGAIN;
 	*count = call_driver(slot, event);
 

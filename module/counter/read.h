@@ -7,6 +7,9 @@
 #include "direct.h"
 #include "slot.h"
 
+/* Set in a sampler's handler: the driver's interrupt is beneath it, but between updates. */
+DECLARE_PER_CPU(bool, kpmc_driver_at_rest);
+
 /* Every case. @event is the slot's, and the errors are those of kpmc_read(). */
 int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *value);
 

@@ -158,6 +158,7 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 	set->flags = request->opts.flags;
 	set->owner = request->owner;
 	set->file = request->file;
+	set->sampling = request->sampling;
 	if (request->opts.task)
 		set->task = get_task_struct(request->opts.task);
 

@@ -31,6 +31,15 @@
 
 struct file;
 struct kpmc_slot;
+struct perf_sample_data;
+
+/* What makes a set's events overflow. It is their handler's context. */
+struct kpmc_sampling {
+	void (*on_overflow)(struct perf_event *event, struct perf_sample_data *data,
+			    struct pt_regs *regs);
+	u64 rate;		/* changes under both control_lock and set->lock */
+	bool is_frequency;
+};
 
 struct kpmc_set {
 	/* Constant once open. All that kpmc_read() touches comes first. */
@@ -41,6 +50,7 @@ struct kpmc_set {
 	u64 id;
 	struct task_struct *task;		/* or NULL, for a set on CPUs */
 	struct kpmc_event *events;
+	struct kpmc_sampling *sampling;		/* or NULL; outlives the close */
 	struct kpmc_counter *counters;		/* by CPU, then by event */
 	unsigned int nr_counters;
 	enum kpmc_owner owner;
@@ -80,6 +90,7 @@ struct kpmc_request {
 	struct kpmc_opts opts;
 	enum kpmc_owner owner;
 	const struct file *file;
+	struct kpmc_sampling *sampling;
 	bool hidden;				/* it takes its name, but lookups pass it by */
 };
 

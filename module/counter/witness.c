@@ -32,7 +32,7 @@ int kpmc_witness_create(struct kpmc_set *set)
 
 	if (!counter)
 		return 0;
-	witness = kpmc_perf_create(set, &dummy, -1, false);
+	witness = kpmc_perf_create_witness(set, &dummy);
 	/*
 	 * Where software events have a context of their own, they have their
 	 * own clock too. An unpinned twin does as well, and takes a hardware
@@ -40,7 +40,7 @@ int kpmc_witness_create(struct kpmc_set *set)
 	 */
 	if (!IS_ERR(witness) && witness->event->ctx != counter->perf->event->ctx) {
 		kpmc_perf_release(witness);
-		witness = kpmc_perf_create(set, &set->events[counter->index], -1, false);
+		witness = kpmc_perf_create_witness(set, &set->events[counter->index]);
 	}
 	if (IS_ERR(witness))
 		return PTR_ERR(witness);

@@ -3,7 +3,7 @@
 #include "calibrate.h"
 
 /* A span opens no context of its own, and has its level in its mark. */
-static enum kpmc_level level_of(const struct kpmc_site *site, enum kpmc_level level)
+enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level)
 {
 	return site->pairing == KPMC_PAIR_LATEST ? kpmc_level(preempt_count()) : level;
 }
@@ -12,7 +12,7 @@ bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level)
 {
 	if (site->specimen)
 		return kpmc_is_calibrating(site->profile);
-	return kpmc_filter_passes(&site->profile->filter, level_of(site, level));
+	return kpmc_filter_passes(&site->profile->filter, kpmc_level_of(site, level));
 }
 
 static bool is_due(struct kpmc_cpu *cpu, const struct kpmc_site *site)
@@ -34,9 +34,16 @@ static u32 row_for(struct kpmc_cpu *cpu, const struct kpmc_site *site, enum kpmc
 	int key = -1;
 
 	if (!site->specimen && profile->keys.by != KPMC_BY_NOTHING)
-		key = kpmc_key_find(&profile->keys, &cpu->key, site->row, level_of(site, level),
-				    caller);
+		key = kpmc_key_find(&profile->keys, &cpu->key, site->row,
+				    kpmc_level_of(site, level), caller);
 	return key < 0 ? site->row : profile->nr_targets + key;
+}
+
+static u32 flags_for(const struct kpmc_cpu *cpu, const struct kpmc_site *site)
+{
+	if (site->specimen)
+		return KPMC_FRAME_SPECIMEN;
+	return cpu->profile->stream ? KPMC_FRAME_STREAMED : 0;
 }
 
 struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context *context,
@@ -47,7 +54,7 @@ struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context
 
 	if (wanted && is_due(cpu, site))
 		return (struct kpmc_admission){ row_for(cpu, site, level, caller),
-						site->specimen ? KPMC_FRAME_SPECIMEN : 0 };
+						flags_for(cpu, site) };
 
 	/* Its end could be taken for another span's, or be reported as a stray. */
 	needs_ghost = site->pairing == KPMC_PAIR_LATEST &&

@@ -13,6 +13,7 @@ struct kpmc_admission {
 #define KPMC_NO_FRAME U32_MAX
 
 /* @level is the hook's. */
+enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level);
 bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level);
 struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context *context,
 				 const struct kpmc_site *site, enum kpmc_level level,

@@ -10,6 +10,7 @@
  * number. That is what the argument @nr is for.
  */
 #include <linux/irqflags.h>
+#include <linux/ktime.h>
 #include <linux/percpu.h>
 
 #include "admission.h"
@@ -149,6 +150,8 @@ static __always_inline u64 open_call(struct kpmc_cpu *cpu, struct kpmc_site *sit
 		turn_away(cpu, context, site, admission);
 		return 0;
 	}
+	if (unlikely(admission.flags & KPMC_FRAME_STREAMED))
+		frame->began_ns = ktime_get_mono_fast_ns();
 	kpmc_resume(cpu, frame, frame->parent ?: cpu->nobody, KPMC_TO_PROBES, nr);
 	return frame->mark;
 }

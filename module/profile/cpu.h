@@ -16,6 +16,7 @@
 
 #include "counter/read.h"
 #include "profile.h"
+#include "stream/stream.h"
 
 /* A task, or an interrupt on top of one. */
 struct kpmc_context {
@@ -44,6 +45,8 @@ struct kpmc_cpu {
 	/* For calls between the sched_switch tracepoint and the switch itself. */
 	struct kpmc_context switching;
 	struct kpmc_key key;			/* being looked up */
+	struct kpmc_record record;		/* being written, and its values */
+	u64 costs[KPMC_MAX_EVENTS];
 } ____cacheline_aligned;
 
 /* Fails in an NMI that has landed in our own code, or a probe that it has hit. */

@@ -35,6 +35,7 @@ struct kpmc_ledger {
 #define KPMC_FRAME_PASSED_OVER	BIT(4)	/* and one that was not */
 #define KPMC_FRAME_DISTURBED	BIT(5)
 #define KPMC_FRAME_UNREADABLE	BIT(6)
+#define KPMC_FRAME_STREAMED	BIT(7)
 /* These pass to the caller when a frame closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 
@@ -49,7 +50,10 @@ struct kpmc_frame {
 	u32 total_row;			/* the outermost such call's row */
 	u32 flags;			/* KPMC_FRAME_* */
 	u32 depth;			/* the length of the chain of parents, with this one */
-	u32 next_free;			/* in the pool: an index plus one */
+	union {
+		u32 next_free;		/* in the pool: an index plus one */
+		u64 began_ns;		/* with KPMC_FRAME_STREAMED */
+	};
 	struct kpmc_ledger ledger[] __aligned(16);
 };
 

@@ -105,7 +105,7 @@ static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u3
 			.row = specimen ? specimen_row : i,
 			.every = profile->every,
 			.selective = specimen || profile->every > 1 || profile->keys.max ||
-				     kpmc_filter_is_set(&profile->filter),
+				     profile->stream || kpmc_filter_is_set(&profile->filter),
 			.specimen = specimen,
 		};
 	}
@@ -216,6 +216,10 @@ static struct kpmc_profile *new_profile(const struct kpmc_plan *plan,
 	profile->memory = sizes->memory;
 	profile->persistent = plan->terms->flags & KPMC_PROFILE_PERSIST;
 	profile->file = plan->file;
+	profile->stream = plan->stream;
+	profile->has_thresholds = plan->above;
+	if (plan->above)
+		memcpy(profile->above, plan->above, profile->nr_events * sizeof(u64));
 	profile->notes = (sizes->scaled ? KPMC_PROFILE_SCALED : 0) |
 			 (IS_ENABLED(CONFIG_LOCKDEP) ? KPMC_PROFILE_LOCKDEP : 0);
 	return profile;

@@ -18,6 +18,7 @@
 #include "keys.h"
 #include "parked.h"
 
+struct kpmc_stream;
 struct kpmc_trials;
 
 struct kpmc_profile {
@@ -39,6 +40,9 @@ struct kpmc_profile {
 	unsigned int max_active;
 	size_t memory;
 	bool persistent;
+	struct kpmc_stream *stream;		/* for each call; or NULL */
+	bool has_thresholds;
+	u64 above[KPMC_MAX_EVENTS];
 
 	/* Protects changes of phase, what is attached, and these. */
 	struct mutex lock;
@@ -78,6 +82,8 @@ struct kpmc_plan {
 	const struct kpmc_target *targets;
 	const struct cpumask *cpus;		/* or NULL */
 	const s32 *tasks;			/* the pids, then the tids */
+	const u64 *above;			/* or NULL */
+	struct kpmc_stream *stream;		/* likewise; outlives the stop */
 	const struct kpmc_hook *const *hooks;	/* by kind of target; NULL if not built */
 	const struct file *file;
 };

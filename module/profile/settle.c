@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "emit.h"
 #include "settle.h"
 
 struct price {
@@ -105,6 +106,8 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 		totals++;
 	} while (++ledger != end);
 	raw_write_seqcount_end(&row->sequence);
+	if (frame->flags & KPMC_FRAME_STREAMED)
+		kpmc_emit_call(cpu, frame);
 }
 
 void kpmc_charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)

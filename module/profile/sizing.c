@@ -36,12 +36,19 @@ static int check_target(const struct kpmc_target *target)
 static int check_plan(const struct kpmc_plan *plan)
 {
 	struct kpmc_ioc_profile_open *terms = plan->terms;
+	bool per_call = terms->flags & KPMC_PROFILE_PER_CALL;
 
-	if ((terms->flags & ~KPMC_PROFILE_PERSIST) || terms->reserved || !terms->nr_targets ||
+	if ((terms->flags & ~(KPMC_PROFILE_PERSIST | KPMC_PROFILE_PER_CALL)) || terms->reserved ||
+	    !terms->nr_targets ||
 	    terms->by > KPMC_BY_CALLER || (terms->max_keys && terms->by == KPMC_BY_NOTHING) ||
 	    ((terms->flags & KPMC_PROFILE_PERSIST) && !terms->name[0]) ||
 	    (plan->cpus && cpumask_empty(plan->cpus)))
 		return -EINVAL;
+	/* The stream dies with the file. */
+	if (per_call ? terms->flags & KPMC_PROFILE_PERSIST : !!plan->above)
+		return -EINVAL;
+	if (per_call && !plan->stream)
+		return -ENOSTR;
 	if (terms->max_keys > KPMC_MAX_KEYS || terms->max_active > KPMC_MAX_ACTIVE)
 		return -E2BIG;
 	for (unsigned int i = 0; i < terms->nr_targets; i++) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/bitmap.h>
 #include <linux/cpumask.h>
+#include <linux/pid.h>
 #include <linux/uaccess.h>
 
 #include "copy.h"
@@ -80,4 +81,14 @@ int kpmc_copy_cpus_in(struct cpumask *cpus, u64 address, u32 size, int *failed_c
 	bitmap_copy(cpumask_bits(cpus), bits, nr_cpu_ids);
 	bitmap_free(bits);
 	return err;
+}
+
+/* CAP_PERFMON lets perf_event_open() count any task, so no ptrace check is due. */
+struct task_struct *kpmc_get_thread(pid_t tid)
+{
+	struct pid *pid = find_get_pid(tid);
+	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
+
+	put_pid(pid);
+	return task;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Structs, arrays and bitmaps that may be older or newer than ours. */
+/* What callers pass: structs, arrays and bitmaps that may be older or newer than ours. */
 #ifndef KPMC_USER_COPY_H
 #define KPMC_USER_COPY_H
 
@@ -29,5 +29,8 @@ int kpmc_copy_events_out(struct kpmc_array dst, const struct kpmc_event *events,
 
 /* A CPU that cannot exist here gives -ENXIO, and goes to @failed_cpu. */
 int kpmc_copy_cpus_in(struct cpumask *cpus, u64 address, u32 size, int *failed_cpu);
+
+/* By its id in the caller's namespace. Returns a reference, or NULL. */
+struct task_struct *kpmc_get_thread(pid_t tid);
 
 #endif

@@ -5,14 +5,20 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/nospec.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "copy.h"
 #include "counter/registry.h"
 #include "device.h"
+#include "file.h"
 #include "profile/catalogue.h"
 #include "profile_ioctls.h"
+#include "samples.h"
 #include "set_ioctls.h"
+#include "stream/stream.h"
+#include "stream_ioctls.h"
 
 int kpmc_reply(const struct kpmc_call *call)
 {
@@ -41,6 +47,10 @@ union ioctl_arg {
 	struct kpmc_ioc_profile_target profile_target;
 	struct kpmc_ioc_profile_read profile_read;
 	struct kpmc_ioc_region region;
+	struct kpmc_ioc_stream_open stream_open;
+	struct kpmc_ioc_stream_status stream_status;
+	struct kpmc_ioc_sampler_open sampler_open;
+	struct kpmc_ioc_sampler_status sampler_status;
 };
 
 enum right {
@@ -82,6 +92,13 @@ static const struct ioctl_op ops[] = {
 	OP(PROFILE_TARGET, profile_target, PROBING, profile_target, overhead_size),
 	OP(PROFILE_READ, profile_read, PROBING, profile_read, key),
 	OP(REGION_NEXT, region_next, PROBING, region, name),
+	OP(STREAM_OPEN, stream_open, COUNTING, stream_open, reserved),
+	OP(STREAM_STATUS, stream_status, COUNTING, stream_status, lost),
+	OP(SAMPLER_OPEN, sampler_open, COUNTING, sampler_open, id),
+	OP(SAMPLER_START, sampler_start, COUNTING, control, failed_cpu),
+	OP(SAMPLER_STOP, sampler_stop, COUNTING, control, failed_cpu),
+	OP(SAMPLER_CLOSE, sampler_close, COUNTING, control, failed_cpu),
+	OP(SAMPLER_STATUS, sampler_status, COUNTING, sampler_status, reserved),
 };
 
 static bool has_right(enum right right)
@@ -119,20 +136,65 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user
 	return op->run(&call);
 }
 
+static ssize_t device_read(struct file *file, char __user *user, size_t size, loff_t *position)
+{
+	struct kpmc_stream *stream = kpmc_stream_of(file);
+	ssize_t result;
+
+	if (!has_right(COUNTING))
+		return -EPERM;
+	if (!stream)
+		return -ENOSTR;
+	do {
+		result = kpmc_stream_read(stream, user, size) ?:
+			 file->f_flags & O_NONBLOCK ? -EAGAIN : kpmc_stream_wait(stream);
+	} while (!result);
+	return result;
+}
+
+static __poll_t device_poll(struct file *file, struct poll_table_struct *table)
+{
+	struct kpmc_stream *stream = kpmc_stream_of(file);
+
+	if (!stream)
+		return EPOLLERR;
+	return kpmc_stream_poll(stream, file, table) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	struct kpmc_file *own = kzalloc(sizeof(*own), GFP_KERNEL_ACCOUNT);
+
+	if (!own)
+		return -ENOMEM;
+	mutex_init(&own->lock);
+	INIT_LIST_HEAD(&own->samplers);
+	file->private_data = own;
+	return stream_open(inode, file);
+}
+
 static int device_release(struct inode *inode, struct file *file)
 {
+	struct kpmc_file *own = file->private_data;
+
 	kpmc_for_each_profile(profile)
 		if (READ_ONCE(profile->file) == file)
 			kpmc_profile_close(profile);
 	kpmc_for_each_set(set)
 		if (set->owner == KPMC_OWNER_FILE && set->file == file)
 			kpmc_set_close(set, KPMC_AT_ONCE);
+	kpmc_close_samplers(own);
+	kpmc_stream_destroy(own->stream);
+	mutex_destroy(&own->lock);
+	kfree(own);
 	return 0;
 }
 
 static const struct file_operations device_fops = {
 	.owner = THIS_MODULE,
-	.open = nonseekable_open,
+	.open = device_open,
+	.read = device_read,
+	.poll = device_poll,
 	.release = device_release,
 	.unlocked_ioctl = device_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
@@ -147,10 +209,15 @@ static struct miscdevice device = {
 
 int kpmc_device_init(void)
 {
-	return misc_register(&device);
+	int err = kpmc_samples_init() ?: misc_register(&device);
+
+	if (err)
+		kpmc_samples_exit();
+	return err;
 }
 
 void kpmc_device_exit(void)
 {
 	misc_deregister(&device);
+	kpmc_samples_exit();
 }

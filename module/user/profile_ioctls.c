@@ -6,6 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "copy.h"
+#include "file.h"
 #include "hook/hooks.h"
 #include "hook/region.h"
 #include "profile/catalogue.h"
@@ -23,6 +24,7 @@
 struct arrays {
 	struct kpmc_event events[KPMC_MAX_EVENTS];
 	struct cpumask cpus;
+	u64 above[KPMC_MAX_EVENTS];
 	s32 tasks[2 * KPMC_MAX_TASKS];
 	struct kpmc_target targets[];
 };
@@ -31,7 +33,9 @@ static int copy_arrays_in(struct arrays *arrays, struct kpmc_ioc_profile_open *a
 {
 	if (copy_from_user(arrays->tasks, u64_to_user_ptr(arg->pids), arg->nr_pids * sizeof(s32)) ||
 	    copy_from_user(arrays->tasks + arg->nr_pids, u64_to_user_ptr(arg->tids),
-			   arg->nr_tids * sizeof(s32)))
+			   arg->nr_tids * sizeof(s32)) ||
+	    (arg->above && copy_from_user(arrays->above, u64_to_user_ptr(arg->above),
+					  arg->nr_events * sizeof(u64))))
 		return -EFAULT;
 	return kpmc_copy_events_in(arrays->events,
 				   KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size)) ?:
@@ -64,6 +68,8 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 		.targets = arrays->targets,
 		.cpus = arg->cpus_size ? &arrays->cpus : NULL,
 		.tasks = arrays->tasks,
+		.above = arg->above ? arrays->above : NULL,
+		.stream = arg->flags & KPMC_PROFILE_PER_CALL ? kpmc_stream_of(call->file) : NULL,
 		.hooks = kpmc_hooks,
 		.file = call->file,
 	});

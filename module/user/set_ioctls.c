@@ -18,16 +18,6 @@
 /* Its size when it was first released. */
 #define MIN_READING_SIZE offsetofend(struct kpmc_reading, running_ns)
 
-/* CAP_PERFMON lets perf_event_open() count any task, so no ptrace check is due. */
-static struct task_struct *get_thread(pid_t tid)
-{
-	struct pid *pid = find_get_pid(tid);
-	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
-
-	put_pid(pid);
-	return task;
-}
-
 static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event *events,
 				 struct cpumask *cpus, struct kpmc_blame *blame)
 {
@@ -55,7 +45,7 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 		return ERR_PTR(err);
 
 	if (arg->tid) {
-		request.opts.task = get_thread(arg->tid);
+		request.opts.task = kpmc_get_thread(arg->tid);
 		if (!request.opts.task)
 			return ERR_PTR(-ESRCH);
 	}

@@ -32,6 +32,8 @@
 
 #define KPMC_MAX_EVENTS		16
 #define KPMC_MAX_SETS		1024
+/* Samples a second, on each CPU or task. */
+#define KPMC_MAX_FREQUENCY	50000
 /* Both sizes include the terminating NUL. */
 #define KPMC_NAME_SIZE		64
 #define KPMC_LABEL_SIZE		128

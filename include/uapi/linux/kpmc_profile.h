@@ -114,6 +114,8 @@ enum kpmc_by {
 
 /* Once started, outlive the file. Needs a name. */
 #define KPMC_PROFILE_PERSIST	(1U << 0)
+/* Also write each measured call to the file's stream: see <linux/kpmc_stream.h>. */
+#define KPMC_PROFILE_PER_CALL	(1U << 1)
 
 /**
  * struct kpmc_ioc_profile_open - KPMC_IOC_PROFILE_OPEN: attach and calibrate
@@ -151,6 +153,8 @@ enum kpmc_by {
  * @failed_target: likewise
  * @failed_pid: out, on failure too: the task that does not exist, or 0
  * @name: as for a set
+ * @above: with KPMC_PROFILE_PER_CALL: address of an array of __u64, by event; or 0.
+ *	Only a call that costs more than one of them is written.
  *
  * A call must pass every filter that is given. Those made by interrupts belong
  * to no task, and pass only @cpus.
@@ -188,6 +192,7 @@ struct kpmc_ioc_profile_open {
 	__s32 failed_target;
 	__s32 failed_pid;
 	char name[KPMC_NAME_SIZE];
+	__aligned_u64 above;
 };
 
 #define KPMC_IOC_PROFILE_OPEN	_IO(KPMC_IOC_TYPE, 0x08)
