@@ -58,6 +58,8 @@ int upmc_explain_profile_open(int err, const struct upmc_profile *profile,
 {
 	if (target)
 		return explain_target(err, target);
+	if (err == -ENOSTR)
+		return upmc_fail(ENOSTR, "a record for each call needs upmc_stream_open() first");
 	if (arg->failed_event >= 0)
 		return upmc_explain_event(err, profile->device, &profile->events[arg->failed_event],
 					  arg->failed_cpu, "use fewer events");

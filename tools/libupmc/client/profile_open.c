@@ -13,6 +13,7 @@
 #include "opts.h"
 #include "profile.h"
 #include "specimens.h"
+#include "thresholds.h"
 
 #define MIN_OPTS_SIZE	UPMC_END_OF(struct upmc_profile_opts, reserved)
 #define MIN_TARGET_SIZE	(offsetof(struct kpmc_target, place) + KPMC_SYMBOL_SIZE)
@@ -34,12 +35,18 @@ static int check_limit(uint32_t value, uint32_t limit, const char *what)
 
 static int check_opts(const struct upmc_profile_opts *opts, unsigned int nr, size_t size)
 {
-	if ((opts->flags & ~KPMC_PROFILE_PERSIST) || opts->reserved || opts->by > KPMC_BY_CALLER)
+	bool per_call = opts->flags & KPMC_PROFILE_PER_CALL;
+
+	if ((opts->flags & ~(KPMC_PROFILE_PERSIST | KPMC_PROFILE_PER_CALL)) || opts->reserved ||
+	    opts->by > KPMC_BY_CALLER)
 		return upmc_fail(EINVAL, "the profile's options have an unknown flag or value");
 	if (!nr || size < MIN_TARGET_SIZE || size > UINT32_MAX)
 		return upmc_fail(EINVAL, "a profile needs targets, and the size of one");
 	if (!opts->name && (opts->flags & KPMC_PROFILE_PERSIST))
 		return upmc_fail(EINVAL, "a profile that outlives its program needs a name");
+	if (per_call ? opts->flags & KPMC_PROFILE_PERSIST : !!opts->above)
+		return upmc_fail(EINVAL, "thresholds need a record for each call, %s",
+				 "and those cannot outlive their program");
 	if (opts->max_keys && opts->by == KPMC_BY_NOTHING)
 		return upmc_fail(EINVAL, "a cap on keys needs something to split the calls by");
 	if (check_limit(nr, KPMC_MAX_TARGETS, "functions") ||
@@ -151,6 +158,7 @@ static int open_with(struct upmc_profile *profile, const char *events,
 		.failed_event = -1,
 		.failed_target = -1,
 	};
+	uint64_t above[KPMC_MAX_EVENTS];
 	int err = cpus ? set_events(profile, events, targets, &arg) :
 			 upmc_no_memory();
 
@@ -158,6 +166,10 @@ static int open_with(struct upmc_profile *profile, const char *events,
 		err = upmc_copy_name(arg.name, opts->name);
 	if (!err && opts->cpus)
 		err = upmc_parse_cpus(opts->cpus, cpus, profile->device->info.nr_cpus);
+	if (!err && opts->above) {
+		err = upmc_parse_thresholds(opts->above, profile->events, arg.nr_events, above);
+		arg.above = (uintptr_t)above;
+	}
 	if (!err && opts->cgroup)
 		err = upmc_cgroup_id(opts->cgroup, &arg.cgroup);
 	if (!err)

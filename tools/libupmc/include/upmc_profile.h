@@ -20,7 +20,7 @@ struct upmc_profile;
 /* Zero is the default of every field. */
 struct upmc_profile_opts {
 	uint32_t size;
-	uint32_t flags;		/* KPMC_PROFILE_PERSIST */
+	uint32_t flags;		/* KPMC_PROFILE_PERSIST or _PER_CALL */
 	const char *name;
 	const char *cpus;	/* such as "0-3,6" */
 	const char *cgroup;	/* a directory, or a path below the cgroup2 mount */
@@ -34,6 +34,8 @@ struct upmc_profile_opts {
 	uint32_t max_keys;
 	uint32_t max_active;
 	uint32_t reserved;
+	/* As in "cycles=5000,page-faults=0": write only the calls that cost more than one. */
+	const char *above;
 };
 
 /*
