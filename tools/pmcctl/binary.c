@@ -98,6 +98,7 @@ static void read_table(struct symbols *symbols, Elf_Scn *section, Elf_Scn *versi
 			.module = "",
 			.address = offset,
 			.unfit = is_code ? why_unfit(plain, &entry) : NULL,
+			.size = (uint32_t)entry.st_size,
 			.is_data = !is_code,
 		});
 	}
@@ -127,6 +128,16 @@ static struct sections find_sections(Elf *elf)
 	return sections;
 }
 
+/* The full table has all that the dynamic one does. */
+static void read_best_table(struct symbols *symbols, const struct sections *sections)
+{
+	symbols->stripped = !sections->symtab;
+	if (sections->symtab)
+		read_table(symbols, sections->symtab, NULL);
+	else if (sections->dynsym)
+		read_table(symbols, sections->dynsym, sections->versions);
+}
+
 static int read_elf(struct symbols *symbols)
 {
 	const char *path = symbols->path;
@@ -146,12 +157,7 @@ static int read_elf(struct symbols *symbols)
 		return complain("%s is a Go program: %s", path,
 				"its runtime moves stacks, and a return probe would crash it");
 
-	/* The full table has all that the dynamic one does. */
-	symbols->stripped = !sections.symtab;
-	if (sections.symtab)
-		read_table(symbols, sections.symtab, NULL);
-	else if (sections.dynsym)
-		read_table(symbols, sections.dynsym, sections.versions);
+	read_best_table(symbols, &sections);
 	if (!symbols->nr)
 		return complain("%s has no symbols: it is stripped, or damaged", path);
 	return 0;
@@ -171,6 +177,20 @@ int load_file_symbols(struct symbols *symbols, const char *path)
 	elf_version(EV_CURRENT);
 	symbols->storage = elf_begin(symbols->fd, ELF_C_READ, NULL);
 	return read_elf(symbols);
+}
+
+void load_file_code(struct symbols *symbols, int fd)
+{
+	struct sections sections;
+
+	elf_version(EV_CURRENT);
+	*symbols = (struct symbols){ .fd = -1, .storage = elf_begin(fd, ELF_C_READ, NULL) };
+	if (symbols->storage && elf_kind(symbols->storage) == ELF_K_ELF) {
+		sections = find_sections(symbols->storage);
+		read_best_table(symbols, &sections);
+	}
+	elf_end(symbols->storage);
+	symbols->storage = NULL;
 }
 
 void free_file_symbols(struct symbols *symbols)

@@ -56,14 +56,19 @@ int with_device(int (*fn)(struct upmc_device *device, const struct options *opti
 	return status;
 }
 
-static bool takes(const struct command *command, const struct flag *flag)
+static bool has_word(const char *words, const char *word)
 {
-	size_t len = strlen(flag->name);
+	size_t len = strlen(word);
 
-	for (const char *at = command->flags; (at = strstr(at, flag->name)); at += len)
-		if ((at == command->flags || at[-1] == ' ') && (!at[len] || at[len] == ' '))
+	for (const char *at = words; (at = strstr(at, word)); at += len)
+		if ((at == words || at[-1] == ' ') && (!at[len] || at[len] == ' '))
 			return true;
 	return false;
+}
+
+static bool takes(const struct command *command, const struct flag *flag)
+{
+	return has_word(command->flags, flag->name);
 }
 
 static void print_flag(char letter, const char *name, const char *value, const char *help)
@@ -82,7 +87,8 @@ static void print_help(const struct command *command)
 	printf("usage: pmcctl %s %s\n\n%s\n\n", command->name, command->synopsis, command->details);
 	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++)
 		if (takes(command, flag))
-			print_flag(flag->letter, flag->name, flag->value, flag->help);
+			print_flag(flag->letter, flag->name, flag->value,
+				   flag->help ?: command->formats);
 	print_flag('h', "help", NULL, "show this help");
 	printf("\nExample: %s\n", command->example);
 }
@@ -148,6 +154,11 @@ static int take_flag(const struct command *command, int code, const char *word,
 
 static int check_args(const struct command *command, const struct options *options)
 {
+	if (options->format && !has_word(command->formats, format_names[options->format])) {
+		complain("'pmcctl %s' has no format %s: choose from %s", command->name,
+			 format_names[options->format], command->formats);
+		return EXIT_USAGE;
+	}
 	if (options->nr_args < command->min_args) {
 		complain("%s is missing after '%s': see 'pmcctl %s --help'", command->needs,
 			 options->nr_args ? options->args[0] : command->name, command->name);

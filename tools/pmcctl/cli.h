@@ -17,6 +17,7 @@ struct command {
 	const char *details;
 	const char *example;
 	const char *flags;	/* the long names of those it takes, with spaces between */
+	const char *formats;	/* likewise, if it takes --format */
 	const char *needs;	/* what an argument is */
 	int min_args;
 	int max_args;		/* or TAKES_COMMAND */
@@ -28,7 +29,8 @@ struct command {
 #define TAKES_COMMAND (-1)
 
 extern const struct command func_command, span_command, region_command, stat_command,
-	start_command, show_command, stop_command, list_command, doctor_command;
+	sample_command, start_command, show_command, stop_command, report_command, diff_command,
+	list_command, doctor_command;
 
 /* Parses @argv, where argv[0] is the command's name, and runs it. */
 int run_command(const struct command *command, int argc, char **argv);

@@ -29,6 +29,11 @@ static struct figure mean(uint64_t sum, uint64_t calls)
 	};
 }
 
+bool has_wrapped(const struct row *row, uint64_t in_buckets)
+{
+	return (int64_t)(row->calls.calls - in_buckets) > INT32_MAX;
+}
+
 /* By nearest rank: the middle of the bucket that holds that call. */
 static struct figure percentile(const struct row *row, const struct cost *cost,
 				unsigned int percent)
@@ -38,8 +43,7 @@ static struct figure percentile(const struct row *row, const struct cost *cost,
 
 	for (size_t i = 0; i < cost->nr_buckets; i++)
 		counted += bucket[i].calls;
-	/* The module's counts have wrapped. */
-	if (!counted || (int64_t)(row->calls.calls - counted) > INT32_MAX)
+	if (!counted || has_wrapped(row, counted))
 		return (struct figure){};
 
 	rank = (counted * percent + 99) / 100;
@@ -64,6 +68,8 @@ struct figure figure_of(const struct row *row, unsigned int event, enum figure_i
 	const struct kpmc_cost *sums = &cost->sums;
 	uint64_t calls = row->calls.calls;
 
+	if (cost->saved)
+		return cost->saved[id];
 	/* Calls that were all lost did not cost nothing. */
 	if (!calls && (id > FIGURE_RAW || entries(&row->calls)))
 		return (struct figure){};
@@ -114,6 +120,18 @@ bool is_within_spread(const struct function *function, const struct row *row, un
 	/* An event that the probes do not count has no noise from them. */
 	return typical.known && (overhead->inside || overhead->spread) &&
 	       typical.whole <= overhead->spread;
+}
+
+struct overhead_range overhead_range(const struct results *results, unsigned int event)
+{
+	struct overhead_range range = { .least = INT64_MAX, .most = INT64_MIN };
+
+	for_each_function(results, function) {
+		range.least = MIN(range.least, function->overhead[event].inside);
+		range.most = MAX(range.most, function->overhead[event].inside);
+		range.spread = MAX(range.spread, function->overhead[event].spread);
+	}
+	return range;
 }
 
 unsigned int find_ratios(const struct results *results, struct ratio *ratios)

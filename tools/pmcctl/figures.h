@@ -36,8 +36,19 @@ struct figure figure_of(const struct row *row, unsigned int event, enum figure_i
 /* In full, whatever the locale. Empty if it is not known. */
 const char *spell_figure(struct figure figure, char text[FIGURE_SIZE]);
 
+/* Whether the module's buckets, which hold so many calls in all, have lost count. */
+bool has_wrapped(const struct row *row, uint64_t in_buckets);
+
 /* Whether the mean is too small to tell from the noise of the probes. */
 bool is_within_spread(const struct function *function, const struct row *row, unsigned int event);
+
+/* Among all the functions. */
+struct overhead_range {
+	int64_t least, most;
+	uint64_t spread;
+};
+
+struct overhead_range overhead_range(const struct results *results, unsigned int event);
 
 /* Fills up to KPMC_MAX_EVENTS of them, and returns how many. */
 unsigned int find_ratios(const struct results *results, struct ratio *ratios);

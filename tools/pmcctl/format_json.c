@@ -7,8 +7,6 @@
 #include "json.h"
 #include "text.h"
 
-#define FORMAT_VERSION 1
-
 struct writer {
 	const struct results *results;
 	struct ratio ratios[KPMC_MAX_EVENTS];
@@ -122,6 +120,7 @@ static void put_function(json_object *list, const struct writer *writer,
 	json_object *object = put(list, NULL, json_object_new_object()), *keys;
 
 	put_text(object, "name", function->name);
+	put_text(object, "label", function->label);
 	put_text(object, "kind", kind_names[function->kind]);
 	if (function->kind == KPMC_TARGET_SPAN) {
 		put_text(object, "begin", function->symbol);
@@ -150,7 +149,6 @@ static void put_function(json_object *list, const struct writer *writer,
 
 static void put_about(json_object *root, const struct kpmc_ioc_profile_describe *about)
 {
-	put_count(root, "format", FORMAT_VERSION);
 	if (about->name[0] != '@')
 		put_text(root, "profile", about->name);
 	put_flag(root, "running", about->phase != KPMC_PHASE_STOPPED);
@@ -167,13 +165,34 @@ static void put_about(json_object *root, const struct kpmc_ioc_profile_describe 
 	put_flag(root, "lockdep", about->notes & KPMC_PROFILE_LOCKDEP);
 }
 
+static void put_event_list(json_object *root, const struct results *results)
+{
+	json_object *names = put(root, "events", json_object_new_array());
+	json_object *units = put(root, "units", json_object_new_object());
+	json_object *calibration = put(root, "calibration", json_object_new_object());
+
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		json_object *event = put(calibration, results->events[i], json_object_new_object());
+		struct overhead_range range = overhead_range(results, i);
+
+		put_text(names, NULL, results->events[i]);
+		put_text(units, results->events[i], results->is_clock[i] ? "ns" : "");
+		put(event, "min_overhead", json_object_new_int64(range.least));
+		put(event, "max_overhead", json_object_new_int64(range.most));
+		put_count(event, "spread", range.spread);
+	}
+}
+
 void print_json(FILE *out, const struct results *results, bool one_line, bool histograms)
 {
 	struct writer writer = { .results = results, .histograms = histograms };
-	json_object *root = checked(json_object_new_object()), *list;
+	json_object *root = begin_document("profile", &results->machine), *list;
 
 	writer.nr_ratios = find_ratios(results, writer.ratios);
+	put_event_list(root, results);
 	put_about(root, &results->about);
+	if (results->about.by != KPMC_BY_NOTHING)
+		put_flag(root, "keys_are_full", results->keys_are_full);
 	list = put(root, "functions", json_object_new_array());
 	for_each_function(results, function)
 		put_function(list, &writer, function);

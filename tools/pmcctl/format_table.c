@@ -54,21 +54,14 @@ static void begin_line(struct grid *grid, const struct function *function, const
 	grid_line(grid, row->key ? "  " : "", row->key ? row->key : function->label);
 }
 
-/* Ends the line with the least and the greatest among the functions. */
 static void print_overhead(FILE *out, const struct results *results, unsigned int event)
 {
-	int64_t least = INT64_MAX, most = INT64_MIN;
-	uint64_t spread = 0;
+	struct overhead_range range = overhead_range(results, event);
 
-	for_each_function(results, function) {
-		least = MIN(least, function->overhead[event].inside);
-		most = MAX(most, function->overhead[event].inside);
-		spread = MAX(spread, function->overhead[event].spread);
-	}
-	fprintf(out, "overhead of %" PRId64, least);
-	if (most != least)
-		fprintf(out, " to %" PRId64, most);
-	fprintf(out, " taken off each call, spread %" PRIu64 "\n", spread);
+	fprintf(out, "overhead of %" PRId64, range.least);
+	if (range.most != range.least)
+		fprintf(out, " to %" PRId64, range.most);
+	fprintf(out, " taken off each call, spread %" PRIu64 "\n", range.spread);
 }
 
 static void print_event_heading(FILE *out, const struct results *results, unsigned int event)

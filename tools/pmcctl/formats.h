@@ -7,6 +7,12 @@
 
 #include "results.h"
 
+struct options;
+
+/* In whichever of these the options ask for. */
+void print_results(FILE *out, const struct results *results, const struct options *options,
+		   bool is_first);
+
 void print_tables(FILE *out, const struct results *results);
 void print_histograms(FILE *out, const struct results *results);
 void print_json(FILE *out, const struct results *results, bool one_line, bool histograms);

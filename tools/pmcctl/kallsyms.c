@@ -43,7 +43,7 @@ static const char *split_module(char *text)
 }
 
 /* The kernel proper comes first, in the order of its addresses. */
-static void parse_line(struct symbols *symbols, char *line, bool *past_text)
+static void parse_line(struct symbols *symbols, char *line, bool all, bool *past_text)
 {
 	char *type = strchr(line, ' ');
 	struct symbol symbol = {};
@@ -54,9 +54,9 @@ static void parse_line(struct symbols *symbols, char *line, bool *past_text)
 	symbol.module = split_module(type + 3);
 	symbol.is_data = !strchr("tTwW", type[1]);
 	/* Code that was generated at run time. */
-	if (!strcmp(symbol.module, "bpf") || !strncmp(symbol.module, "__builtin__", 11))
+	if (!all && (!strcmp(symbol.module, "bpf") || !strncmp(symbol.module, "__builtin__", 11)))
 		return;
-	if (!symbol.is_data)
+	if (all || !symbol.is_data)
 		symbol.address = strtoull(line, NULL, 16);
 	if (*past_text && !symbol.module[0])
 		symbol.unfit = "start-up code, which the kernel has freed";
@@ -64,7 +64,7 @@ static void parse_line(struct symbols *symbols, char *line, bool *past_text)
 	add_symbol(symbols, symbol);
 }
 
-int load_kernel_symbols(struct symbols *symbols)
+static int load(struct symbols *symbols, bool all)
 {
 	char *rest = read_whole(KALLSYMS), *line;
 	bool past_text = false;
@@ -73,8 +73,18 @@ int load_kernel_symbols(struct symbols *symbols)
 	if (!rest)
 		return complain("cannot read " KALLSYMS ": %m");
 	while ((line = strsep(&rest, "\n")))
-		parse_line(symbols, line, &past_text);
+		parse_line(symbols, line, all, &past_text);
 	return 0;
+}
+
+int load_kernel_symbols(struct symbols *symbols)
+{
+	return load(symbols, false);
+}
+
+int load_kernel_code(struct symbols *symbols)
+{
+	return load(symbols, true);
 }
 
 void free_kernel_symbols(struct symbols *symbols)

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "cli.h"
+#include "workload.h"
 
 static const struct command *const commands[] = {
-	&func_command, &span_command, &region_command, &stat_command, &start_command,
-	&show_command, &stop_command, &list_command, &doctor_command, NULL,
+	&func_command, &span_command, &region_command, &stat_command, &sample_command,
+	&start_command, &show_command, &stop_command, &report_command, &diff_command,
+	&list_command, &doctor_command, NULL,
 };
 
 static void print_usage(FILE *out)
@@ -41,7 +43,13 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc, argv);
+	sigset_t pipe_only;
+	int status;
 
+	/* A closed pipe is then an error like a full disk, and no command is left without us. */
+	sigemptyset(&pipe_only);
+	sigaddset(&pipe_only, SIGPIPE);
+	workload_hold(&pipe_only);
+	status = dispatch(argc, argv);
 	return flush_output() && !status ? EXIT_FAILURE : status;
 }

@@ -10,6 +10,8 @@
 #include "options.h"
 #include "text.h"
 
+const char *const format_names[] = { "table", "json", "csv", "trace", "folded", "prometheus", NULL };
+
 static const char *parse_switch(const char *text, void *field)
 {
 	*(bool *)field = true;
@@ -29,7 +31,7 @@ static const char *parse_separator(const char *text, void *field)
 	return *text && !strpbrk(text, "\"\r\n") ? NULL : "text without quotes or line ends";
 }
 
-static const char *parse_events(const char *text, void *field)
+static const char *parse_list(const char *text, void *field)
 {
 	append_text(field, ",", text);
 	return NULL;
@@ -53,6 +55,38 @@ static const char *parse_count(const char *text, void *field)
 {
 	*(unsigned int *)field = take_number(&text);
 	return *(unsigned int *)field && !*text ? NULL : "a whole number from 1";
+}
+
+/* Returns what follows the number, or NULL for a bad one. */
+static const char *take_large(const char *text, uint64_t *value)
+{
+	char *end;
+
+	text += strspn(text, " \t");
+	errno = 0;
+	*value = strtoull(text, &end, 10);
+	return *text >= '0' && *text <= '9' && *value && !errno ? end + strspn(end, " \t\n") : NULL;
+}
+
+static const char *parse_period(const char *text, void *field)
+{
+	text = take_large(text, field);
+	return text && !*text ? NULL : "a whole number from 1";
+}
+
+static const char *parse_bytes(const char *text, void *field)
+{
+	static const char *const units[] = {
+		"", "B", "", "K", "KB", "KiB", "M", "MB", "MiB", "G", "GB", "GiB",
+	};
+	uint64_t *bytes = field;
+
+	text = take_large(text, bytes);
+	for (size_t i = 0; text && i < ARRAY_SIZE(units); i++)
+		if (!strcasecmp(text, units[i]) &&
+		    !__builtin_mul_overflow(*bytes, 1ULL << 10 * (i / 3), bytes))
+			return NULL;
+	return "a size, as in 512K or 16M";
 }
 
 /* As pgrep and pidof print them, too. */
@@ -118,15 +152,17 @@ static const char *parse_by(const char *text, void *field)
 
 static const char *parse_format(const char *text, void *field)
 {
-	static const char *const words[] = { "table", "json", "csv", NULL };
-
-	return take_word(text, words, field) ? NULL : "table, json or csv";
+	if (take_word(text, format_names, field))
+		return NULL;
+	return "table, json or csv; or for some commands trace, folded or prometheus";
 }
 
 static const char *parse_order(const char *text, void *field)
 {
 	static const char *const words[] = { "total", "self", "calls", "mean", "max", NULL };
+	struct options *options = (void *)((char *)field - offsetof(struct options, order));
 
+	options->has_order = true;
 	return take_word(text, words, field) ? NULL : "total, self, calls, mean or max";
 }
 
@@ -134,7 +170,7 @@ static const char *parse_order(const char *text, void *field)
 
 const struct flag flags[NR_FLAGS] = {
 	{ 'e', "event", "EVENTS", "what to count, separated by commas; may be repeated",
-	  parse_events, FIELD(events) },
+	  parse_list, FIELD(events) },
 	{ 'a', "all-cpus", NULL, "count everything that every CPU does",
 	  parse_switch, FIELD(all_cpus) },
 	{ 'C', "cpu", "LIST", "count what these CPUs do, as in 0-3,6", parse_text, FIELD(cpus) },
@@ -144,7 +180,7 @@ const struct flag flags[NR_FLAGS] = {
 	{ 0, "functions", NULL, "list functions that can be profiled, and not events",
 	  parse_switch, FIELD(functions) },
 	{ 0, "resolve", "EVENTS", "show what the kernel would be asked for",
-	  parse_events, FIELD(events) },
+	  parse_list, FIELD(events) },
 	{ 'd', "duration", "SECONDS", "measure for so long", parse_seconds, FIELD(duration_ms) },
 	{ 0, "name", "NAME", "leave it running, for 'pmcctl show' and 'pmcctl stop'",
 	  parse_text, FIELD(name) },
@@ -160,7 +196,7 @@ const struct flag flags[NR_FLAGS] = {
 	  parse_count, FIELD(max_keys) },
 	{ 0, "max-active", "N", "room for so many open calls of each kernel function",
 	  parse_count, FIELD(max_active) },
-	{ 0, "format", "FORMAT", "table, json or csv", parse_format, FIELD(format) },
+	{ 0, "format", "FORMAT", NULL, parse_format, FIELD(format) },
 	{ 'o', "output", "FILE", "write the results there", parse_text, FIELD(output) },
 	{ 0, "sort", "FIGURE", "by the first event's total, self, calls, mean or max",
 	  parse_order, FIELD(order) },
@@ -174,6 +210,18 @@ const struct flag flags[NR_FLAGS] = {
 	{ 'x', "field-separator", "SEP", "write CSV, with SEP between the fields",
 	  parse_separator, FIELD(separator) },
 	{ 'j', "json-output", NULL, "write a JSON object on each line", parse_switch, FIELD(json) },
+	{ 'c', "count", "N", "take a sample every N events", parse_period, FIELD(period) },
+	{ 'F', "freq", "HZ", "take so many samples a second", parse_count, FIELD(frequency) },
+	{ 'g', "stacks", NULL, "record the kernel's stack, for --format folded",
+	  parse_switch, FIELD(stacks) },
+	{ 0, "per-call", NULL, "write a row for each call, and no summary",
+	  parse_switch, FIELD(per_call) },
+	{ 0, "above", "EVENT=N", "only rows for the calls that cost more; may be repeated",
+	  parse_list, FIELD(above) },
+	{ 0, "buffer", "SIZE", "room for each CPU's records, as in 16M",
+	  parse_bytes, FIELD(buffer_bytes) },
+	{ 0, "fail-above", "EVENT=N%", "exit with 1 if a cost has risen by more; may be repeated",
+	  parse_list, FIELD(fail_above) },
 };
 
 bool shapes_results(const struct options *options)
@@ -185,6 +233,8 @@ bool shapes_results(const struct options *options)
 void free_options(struct options *options)
 {
 	free(options->events);
+	free(options->above);
+	free(options->fail_above);
 	free(options->pids.ids);
 	free(options->tids.ids);
 }

@@ -11,7 +11,13 @@ enum format {
 	FORMAT_TABLE,
 	FORMAT_JSON,
 	FORMAT_CSV,
+	FORMAT_TRACE,
+	FORMAT_FOLDED,
+	FORMAT_PROMETHEUS,
 };
+
+/* Ends in NULL. */
+extern const char *const format_names[];
 
 struct task_list {
 	pid_t *ids;
@@ -38,10 +44,19 @@ struct options {
 	unsigned int max_keys;
 	unsigned int max_active;
 
+	uint64_t period;
+	uint64_t buffer_bytes;
+	char *above;		/* every --above, joined */
+	char *fail_above;	/* likewise */
+	unsigned int frequency;
+	bool stacks;
+	bool per_call;
+
 	unsigned int format;	/* enum format */
 	unsigned int order;	/* enum order */
 	const char *output;
 	unsigned int interval_ms;
+	bool has_order;
 	bool histograms;
 	bool json;
 	const char *separator;
@@ -61,13 +76,13 @@ struct flag {
 	char letter;		/* or 0 */
 	const char *name;
 	const char *value;	/* as the help calls it, or NULL */
-	const char *help;
+	const char *help;	/* NULL for --format: each command has its own */
 	/* Returns what a good value is if @text is none, or else NULL. */
 	const char *(*parse)(const char *text, void *field);
 	size_t offset;		/* of the field */
 };
 
-#define NR_FLAGS 26
+#define NR_FLAGS 33
 extern const struct flag flags[NR_FLAGS];
 
 void free_options(struct options *options);

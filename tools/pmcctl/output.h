@@ -10,8 +10,12 @@
 struct output {
 	const char *path;	/* or NULL */
 	FILE *standard;		/* used without a path, and if that fails at the end */
-	FILE *stream;		/* of a file that is not replaced */
 	bool is_live;
+
+	/* While it is open. */
+	FILE *stream;
+	char *target;		/* the file that a draft will replace; or NULL */
+	char *draft;		/* the draft's name, once it has one */
 };
 
 typedef void (*print_fn)(FILE *out, const void *data);
@@ -22,5 +26,10 @@ typedef void (*print_fn)(FILE *out, const void *data);
 int output_prepare(struct output *output, const struct options *options, FILE *standard);
 /* @print may be called twice. The last write closes the file. */
 int output_write(struct output *output, print_fn print, const void *data, bool is_last);
+
+/* For results that are written to output->stream as they come. */
+int output_open(struct output *output);
+/* An old file stays unless @is_whole, and all was written. */
+int output_close(struct output *output, bool is_whole);
 
 #endif

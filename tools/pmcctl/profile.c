@@ -7,8 +7,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "calls/rows.h"
 #include "report.h"
 #include "targets.h"
+#include "text.h"
 #include "watch.h"
 
 typedef int (*find_fn)(struct targets *targets, struct upmc_device *device, char *const *words,
@@ -19,7 +21,13 @@ struct run {
 	struct upmc_profile *profile;
 	struct workload workload;
 	struct report report;
+	struct rows *rows;	/* or NULL, without a row for each call */
 };
+
+static bool wants_rows(const struct options *options)
+{
+	return options->per_call || options->format == FORMAT_TRACE;
+}
 
 static bool can_count(struct upmc_device *device, const char *event)
 {
@@ -89,7 +97,7 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 	const struct options *options = run->options;
 	const struct upmc_profile_opts opts = {
 		.size = sizeof(opts),
-		.flags = options->name ? KPMC_PROFILE_PERSIST : 0,
+		.flags = options->name ? KPMC_PROFILE_PERSIST : run->rows ? KPMC_PROFILE_PER_CALL : 0,
 		.name = options->name,
 		.cpus = options->cpus,
 		.cgroup = options->cgroup,
@@ -102,6 +110,7 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 		.by = options->by,
 		.max_keys = options->max_keys,
 		.max_active = options->max_active,
+		.above = options->above,
 	};
 	const char *excuse = NULL;
 	const char *events = options->events ? options->events : default_events(device, &excuse);
@@ -125,26 +134,39 @@ static int view_so_far(void *data)
 
 static int measure(struct run *run)
 {
+	const struct chores summary = { .on_interval = view_so_far, .data = run };
+	const struct chores rows = {
+		.drain = run->rows ? &run->rows->drain : NULL,
+		.after_drain = rows_flush,
+		.other_fd = -1,
+		.data = run->rows,
+	};
 	int status = workload_release(&run->workload), report_status;
 
 	if (status)
 		return status;
-	status = watch(&run->workload, run->options, view_so_far, run);
+	status = watch(&run->workload, run->options, run->rows ? &rows : &summary);
 	report_status = upmc_profile_stop(run->profile) ? complain_of_library() :
-			report_view(&run->report, run->profile, true);
+			run->rows ? rows_end(run->rows, run->profile) :
+				    report_view(&run->report, run->profile, true);
 	if (status == WORKLOAD_RUNS)
 		status = run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
 	return status ? status : report_status;
 }
 
 static int profile_targets(struct upmc_device *device, const struct options *options,
-			   const struct targets *targets, struct run *run)
+			   struct targets *targets, struct run *run)
 {
 	int status = workload_prepare(&run->workload, options->command);
 
 	if (status)
 		return status;
-	status = attach(run, device, targets);
+	status = run->rows ? rows_open(run->rows, device, options) : 0;
+	status = status ?: attach(run, device, targets);
+	/* The kernel's symbols are large, and a stream of rows may go on for long. */
+	free_targets(targets);
+	if (!status && run->rows)
+		status = rows_begin(run->rows, run->profile, options, &run->report.output);
 	if (!status && !options->name && !run->workload.pid && !options->duration_ms &&
 	    isatty(STDERR_FILENO))
 		complain("measuring until Ctrl-C");
@@ -168,6 +190,13 @@ static const char *find_conflict(const struct options *options, bool has_callers
 		return "a span has no caller to be split by";
 	if (options->name && (options->command[0] || options->duration_ms))
 		return "with --name it runs until 'pmcctl stop', so give no command or -d";
+	if (options->name && wants_rows(options))
+		return "rows are written as they come, so --per-call cannot go with --name";
+	if (wants_rows(options) && (options->by || options->order || options->histograms ||
+				    options->interval_ms))
+		return "--by, --sort, --hist and -I are for the summary, which rows replace";
+	if ((options->above || options->buffer_bytes) && !wants_rows(options))
+		return "--above and --buffer need --per-call, or --format trace";
 	if (options->name && shapes_results(options))
 		return "with --name, the options for output go to 'pmcctl show' and 'pmcctl stop'";
 	return NULL;
@@ -191,8 +220,12 @@ static int run_with(const struct options *options, find_fn find)
 	if (!device)
 		return complain_of_library();
 	status = find(&targets, device, options->args, options->nr_args);
+	run.rows = wants_rows(options) ? allocate(1, sizeof(*run.rows)) : NULL;
 	if (!status)
 		status = profile_targets(device, options, &targets, &run);
+	if (run.rows)
+		rows_free(run.rows);
+	free(run.rows);
 	free_targets(&targets);
 	upmc_device_close(device);
 	return status;
@@ -214,7 +247,8 @@ static int run_region(const struct options *options)
 }
 
 #define PROFILE_FLAGS \
-	"event duration name pid tid cgroup cpu workload-only every by max-keys " RESULT_FLAGS
+	"event duration name pid tid cgroup cpu workload-only every by max-keys " ROW_FLAGS
+#define ROW_FLAGS "per-call above buffer " RESULT_FLAGS
 #define HOW_LONG "Measures every task while COMMAND runs, for -d SECONDS, or until Ctrl-C."
 
 const struct command func_command = {
@@ -225,6 +259,7 @@ const struct command func_command = {
 		   HOW_LONG,
 	.example = "pmcctl func vfs_read 'ext4:ext4_file_*' -e instructions -- make",
 	.flags = PROFILE_FLAGS " max-active",
+	.formats = "table json csv trace",
 	.needs = "a function",
 	.min_args = 1,
 	.max_args = INT_MAX,
@@ -239,6 +274,7 @@ const struct command span_command = {
 	.details = "An END pairs with the latest BEGIN in its task or interrupt.\n" HOW_LONG,
 	.example = "pmcctl span irq:softirq_entry irq:softirq_exit -d 5",
 	.flags = PROFILE_FLAGS,
+	.formats = "table json csv trace",
 	.needs = "a tracepoint",
 	.min_args = 2,
 	.max_args = 2,
@@ -253,6 +289,7 @@ const struct command region_command = {
 	.details = "A NAME may be a glob. 'pmcctl show' lists the regions.\n" HOW_LONG,
 	.example = "pmcctl region 'mydrv.*' -e cycles -d 5",
 	.flags = PROFILE_FLAGS,
+	.formats = "table json csv trace",
 	.needs = "a region's name",
 	.min_args = 1,
 	.max_args = INT_MAX,

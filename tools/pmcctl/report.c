@@ -18,26 +18,29 @@ int report_prepare(struct report *report, const struct options *options)
 	return output_prepare(&report->output, options, stdout);
 }
 
-static void print_view(FILE *out, const void *data)
+void print_results(FILE *out, const struct results *results, const struct options *options,
+		   bool is_first)
 {
-	const struct view *view = data;
-	const struct report *report = view->report;
-	const struct results *results = &view->results;
-	const struct options *options = report->options;
-
 	if (options->format == FORMAT_JSON) {
 		print_json(out, results, options->interval_ms, options->histograms);
 	} else if (options->format == FORMAT_CSV) {
-		print_csv(out, results, !report->nr_views);
+		print_csv(out, results, is_first);
 	} else {
 		if (options->interval_ms && isatty(fileno(out)))
 			fputs(CLEAR_SCREEN, out);
-		else if (report->nr_views)
+		else if (!is_first)
 			fputc('\n', out);
 		print_tables(out, results);
 		if (options->histograms)
 			print_histograms(out, results);
 	}
+}
+
+static void print_view(FILE *out, const void *data)
+{
+	const struct view *view = data;
+
+	print_results(out, &view->results, view->report->options, !view->report->nr_views);
 }
 
 int report_view(struct report *report, struct upmc_profile *profile, bool is_last)

@@ -13,7 +13,6 @@ struct reader {
 	struct upmc_profile *profile;
 	struct results *results;
 	unsigned int first_counter[KPMC_MAX_EVENTS];	/* the module's index, by event */
-	struct function **by_target;			/* NULL for one that was skipped */
 	struct kpmc_calls calls;
 	struct kpmc_cost costs[KPMC_MAX_EVENTS];
 	struct kpmc_bucket buckets[MAX_BUCKETS];
@@ -86,7 +85,7 @@ static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_
 	cost->nr_buckets = nr;
 }
 
-static struct row new_row(const struct results *results, const char *key)
+struct row new_row(const struct results *results, const char *key)
 {
 	struct row row = { .costs = allocate(results->nr_events, sizeof(*row.costs)) };
 
@@ -99,8 +98,10 @@ static struct row new_row(const struct results *results, const char *key)
 
 static void free_row(const struct results *results, struct row *row)
 {
-	for (unsigned int i = 0; i < results->nr_events; i++)
+	for (unsigned int i = 0; i < results->nr_events; i++) {
 		free(row->costs[i].buckets);
+		free(row->costs[i].saved);
+	}
 	free(row->costs);
 	free(row->key);
 }
@@ -117,7 +118,7 @@ static void add_reading(const struct reader *reader, size_t nr_buckets,
 {
 	add_calls(&row->calls, &reader->calls);
 	for (unsigned int i = 0; i < reader->results->nr_events; i++) {
-		unsigned int counter = counter_for(reader, i, function);
+		unsigned int counter = function->counters[i];
 		size_t first = 0, end;
 
 		while (first < nr_buckets && reader->buckets[first].event < counter)
@@ -156,7 +157,7 @@ static int read_row(struct reader *reader, unsigned int index)
 		.bucket_size = sizeof(*reader->buckets),
 	};
 	int err = upmc_profile_read(reader->profile, &arg);
-	struct function *function = err ? NULL : reader->by_target[arg.target];
+	struct function *function = err ? NULL : reader->results->by_target[arg.target];
 
 	if (!function)
 		return err;
@@ -203,7 +204,7 @@ static int read_target(struct reader *reader, unsigned int index)
 	if (err || target.error)
 		return err;
 	function = &results->functions[results->nr_functions++];
-	reader->by_target[index] = function;
+	results->by_target[index] = function;
 	function->kind = target.kind;
 	function->notes = target.notes;
 	function->all = new_row(results, NULL);
@@ -211,6 +212,7 @@ static int read_target(struct reader *reader, unsigned int index)
 	for (unsigned int i = 0; i < results->nr_events; i++) {
 		unsigned int counter = counter_for(reader, i, function);
 
+		function->counters[i] = counter;
 		function->overhead[i] = overheads[counter];
 		function->modes[i] = upmc_profile_event(reader->profile, counter)->flags &
 				     (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
@@ -223,7 +225,7 @@ static int read_target(struct reader *reader, unsigned int index)
 }
 
 /* The symbol alone where that is unique; else with its place; else numbered too. */
-static char *label_of(const struct results *results, const struct function *function)
+char *label_of(const struct results *results, const struct function *function)
 {
 	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;
 
@@ -256,7 +258,7 @@ static void list_events(struct reader *reader)
 		results->is_clock[results->nr_events] =
 			upmc_profile_event_is_clock(reader->profile, i);
 		results->events[results->nr_events++] =
-			upmc_profile_event(reader->profile, i)->label;
+			format_text("%s", upmc_profile_event(reader->profile, i)->label);
 	}
 }
 
@@ -273,8 +275,11 @@ int read_results(struct results *results, struct upmc_profile *profile)
 	reader = allocate(1, sizeof(*reader));
 	reader->profile = profile;
 	reader->results = results;
-	reader->by_target = allocate(results->about.nr_targets, sizeof(struct function *));
+	results->by_target = allocate(results->about.nr_targets, sizeof(struct function *));
 
+	results->machine = *this_machine();
+	results->keys_are_full = results->about.max_keys && results->about.nr_rows ==
+				 results->about.nr_targets + results->about.max_keys;
 	list_events(reader);
 	for (unsigned int i = 0; !err && i < results->about.nr_targets; i++)
 		err = read_target(reader, i);
@@ -282,7 +287,6 @@ int read_results(struct results *results, struct upmc_profile *profile)
 		err = read_row(reader, i);
 	for_each_function(results, function)
 		function->label = label_of(results, function);
-	free(reader->by_target);
 	free(reader);
 	return err;
 }
@@ -300,6 +304,9 @@ void free_results(struct results *results)
 		free(function->label);
 		free(function->hook);
 	}
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		free((char *)results->events[i]);
+	free(results->by_target);
 	free(results->functions);
 }
 

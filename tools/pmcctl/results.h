@@ -6,8 +6,13 @@
 #include <stdbool.h>
 #include <upmc_profile.h>
 
+#include "machine.h"
+
+struct figure;
+
 /* One event of one row. */
 struct cost {
+	struct figure *saved;		/* as a file gave them; or NULL */
 	struct kpmc_cost sums;
 	struct kpmc_bucket *buckets;	/* those that are not empty, cheapest first */
 	size_t nr_buckets;
@@ -30,6 +35,7 @@ struct function {
 	unsigned int notes;		/* KPMC_NOTE_* */
 	struct kpmc_overhead overhead[KPMC_MAX_EVENTS];
 	unsigned int modes[KPMC_MAX_EVENTS];	/* KPMC_EVENT_USER and _KERNEL */
+	unsigned int counters[KPMC_MAX_EVENTS];	/* the module's index of each event */
 	struct row all;
 	struct row *keyed;		/* they add up to @all */
 	size_t nr_keyed;
@@ -38,10 +44,13 @@ struct function {
 struct results {
 	struct kpmc_ioc_profile_describe about;
 	unsigned int nr_events;
-	const char *events[KPMC_MAX_EVENTS];	/* these live as long as the profile's handle */
+	const char *events[KPMC_MAX_EVENTS];
 	bool is_clock[KPMC_MAX_EVENTS];
 	struct function *functions;
 	size_t nr_functions;
+	struct function **by_target;	/* until they are sorted; NULL for one that was skipped */
+	struct machine machine;
+	bool keys_are_full;
 };
 
 #define OTHER_KEY "(other)"
@@ -62,6 +71,9 @@ enum order {
 int read_results(struct results *results, struct upmc_profile *profile);
 /* Greatest first, in the first event. */
 void sort_results(struct results *results, enum order order);
+/* For whoever else fills them. */
+struct row new_row(const struct results *results, const char *key);
+char *label_of(const struct results *results, const struct function *function);
 void free_results(struct results *results);
 
 /* The function's own row for 0, then its keyed ones, then NULL. */

@@ -5,6 +5,7 @@
 
 #include "cli.h"
 #include "kept_profiles.h"
+#include "prometheus.h"
 #include "table.h"
 
 static void print_cpu_list(const struct upmc_set *set)
@@ -142,6 +143,12 @@ static int with_named(struct upmc_device *device, const struct options *options,
 
 static int show(struct upmc_device *device, const struct options *options)
 {
+	if (options->format == FORMAT_PROMETHEUS && options->interval_ms) {
+		complain("a scrape is of one moment: run 'pmcctl show' again, in place of -I");
+		return EXIT_USAGE;
+	}
+	if (options->format == FORMAT_PROMETHEUS)
+		return show_for_prometheus(device, options);
 	if (options->nr_args)
 		return with_named(device, options, show_set, show_profile);
 	return shapes_results(options) ? refuse_result_flags() : show_all(device, options);
@@ -189,9 +196,11 @@ const struct command show_command = {
 	.summary = "show one set or profile, or all of them",
 	.synopsis = "[NAME] [OPTION...]",
 	.details = "Shows counts so far, never scaled. Modules' sets and regions are included.\n"
-		   "-A is for sets, and the other options for a profile.",
+		   "-A is for sets, --format prometheus and its -o for all, and the other\n"
+		   "options for a profile.",
 	.example = "pmcctl show nightly -A",
 	.flags = "no-aggr " RESULT_FLAGS,
+	.formats = "table json csv prometheus",
 	.max_args = 1,
 	.run = run_show,
 };
@@ -204,6 +213,7 @@ const struct command stop_command = {
 		   "-A is for sets, and the other options for a profile.",
 	.example = "pmcctl stop nightly",
 	.flags = "no-aggr format output sort hist",
+	.formats = "table json csv",
 	.needs = "a set's name",
 	.min_args = 1,
 	.max_args = 1,

@@ -12,6 +12,7 @@ struct symbol {
 	const char *module;	/* empty in the kernel proper, and in a file */
 	uint64_t address;	/* 0 if the kernel hides it; in a file, the offset */
 	const char *unfit;	/* why it cannot be probed, after "it is"; or NULL */
+	uint32_t size;		/* or 0, if that is not known */
 	bool is_data;
 	bool chosen;
 	bool required;		/* chosen by its name, and not by a glob */
@@ -33,6 +34,10 @@ struct symbols {
 /* These complain, and return an exit status. */
 int load_kernel_symbols(struct symbols *symbols);
 int load_file_symbols(struct symbols *symbols, const char *path);
+/* For naming addresses: with the data that bounds functions, and code made at run time. */
+int load_kernel_code(struct symbols *symbols);
+/* Likewise. It says nothing of a file that is not of use, and does not keep @fd. */
+void load_file_code(struct symbols *symbols, int fd);
 void free_kernel_symbols(struct symbols *symbols);
 void free_file_symbols(struct symbols *symbols);
 

@@ -33,6 +33,7 @@ void free_targets(struct targets *targets)
 	free(targets->files);
 	free_kernel_symbols(&targets->kernel);
 	free(targets->all);
+	*targets = (struct targets){};
 }
 
 static void cut_suffix(char *text, const char *suffix)

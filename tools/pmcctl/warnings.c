@@ -73,7 +73,7 @@ void print_warnings(const struct results *results)
 		complain("note: another profile ran at the same time, and its probes count too");
 	if (about->notes & KPMC_PROFILE_LOCKDEP)
 		complain("note: with lockdep, probes cost more under a lock than was taken off");
-	if (about->max_keys && about->nr_rows == about->nr_targets + about->max_keys)
+	if (results->keys_are_full)
 		complain("note: all %u keys are taken, and later ones are in %s: see --max-keys",
 			 about->max_keys, OTHER_KEY);
 	warn_of_loss(results);

@@ -16,7 +16,7 @@
 /* In seconds: any that a timespec can hold. */
 #define LONGEST_WAIT	1e6
 
-/* As we were started with it: the commands of later runs must not inherit ours. */
+/* As we were started with it: a command must not inherit ours. */
 static sigset_t original_mask;
 
 static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int failure)
@@ -33,24 +33,24 @@ static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int fa
 	_exit(write(failure, &err, sizeof(err)) < 0 ? EXIT_FAILURE : EXIT_CANNOT_RUN);
 }
 
-static int hold_signals(struct workload *workload)
+void workload_hold(const sigset_t *signals)
+{
+	static bool is_held;
+
+	sigprocmask(SIG_BLOCK, signals, is_held ? NULL : &original_mask);
+	is_held = true;
+}
+
+static void hold_signals(struct workload *workload)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
-	static bool is_held;
-	sigset_t held;
 
 	sigemptyset(&workload->awaited);
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
 		sigaddset(&workload->awaited, signals[i]);
 	if (workload->argv[0])
 		sigaddset(&workload->awaited, SIGCHLD);
-	/* A closed pipe is then an error, and does not leave the command without us. */
-	held = workload->awaited;
-	sigaddset(&held, SIGPIPE);
-	if (sigprocmask(SIG_BLOCK, &held, is_held ? NULL : &original_mask))
-		return complain("cannot block signals: %m");
-	is_held = true;
-	return 0;
+	workload_hold(&workload->awaited);
 }
 
 int workload_prepare(struct workload *workload, char **argv)
@@ -58,8 +58,7 @@ int workload_prepare(struct workload *workload, char **argv)
 	int failure[2];
 
 	*workload = (struct workload){ .argv = argv };
-	if (hold_signals(workload))
-		return EXIT_FAILURE;
+	hold_signals(workload);
 	if (!argv[0])
 		return 0;
 

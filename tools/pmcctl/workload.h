@@ -17,6 +17,9 @@ struct workload {
 	bool was_signalled;	/* we were asked to end, or the command was killed */
 };
 
+/* Blocks them for us, and not for any command. */
+void workload_hold(const sigset_t *signals);
+
 /* Forks a child that waits short of its exec. @argv may be empty. */
 int workload_prepare(struct workload *workload, char **argv);
 

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <linux/kpmc.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "meter.h"
 #include "text.h"
-#include "util/threads.h"
 
 typedef bool (*choose_fn)(const struct upmc_event *event);
 
@@ -112,45 +109,20 @@ static int try_groups(struct meter *meter)
 	return err;
 }
 
-static int attach_thread(pid_t tid, void *meter)
+static int attach(pid_t tid, bool inherits, void *data)
 {
-	return open_banks(meter, is_for_tasks, tid, UPMC_SET_STOPPED | UPMC_SET_INHERIT);
+	struct meter *meter = data;
+
+	for (size_t i = 0; !inherits && i < meter->nr_banks; i++)
+		if (meter->banks[i].tid == tid)
+			return 0;
+	return open_banks(meter, is_for_tasks, tid,
+			  UPMC_SET_STOPPED | (inherits ? UPMC_SET_INHERIT : 0));
 }
 
 static void detach_all(void *meter)
 {
 	meter_close(meter);
-}
-
-static bool is_attached(const struct meter *meter, pid_t tid)
-{
-	for (size_t i = 0; i < meter->nr_banks; i++)
-		if (meter->banks[i].tid == tid)
-			return true;
-	return false;
-}
-
-static int attach_tasks(struct meter *meter)
-{
-	const struct upmc_attacher attacher = { attach_thread, detach_all, meter };
-	const struct task_list *pids = &meter->options->pids, *tids = &meter->options->tids;
-	pid_t culprit = 0;
-	int err = pids->nr ? upmc_attach_threads(pids->ids, pids->nr, &attacher, &culprit) : 0;
-
-	if (culprit && err == -ESRCH)
-		return complain("there is no process %d: it may have exited", culprit);
-	if (culprit)
-		return complain("cannot list the threads of process %d: %s", culprit,
-				strerror(-err));
-	if (err == UPMC_THREADS_UNSETTLED)
-		complain("warning: threads kept starting while attaching, so some may be left out");
-	for (unsigned int i = 0; err >= 0 && i < tids->nr; i++)
-		if (!is_attached(meter, tids->ids[i]))
-			err = open_banks(meter, is_for_tasks, tids->ids[i], UPMC_SET_STOPPED);
-	if (err == -ENOSPC)
-		return complain("too many threads: each takes a set for every %d events, %s %d",
-				UPMC_MAX_EVENTS, "and the limit is", KPMC_MAX_SETS);
-	return err < 0 ? complain_of_library() : 0;
 }
 
 int meter_open(struct meter *meter, pid_t command)
@@ -160,7 +132,7 @@ int meter_open(struct meter *meter, pid_t command)
 	if (try_groups(meter))
 		return complain_of_library();
 	if (counts_running_tasks(meter->options)) {
-		if (attach_tasks(meter))
+		if (attach_running_tasks(meter->options, attach, detach_all, meter))
 			return EXIT_FAILURE;
 	} else if (open_banks(meter, is_for_tasks, command, UPMC_SET_INHERIT | UPMC_SET_ON_EXEC)) {
 		return complain_of_library();

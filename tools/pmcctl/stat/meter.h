@@ -4,6 +4,7 @@
 #define PMCCTL_STAT_METER_H
 
 #include "cli.h"
+#include "scope.h"
 
 /* A set, and which of the list's events it has. */
 struct bank {
@@ -21,16 +22,6 @@ struct meter {
 	struct bank *banks;
 	size_t nr_banks;
 };
-
-static inline bool counts_cpus(const struct options *options)
-{
-	return options->all_cpus || options->cpus;
-}
-
-static inline bool counts_running_tasks(const struct options *options)
-{
-	return options->pids.nr || options->tids.nr;
-}
 
 /* These complain, and return an exit status. @command has yet to exec, or is 0. */
 int meter_open(struct meter *meter, pid_t command);

@@ -4,12 +4,7 @@
 #define PMCCTL_STAT_METRIC_H
 
 #include "counts.h"
-
-struct metric {
-	double value;
-	int decimals;
-	char unit[160];		/* empty if there is none */
-};
+#include "view.h"
 
 struct metric metric_of(const struct counts *counts, unsigned int row, unsigned int place);
 

@@ -4,14 +4,15 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "counts.h"
 #include "output.h"
-#include "print.h"
 #include "text.h"
+#include "view.h"
 #include "watch.h"
 
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
-#define OUTPUT_FLAGS "interval-print field-separator json-output output"
+#define OUTPUT_FLAGS "interval-print field-separator json-output format output"
 
 struct stat_run {
 	const struct options *options;
@@ -28,16 +29,14 @@ struct stat_run {
 static void print_view(FILE *out, const void *data)
 {
 	const struct stat_run *run = data;
+	struct stat_view shown;
 
-	if (!run->nr_views)
-		print_title(out, &run->counts);
-	print_lines(out, &run->counts);
-	print_times(out, &run->counts);
-}
-
-static void print_only_lines(FILE *out, const void *counts)
-{
-	print_lines(out, counts);
+	view_of_counts(&shown, &run->counts);
+	if (shown.nr_runs)
+		print_stat(out, &shown, run->options, !run->nr_views);
+	else
+		print_stat_lines(out, &shown, run->options);
+	free_view(&shown);
 }
 
 static int view(struct stat_run *run, bool is_last)
@@ -103,7 +102,7 @@ static int judge_support(struct stat_run *run, const bool *supported)
 	if (!any) {
 		/* Scripts expect their lines all the same. */
 		if (!counts_add_run(&run->counts, &run->meter))
-			output_write(&run->output, print_only_lines, &run->counts, true);
+			output_write(&run->output, print_view, run, true);
 		return complain("nothing can be counted: %s",
 				meter_why_unsupported(&run->meter, first_missed));
 	}
@@ -136,12 +135,13 @@ static double seconds_between(struct timeval from, struct timeval to)
 /* Returns the workload's status. */
 static int measure(struct stat_run *run)
 {
+	const struct chores chores = { .on_interval = view_interval, .data = run };
 	struct rusage before, after;
 	double end;
 	int status;
 
 	getrusage(RUSAGE_CHILDREN, &before);
-	status = watch(&run->workload, run->options, view_interval, run);
+	status = watch(&run->workload, run->options, &chores);
 	end = now_seconds();
 	run->has_failed |= meter_stop(&run->meter);
 	if (!run->has_failed)
@@ -217,17 +217,17 @@ static int count_with(struct upmc_device *device, const struct options *options)
 
 static const char *find_misuse(const struct options *options)
 {
-	if (counts_cpus(options) && counts_running_tasks(options))
-		return "-a and -C count CPUs, and -p and -t tasks: choose one";
+	if (find_scope_misuse(options))
+		return find_scope_misuse(options);
 	if (options->per_cpu && !counts_cpus(options))
 		return "-A needs -a or -C";
-	if (!options->nr_args && !counts_cpus(options) && !counts_running_tasks(options))
-		return "give a command to count, or -a, -C, -p or -t";
 	if (options->repeat > 1 && !options->nr_args)
 		return "-r needs a command to repeat";
 	if (options->repeat > 1 && options->interval_ms)
 		return "-r gives a mean of runs, and -I intervals of one: choose one";
-	return options->separator && options->json ? "-x and -j are two formats: choose one" : NULL;
+	if (!!options->separator + options->json + !!options->format > 1)
+		return "-x, -j and --format are three ways to write: choose one";
+	return NULL;
 }
 
 static int run_stat(const struct options *options)
@@ -254,6 +254,7 @@ const struct command stat_command = {
 		   "command's.",
 	.example = "pmcctl stat -r 5 -e cycles,instructions:u make",
 	.flags = "event all-cpus cpu no-aggr pid tid repeat " OUTPUT_FLAGS,
+	.formats = "table json csv",
 	.max_args = TAKES_COMMAND,
 	.run = run_stat,
 };

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl sample: where an event happens. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "csv.h"
+#include "hits.h"
+#include "output.h"
+#include "samplers.h"
+#include "scope.h"
+#include "watch.h"
+
+struct sample_run {
+	const struct options *options;
+	struct samplers samplers;
+	struct drain drain;
+	struct spaces spaces;
+	struct hits hits;
+	struct output output;
+	struct workload workload;
+	double round_began;
+};
+
+static int take(const struct kpmc_record *record, void *data)
+{
+	struct sample_run *run = data;
+	struct user_place user = {};
+
+	if (record->type != KPMC_RECORD_SAMPLE)
+		return 0;
+	spaces_advance(&run->spaces, record->time_ns);
+	if (record->nr_values > record->sample.nr_kernel)
+		user = spaces_find(&run->spaces, record->pid,
+				   upmc_record_values(record)[record->sample.nr_kernel]);
+	hits_add(&run->hits, record, user);
+	return 0;
+}
+
+/* Every sample from before this round has been taken, so the changes until then can be too. */
+static int catch_up(void *data)
+{
+	struct sample_run *run = data;
+
+	if (!run->drain.has_more) {
+		spaces_advance(&run->spaces, (uint64_t)(run->round_began * 1e9));
+		run->round_began = now_seconds();
+	}
+	return 0;
+}
+
+static double share_of(const struct hits *hits, const struct spot *spot)
+{
+	return hits->nr_events ? 100.0 * (double)spot->nr_events / (double)hits->nr_events : 0;
+}
+
+static void print_heading(FILE *out, const struct sample_run *run)
+{
+	const struct upmc_event *event = upmc_events_get(run->samplers.events, 0);
+	uint64_t period = sampling_period(run->options, event);
+
+	fprintf(out, "%" PRIu64 " samples of %s, ", run->hits.nr_samples, event->item_name);
+	if (period)
+		fprintf(out, "one every %" PRIu64 "\n", period);
+	else
+		fprintf(out, "at %" PRIu64 " Hz\n", sampling_frequency(run->options, event));
+	if (run->hits.nr_spots)
+		fprintf(out, "\n%7s %10s  %-40s %s\n", "SHARE", "SAMPLES", "SYMBOL", "PLACE");
+}
+
+static void print_spots(FILE *out, const void *data)
+{
+	const struct sample_run *run = data;
+	const struct hits *hits = &run->hits;
+	unsigned int format = run->options->format;
+
+	if (format == FORMAT_TABLE)
+		print_heading(out, run);
+	else if (format == FORMAT_CSV)
+		fputs("symbol,place,samples,events,percent\n", out);
+	for (size_t i = 0; i < hits->nr_spots; i++) {
+		const struct spot *spot = &hits->spots[i];
+
+		if (format == FORMAT_TABLE) {
+			fprintf(out, "%6.2f%% %10" PRIu64 "  %-40s %s\n", share_of(hits, spot),
+				spot->nr_samples, spot->name, spot->place);
+		} else if (format == FORMAT_FOLDED) {
+			fprintf(out, "%s %" PRIu64 "\n", spot->name, spot->nr_samples);
+		} else {
+			print_csv_text(out, spot->name, ",");
+			fputc(',', out);
+			print_csv_text(out, spot->place, ",");
+			fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%.2f\n", spot->nr_samples,
+				spot->nr_events, share_of(hits, spot));
+		}
+	}
+}
+
+static int report(struct sample_run *run)
+{
+	int status = samplers_stop(&run->samplers) ?: drain_all(&run->drain) ?:
+		     hits_name(&run->hits, run->options->format == FORMAT_FOLDED) ?:
+		     output_write(&run->output, print_spots, run, true);
+
+	drain_warn_of_loss(&run->drain, "samples", "sample less often");
+	samplers_warn(&run->samplers);
+	if (run->spaces.nr_lost)
+		complain("WARNING: %" PRIu64 " changes of mappings were lost, %s",
+			 run->spaces.nr_lost, "so user symbols may be missing or wrong");
+	if (!status && !run->hits.nr_samples)
+		complain("note: there were no samples: run for longer, or sample more often");
+	return status;
+}
+
+static int measure(struct sample_run *run)
+{
+	const struct chores chores = {
+		.drain = &run->drain,
+		.after_drain = catch_up,
+		.other_fd = run->spaces.changes ? upmc_ring_fd(run->spaces.changes) : -1,
+		.data = run,
+	};
+	int status = watch(&run->workload, run->options, &chores), report_status = report(run);
+
+	if (status == WORKLOAD_RUNS)
+		status = run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
+	return status ?: report_status;
+}
+
+static int sample(struct sample_run *run)
+{
+	int status = workload_prepare(&run->workload, run->options->args);
+
+	if (status)
+		return status;
+	status = samplers_open(&run->samplers, run->workload.pid);
+	if (!status)
+		spaces_open(&run->spaces);
+	status = status ?: samplers_start(&run->samplers);
+	if (status)
+		workload_cancel(&run->workload);
+	else
+		status = workload_release(&run->workload) ?: measure(run);
+	samplers_close(&run->samplers);
+	hits_free(&run->hits);
+	spaces_close(&run->spaces);
+	return status;
+}
+
+static const char *default_event(struct upmc_device *device)
+{
+	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_STOPPED };
+	struct upmc_set *set = upmc_set_open(device, "cycles", &opts);
+
+	upmc_set_close(set);
+	return set || errno != EOPNOTSUPP ? "cycles" : "cpu-clock";
+}
+
+static int check_event(const struct upmc_events *events)
+{
+	const struct upmc_event *last = upmc_events_get(events, upmc_events_count(events) - 1);
+
+	if (last->item)
+		return complain("sample takes one event, and '%s' is another", last->item_name);
+	if (last->precise_ip || (last->flags & UPMC_EVENT_MOST_PRECISE))
+		complain("note: the module's samples are never precise, and may skid");
+	return 0;
+}
+
+static int sample_with(struct upmc_device *device, const struct options *options)
+{
+	struct upmc_events *events = upmc_events_parse(options->events ?: default_event(device));
+	struct sample_run run = {
+		.options = options,
+		.samplers = { .options = options, .events = events },
+		.drain = { .take = take, .data = &run },
+	};
+	int status = !events ? complain_of_library() :
+		     check_event(events) ?: output_prepare(&run.output, options, stdout) ?:
+		     drain_open(&run.drain, device, options);
+
+	run.samplers.stream = run.drain.stream;
+	status = status ?: sample(&run);
+	upmc_stream_close(run.drain.stream);
+	upmc_events_free(events);
+	return status;
+}
+
+static int run_sample(const struct options *options)
+{
+	const char *misuse = options->period && options->frequency ?
+			     "-c gives a period, and -F a frequency: choose one" :
+			     find_scope_misuse(options);
+
+	if (misuse) {
+		complain("%s: see 'pmcctl sample --help'", misuse);
+		return EXIT_USAGE;
+	}
+	return with_device(sample_with, options);
+}
+
+const struct command sample_command = {
+	.name = "sample",
+	.summary = "show the symbols, or the stacks, in which an event happens",
+	.synopsis = "[-e EVENT] [-c N | -F HZ] [-g] [OPTION...] [--] [COMMAND...]",
+	.details = "Samples COMMAND, or with -a, -C, -p or -t what 'pmcctl stat' would count. The\n"
+		   "default is cycles, or without a PMU cpu-clock, at 1000 Hz.",
+	.example = "pmcctl sample -F 997 -g --format folded -o stacks.txt make",
+	.flags = "event count freq stacks all-cpus cpu pid tid buffer format output",
+	.formats = "table csv folded",
+	.max_args = TAKES_COMMAND,
+	.run = run_sample,
+};

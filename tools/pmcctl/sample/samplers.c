@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "samplers.h"
+#include "scope.h"
+#include "text.h"
+
+#define DEFAULT_FREQUENCY 1000
+
+uint64_t sampling_period(const struct options *options, const struct upmc_event *event)
+{
+	return options->frequency ? 0 : options->period ?: event->period;
+}
+
+uint64_t sampling_frequency(const struct options *options, const struct upmc_event *event)
+{
+	if (sampling_period(options, event))
+		return 0;
+	return options->frequency ?: event->frequency ?: DEFAULT_FREQUENCY;
+}
+
+/* Returns the library's error. */
+static int open_on(struct samplers *samplers, pid_t tid, uint32_t scope_flags)
+{
+	const struct options *options = samplers->options;
+	size_t nr_before = samplers->nr;
+
+	for (unsigned int i = 0; i < upmc_events_count(samplers->events); i++) {
+		const struct upmc_event *event = upmc_events_get(samplers->events, i);
+		/* Pinned, a task's sampler could lose its counter unseen. */
+		const struct upmc_sampler_opts opts = {
+			.size = sizeof(opts),
+			.flags = scope_flags | KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX |
+				 (options->stacks ? KPMC_SAMPLER_STACKS : 0),
+			.cpus = options->cpus,
+			.tid = tid,
+			.period = sampling_period(options, event),
+			.frequency = sampling_frequency(options, event),
+		};
+		struct upmc_sampler *sampler = upmc_sampler_open(samplers->stream, event, &opts);
+
+		/* The CPUs of -C may lack a core type. */
+		if (!sampler && errno == EOPNOTSUPP && options->cpus && event->cpus)
+			continue;
+		if (!sampler)
+			return -errno;
+		samplers->all = grow(samplers->all, samplers->nr, sizeof(*samplers->all));
+		samplers->all[samplers->nr++] = (struct thread_sampler){ sampler, tid };
+	}
+	return samplers->nr > nr_before ? 0 : -EOPNOTSUPP;
+}
+
+static int attach(pid_t tid, bool inherits, void *data)
+{
+	struct samplers *samplers = data;
+
+	for (size_t i = 0; !inherits && i < samplers->nr; i++)
+		if (samplers->all[i].tid == tid)
+			return 0;
+	return open_on(samplers, tid, inherits ? KPMC_SET_INHERIT : 0);
+}
+
+static void detach_all(void *samplers)
+{
+	samplers_close(samplers);
+}
+
+int samplers_open(struct samplers *samplers, pid_t command)
+{
+	const struct options *options = samplers->options;
+
+	if (counts_running_tasks(options))
+		return attach_running_tasks(options, attach, detach_all, samplers);
+	if (counts_cpus(options) ? open_on(samplers, 0, 0) :
+				   open_on(samplers, command, KPMC_SET_INHERIT | KPMC_SET_ON_EXEC))
+		return complain_of_library();
+	return 0;
+}
+
+static int control(struct samplers *samplers, int (*action)(struct upmc_sampler *sampler))
+{
+	for (size_t i = 0; i < samplers->nr; i++)
+		if (action(samplers->all[i].sampler))
+			return complain_of_library();
+	return 0;
+}
+
+int samplers_start(struct samplers *samplers)
+{
+	return control(samplers, upmc_sampler_start);
+}
+
+int samplers_stop(struct samplers *samplers)
+{
+	return control(samplers, upmc_sampler_stop);
+}
+
+void samplers_warn(struct samplers *samplers)
+{
+	/* A thread's event for one core type rests while the thread is on another. */
+	bool rests = upmc_events_get(samplers->events, 0)->cpus && !counts_cpus(samplers->options);
+	bool went_without = false;
+	uint64_t throttles = 0;
+
+	for (size_t i = 0; i < samplers->nr; i++) {
+		struct kpmc_ioc_sampler_status status = { .size = sizeof(status) };
+
+		if (upmc_sampler_status(samplers->all[i].sampler, &status))
+			complain_of_library();
+		throttles += status.throttles;
+		went_without |= status.state == KPMC_STATE_EVICTED ||
+				(status.state == KPMC_STATE_MULTIPLEXED && !rests);
+	}
+	if (throttles)
+		complain("WARNING: the kernel throttled the event %" PRIu64 " times, %s: %s",
+			 throttles, "and took no samples meanwhile", "sample less often");
+	if (went_without)
+		complain("WARNING: for part of the time no counter was free, and nothing was sampled");
+}
+
+void samplers_close(struct samplers *samplers)
+{
+	for (size_t i = 0; i < samplers->nr; i++)
+		upmc_sampler_close(samplers->all[i].sampler);
+	free(samplers->all);
+	samplers->all = NULL;
+	samplers->nr = 0;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The module's samplers for one event: one for each thread and core type. */
+#ifndef PMCCTL_SAMPLE_SAMPLERS_H
+#define PMCCTL_SAMPLE_SAMPLERS_H
+
+#include <upmc_stream.h>
+
+#include "cli.h"
+
+struct samplers {
+	struct upmc_stream *stream;
+	const struct options *options;
+	const struct upmc_events *events;
+	struct thread_sampler {
+		struct upmc_sampler *sampler;
+		pid_t tid;
+	} *all;
+	size_t nr;
+};
+
+/* These complain, and return an exit status. @command has yet to exec, or is 0. */
+int samplers_open(struct samplers *samplers, pid_t command);
+int samplers_start(struct samplers *samplers);
+int samplers_stop(struct samplers *samplers);
+/* If they were throttled, or went without the hardware. */
+void samplers_warn(struct samplers *samplers);
+void samplers_close(struct samplers *samplers);
+
+/* A period, or else this. */
+uint64_t sampling_frequency(const struct options *options, const struct upmc_event *event);
+uint64_t sampling_period(const struct options *options, const struct upmc_event *event);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Taking values from a file that may hold anything. After a fault these go on with
+ * zeroes and empty values, and the caller looks at @fault in the end.
+ */
+#ifndef PMCCTL_SAVED_FIELDS_H
+#define PMCCTL_SAVED_FIELDS_H
+
+#include "json.h"
+#include "saved.h"
+
+struct reader {
+	const char *fault;	/* the first key that was missing or wrong; or NULL */
+};
+
+void blame(struct reader *reader, const char *key);
+/* With a value other than null. */
+bool has(json_object *object, const char *key);
+
+json_object *get(struct reader *reader, json_object *object, const char *key, json_type type);
+/* Its length; 0 for anything but an array. */
+size_t length_of(json_object *array);
+uint64_t get_count(struct reader *reader, json_object *object, const char *key, uint64_t most);
+int64_t get_signed(struct reader *reader, json_object *object, const char *key);
+/* From 0 up. */
+double get_real(struct reader *reader, json_object *object, const char *key);
+/* False if it is missing. */
+bool get_flag(struct reader *reader, json_object *object, const char *key);
+/* Printable, and to be freed. */
+char *get_text(struct reader *reader, json_object *object, const char *key);
+/* The same into @text, if the key is there. */
+void copy_text(struct reader *reader, json_object *object, const char *key, char *text,
+	       size_t size);
+/* Its index among the @nr @words. */
+unsigned int get_word(struct reader *reader, json_object *object, const char *key,
+		      const char *const *words, size_t nr);
+
+void get_machine(struct reader *reader, json_object *root, struct machine *machine);
+void get_profile(struct reader *reader, json_object *root, struct saved_view *view);
+void get_stat(struct reader *reader, json_object *root, struct stat_view *view);
+
+#endif

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a file's bytes to its documents. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli.h"
+#include "fields.h"
+#include "text.h"
+
+#define MAX_BYTES	((size_t)MAX_SAVED_MIB << 20)
+#define CHUNK		65536
+
+struct bytes {
+	char *start;	/* terminated */
+	size_t size;
+};
+
+static int too_large(const char *path)
+{
+	return complain("%s is too large: a result has at most %d MiB", path, MAX_SAVED_MIB);
+}
+
+static int read_stream(FILE *file, const char *path, struct bytes *bytes)
+{
+	struct stat status;
+	char chunk[CHUNK];
+	FILE *copy;
+	size_t got;
+
+	if (!fstat(fileno(file), &status) && (size_t)status.st_size > MAX_BYTES)
+		return too_large(path);
+	copy = checked(open_memstream(&bytes->start, &bytes->size));
+	do {
+		got = fread(chunk, 1, sizeof(chunk), file);
+		if (fwrite(chunk, 1, got, copy) != got || fflush(copy))
+			checked(NULL);
+	} while (got && bytes->size <= MAX_BYTES);
+	fclose(copy);
+	if (ferror(file))
+		return complain("cannot read %s: %m", path);
+	return bytes->size > MAX_BYTES ? too_large(path) : 0;
+}
+
+static int read_file(const char *path, struct bytes *bytes)
+{
+	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+	int status = file ? read_stream(file, path, bytes) : complain("cannot open %s: %m", path);
+
+	if (file && file != stdin)
+		fclose(file);
+	return status;
+}
+
+/* As Windows saves it. All that is not ASCII is in a string, where JSON escapes UTF-16 itself. */
+static void narrow(struct bytes *bytes, bool is_big_endian)
+{
+	const unsigned char *wide = (unsigned char *)bytes->start;
+	struct bytes text = {};
+	FILE *out = checked(open_memstream(&text.start, &text.size));
+
+	for (size_t i = 2; i + 1 < bytes->size; i += 2) {
+		unsigned int unit = wide[i + is_big_endian] | wide[i + !is_big_endian] << 8U;
+
+		if (unit < 0x80)
+			fputc((int)unit, out);
+		else
+			fprintf(out, "\\u%04x", unit);
+	}
+	checked(fclose(out) ? NULL : text.start);
+	free(bytes->start);
+	*bytes = text;
+}
+
+static int get_view(struct saved *saved, json_object *root)
+{
+	static const char *const kinds[] = { "profile", "stat" };
+	struct reader reader = {};
+	struct saved_view *view;
+	uint64_t format = get_count(&reader, root, "format", UINT64_MAX);
+
+	if (!format)
+		return complain("%s is not a result of pmcctl's: %s", saved->path,
+				"save one with --format json, and without --per-call");
+	if (format > FORMAT_VERSION)
+		return complain("%s has format %ju, and pmcctl %s reads up to %d: use a newer one",
+				saved->path, (uintmax_t)format, PMC_VERSION, FORMAT_VERSION);
+
+	saved->views = grow(saved->views, saved->nr_views, sizeof(*saved->views));
+	view = &saved->views[saved->nr_views++];
+	*view = (struct saved_view){
+		.is_stat = has(root, "kind") && get_word(&reader, root, "kind", kinds, 2),
+	};
+	if (view->is_stat)
+		get_stat(&reader, root, &view->stat);
+	else
+		get_profile(&reader, root, view);
+	if (reader.fault)
+		return complain("%s is damaged, or not a result of pmcctl's: \"%s\" is %s",
+				saved->path, reader.fault, "missing or wrong");
+	return 0;
+}
+
+static int explain_syntax(const char *path, const char *text, const char *fault,
+			  enum json_tokener_error error)
+{
+	unsigned int line = 1;
+
+	if (error == json_tokener_continue)
+		return complain("%s is truncated: its JSON does not end", path);
+	for (const char *c = text; c < fault; c++)
+		line += *c == '\n';
+	return complain("%s is not JSON, so not a result of pmcctl's --format json: %s on line %u",
+			path, json_tokener_error_desc(error), line);
+}
+
+static int parse(struct saved *saved, const struct bytes *bytes)
+{
+	const char *next = bytes->start, *end = next + bytes->size;
+	json_tokener *tokener = checked(json_tokener_new());
+	int status = 0;
+
+	if (!strncmp(next, "\xef\xbb\xbf", 3))
+		next += 3;
+	while (!status && (next += strspn(next, " \t\r\n")) < end) {
+		json_object *root = json_tokener_parse_ex(tokener, next, (int)(end - next));
+		enum json_tokener_error error = json_tokener_get_error(tokener);
+		/* Only an object has an end that can be missing. */
+		bool is_object = *next == '{';
+
+		next += json_tokener_get_parse_end(tokener);
+		if (error == json_tokener_success || (error == json_tokener_continue && !is_object))
+			status = get_view(saved, root);
+		else
+			status = explain_syntax(saved->path, bytes->start, next, error);
+		json_object_put(root);
+		json_tokener_reset(tokener);
+	}
+	json_tokener_free(tokener);
+	return status || saved->nr_views ? status : complain("%s is empty", saved->path);
+}
+
+int load_saved(struct saved *saved, const char *path)
+{
+	struct bytes bytes = {};
+	int status = read_file(path, &bytes);
+
+	*saved = (struct saved){ .path = path };
+	if (!status && bytes.size >= 2 &&
+	    (!memcmp(bytes.start, "\xff\xfe", 2) || !memcmp(bytes.start, "\xfe\xff", 2)))
+		narrow(&bytes, *bytes.start == '\xfe');
+	if (!status && bytes.start)
+		status = parse(saved, &bytes);
+	free(bytes.start);
+	return status;
+}
+
+void free_saved(struct saved *saved)
+{
+	for (size_t i = 0; i < saved->nr_views; i++) {
+		free_view(&saved->views[i].stat);
+		free_results(&saved->views[i].results);
+	}
+	free(saved->views);
+}
