@@ -122,7 +122,7 @@ test_workload_only_and_its_children() {
 
 test_duration_interval_and_interrupt() {
 	exits 0 pmcctl region fixture.inner -e $TICK -d 1.5 -I 100ms --format json
-	says stdout '^\{ "format": 1, "running": true,'
+	says stdout '^\{ "format": 1, .* "running": true,'
 	tail -n 1 "$OUT/stdout" | grep -q '"running": false' || fail "no final view"
 
 	rm -f "$OUT/live"

@@ -17,7 +17,7 @@ make -s -C "$TOP/tools" O="$BUILD" library
 
 test_it_exports_what_the_headers_declare() {
 	nm -D --defined-only "$BUILD/libupmc.so" | awk '$2 != "A" { print $3 }' | sort >"$OUT/exported"
-	grep -hoP '^[a-z][^(]*?\b\Kupmc_[a-z_]+(?=\()' "${HEADERS[@]}" | sort >"$OUT/declared"
+	grep -hoP '^(?!static)[a-z][^(]*?\b\Kupmc_[a-z_]+(?=\()' "${HEADERS[@]}" | sort >"$OUT/declared"
 	equal "$(<"$OUT/declared")" "$(sed -n 's/@@UPMC_[0-9.]*$//p' "$OUT/exported" | sort)"
 	equal "$(wc -l <"$OUT/declared")" "$(wc -l <"$OUT/exported")"
 	exits 0 readelf -d "$BUILD/libupmc.so"

@@ -108,7 +108,7 @@ test_bad_usage() {
 	refuses 2 'say what to count' pmcctl start x
 	refuses 2 "unexpected argument 'b'" pmcctl show a b
 	exits 2 pmcctl
-	for command in stat start show stop list doctor; do
+	for command in stat sample start show stop report diff list doctor; do
 		exits 0 pmcctl "$command" --help
 		says stdout "^Example: pmcctl $command"
 	done

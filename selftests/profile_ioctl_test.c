@@ -159,7 +159,7 @@ TEST_F(device, tool_derives_miss_rates)
 
 TEST_F(device, malformed_opens_leave_nothing)
 {
-	EXPECT_EQ(-EINVAL, OPEN_WITH(size, sizeof(self->open) - 1));
+	EXPECT_EQ(-EINVAL, OPEN_WITH(size, offsetof(struct kpmc_ioc_profile_open, above) - 1));
 	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 1U << 31));
 	EXPECT_EQ(-EINVAL, OPEN_WITH(reserved, 1));
 	EXPECT_EQ(-EINVAL, OPEN_WITH(nr_targets, 0));

@@ -39,6 +39,15 @@ test_uprobe_sample() {
 		END { print n, step }' "$OUT/stdout")"
 }
 
+test_sampler_sample() {
+	exits 0 insmod /work/kpmc_sampler_sample.ko event=page-faults:u period=100 other=page-faults
+	./workload faults 5000 0
+	exits 0 rmmod kpmc_sampler_sample
+	exits 0 dmesg -c
+	says stdout 'page-faults:u: (5[0-9]) samples, \1 in user mode, throttled 0 times$'
+	says stdout 'page-faults was read 5[0-9] times, last as [1-9]'
+}
+
 test_failed_loads_leave_nothing() {
 	! insmod /work/kpmc_kprobe_sample.ko func=no_such_function || fail "it loaded"
 	! insmod /work/kpmc_kprobe_sample.ko events=cylces || fail "it loaded"

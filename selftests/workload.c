@@ -6,6 +6,8 @@
  *	workload family N	N ticks each here, in a thread and in a child
  *	workload crew N		prints its pid and its thread's id. At SIGUSR1 it ticks N times,
  *				the thread 20 N, a new thread 300 N and a child 4,000 N.
+ *	workload faults N	N page faults, in touch()
+ *	workload split N	3,000 N loops in heavy(), and 1,000 N in light()
  *	workload zero N		one read() that faults in N pages
  *	workload marks N	mark() three times, with N page faults before the last
  *	workload offset		the file offset of mark()
@@ -77,6 +79,29 @@ static void crew(void)
 	run_child(hold_child(tick_4000));
 }
 
+/* The comments keep the compiler from making them one. */
+static void heavy(size_t nr)
+{
+	while (nr--)
+		asm volatile("/* heavy */");
+}
+
+static void light(size_t nr)
+{
+	while (nr--)
+		asm volatile("/* light */");
+}
+
+static void split(void)
+{
+	void (*volatile const parts[])(size_t nr) = { heavy, light };
+
+	for (int i = 0; i < 40; i++) {
+		parts[0](75 * amount);
+		parts[1](25 * amount);
+	}
+}
+
 static char *fresh_pages(void)
 {
 	char *memory = mmap(NULL, amount * getpagesize(), PROT_READ | PROT_WRITE,
@@ -122,6 +147,10 @@ int main(int argc, char **argv)
 		family();
 	else if (!strcmp(job, "crew"))
 		crew();
+	else if (!strcmp(job, "faults"))
+		fault(amount);
+	else if (!strcmp(job, "split"))
+		split();
 	else if (!strcmp(job, "zero"))
 		must(read(open("/dev/zero", O_RDONLY), fresh_pages(), amount * getpagesize()) > 0,
 		     "/dev/zero");

@@ -8,6 +8,9 @@
 #include <linux/kpmc.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
+#include <linux/ring_buffer.h>
+#include <linux/sizes.h>
+#include <uapi/linux/kpmc_stream.h>
 
 #include "just_return.h"
 
@@ -85,6 +88,20 @@ static int bench_kpmc(const char *events, const char *read_label, const char *sn
 	return err;
 }
 
+/* What kpmc's streams do without. */
+static int bench_ring_buffer(void)
+{
+	struct trace_buffer *buffer = ring_buffer_alloc(SZ_1M, 0);
+	u8 record[sizeof(struct kpmc_record) + sizeof(u64)] = {};
+
+	if (!buffer)
+		return -ENOMEM;
+	report("ring_buffer_write, of a call's record", ring_buffer_write, buffer, sizeof(record),
+	       record);
+	ring_buffer_free(buffer);
+	return 0;
+}
+
 static int __init bench_init(void)
 {
 	/* Keeps the cycle counter running. */
@@ -93,7 +110,7 @@ static int __init bench_init(void)
 
 	if (IS_ERR(ruler))
 		return PTR_ERR(ruler);
-	err = bench_perf() ?:
+	err = bench_perf() ?: bench_ring_buffer() ?:
 	      bench_kpmc("instructions", "kpmc_read, hardware",
 			 "kpmc_snapshot, 1 hardware event") ?:
 	      bench_kpmc("instructions,r0,r0,r0", NULL, "kpmc_snapshot, 4 hardware events") ?:

@@ -1,0 +1,107 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# pmcctl sample. Needs three CPUs.
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+TICK=pmc_fixture:tick
+
+# samples REGEX: their sum, over the folded stacks that match.
+samples() {
+	grep -E -- "$1" "$OUT/stdout" | awk '{ n += $NF } END { print n + 0 }'
+}
+
+test_a_period_gives_an_exact_number() {
+	local event
+
+	for event in $TICK $(! on_arm64 || echo r0); do
+		exits 0 pmcctl sample -e "$event" -c 100 ./workload tick 5099 0
+		says stdout "^50 samples of $event, one every 100$"
+		says stdout '^100.00% +50  [a-z_]*tick[a-z_.0-9]* +\[pmc_fixture\]$'
+		never_says stderr .
+	done
+}
+
+test_scopes() {
+	local work='./workload tick 10 0; ./workload tick 200 1; ./workload tick 3000 2'
+
+	exits 0 pmcctl sample -e $TICK -c 1 --format folded ./workload family 40
+	equal 120 "$(samples .)"
+	exits 0 pmcctl sample -e $TICK -c 10 -a --format folded sh -c "$work"
+	equal 321 "$(samples .)"
+	exits 0 pmcctl sample -e $TICK -c 10 -C 0,2 --format csv sh -c "$work"
+	says stdout '^[a-z_.0-9]+,\[pmc_fixture\],301,3010,100.00$'
+
+	mkfifo "$OUT/crew"
+	./workload crew 1 >"$OUT/crew" &
+	read -r crew _ <"$OUT/crew"
+	exits 0 pmcctl sample -e $TICK -c 1 --format folded -p "$crew" \
+		sh -c "kill -USR1 $crew; while grep -qs 'State:.[RSD]' /proc/$crew/status; do sleep 0.1; done"
+	equal 4321 "$(samples .)"
+}
+
+test_kernel_stacks() {
+	local event
+
+	for event in $TICK $(! on_arm64 || echo r0); do
+		exits 0 pmcctl sample -e "$event" -c 1 -g --format folded sh -c "$(play family 2 3)"
+		equal 66 "$(samples '^sh;[^;]+;.*;vfs_write_\[k\];calls_write_\[k\];fxc_family_\[k\];')"
+		equal 60 "$(samples ';fxc_family_\[k\];fxc_work_\[k\];')"
+		never_says stdout 'kpmc|perf_swevent|armpmu'
+	done
+}
+
+# The program has gone before its samples are read.
+test_user_symbols() {
+	exits 0 pmcctl sample -e faults:u -c 1 sh -c './workload faults 300; ./workload faults 50'
+	says stdout "^ *[0-9.]+% +35[0-2]  touch[a-z_.0-9]* +$PWD/workload$"
+	says stdout '/ld-linux'
+}
+
+test_odd_names_stay_text() {
+	exits 0 pmcctl sample -e $TICK -c 1 --format folded sh -c \
+		"printf 'a;b\033[1m\n\377' >/proc/\$\$/comm; $(play work 1 3)"
+	says stdout '^a:b\?\[1m\?\?;[^;]+ 3$'
+}
+
+test_losses_and_throttling_are_told() {
+	local rate=/proc/sys/kernel/perf_event_max_sample_rate old
+
+	# shellcheck disable=SC2016 # for the inner shell
+	exits 0 pmcctl sample -e $TICK -c 1 --buffer 8k --format folded \
+		sh -c 'kill -STOP $PPID; ./workload tick 2000 0; kill -CONT $PPID'
+	says stderr "^pmcctl: WARNING: $((2000 - $(samples .))) of 2000 samples were lost"
+
+	old=$(cat $rate)
+	echo 1 >$rate
+	exits 0 pmcctl sample -e cpu-clock -F 5000 ./workload split 1000
+	echo "$old" >$rate
+	says stderr 'WARNING: the kernel throttled the event [1-9]'
+}
+
+test_defaults_and_status() {
+	exits 3 pmcctl sample sh -c 'exit 3'
+	says stdout "^[0-9]+ samples of $(on_arm64 && echo cycles || echo cpu-clock), at 1000 Hz$"
+	exits 1 sh -c 'pmcctl sample -e cs -c 1 sleep 0.01 >/dev/full'
+	says stderr 'No space left'
+}
+
+test_refusals() {
+	local ran="$OUT/ran"
+
+	refuses 1 'could lock the machine up: use at least 10000' pmcctl sample -e cycles -c 1 touch "$ran"
+	refuses 1 'use at least 20000' pmcctl sample -e cpu-clock -c 100 touch "$ran"
+	refuses 1 'the limit is 50000' pmcctl sample -e cpu-clock -F 1000000 touch "$ran"
+	refuses 1 'takes one event' pmcctl sample -e cs,faults touch "$ran"
+	refuses 1 'not supported' pmcctl sample -e node-stores touch "$ran"
+	refuses 1 'holds from 8 KiB' pmcctl sample -e cs --buffer 1 touch "$ran"
+	refuses 2 'choose one' pmcctl sample -c 1 -F 1 true
+	refuses 2 'takes a size' pmcctl sample --buffer 1X true
+	refuses 2 'has no format trace' pmcctl sample --format trace true
+	refuses 2 'give a command' pmcctl sample
+	[ ! -e "$ran" ] || fail "the command ran"
+}
+
+run_tests
