@@ -12,7 +12,8 @@ requirements() {
 		x86_64) arch_requirements x86_64 x86_64 x86 ;;
 		debug)
 			printf '%s\n' 'gcc gcc' 'stdio.h libc6-dev' 'bc bc' 'bison bison' \
-				'flex flex' 'perl perl' 'openssl openssl' 'openssl/bio.h libssl-dev'
+				'flex flex' 'perl perl' 'openssl openssl' 'openssl/bio.h libssl-dev' \
+				'pahole pahole' 'python3 python3'
 			;;
 		lint)
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
