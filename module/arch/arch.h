@@ -12,19 +12,24 @@
  *	The bits of a core event's register that count; 0 if one register does
  *	not hold its value.
  *
+ * u64 kpmc_arch_quick_mask(u64 mask)
+ *	@mask, or a constant where only registers of one width are read the
+ *	quick way.
+ *
  * bool kpmc_arch_is_cycles_or_instructions(u64 config)
  *	Whether a raw code is one of theirs.
  *
- * int kpmc_arch_register(const struct perf_event *event)
- *	For an event on this CPU: the register that the driver has loaded and
- *	started for it, or a negative number.
+ * bool kpmc_arch_register(const struct perf_event *event, unsigned int *reg)
+ *	For an event that runs on this CPU or on none: whether the driver has
+ *	loaded and started a register for it, and which.
  *
- * u64 kpmc_arch_read(int reg)
+ * u64 kpmc_arch_read(unsigned int reg)
  *
  * bool kpmc_arch_may_be_reloading(void)
  *	Whether we may have interrupted the driver's overflow handler.
  *
- * The last three need interrupts off.
+ * The last three need interrupts off. KPMC_OVERFLOWS_ARE_NMIS says whether the
+ * driver can run even so.
  */
 #ifndef KPMC_ARCH_H
 #define KPMC_ARCH_H

@@ -7,6 +7,8 @@
 
 #include "compat/arm_pmu.h"
 
+#define KPMC_OVERFLOWS_ARE_NMIS	IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI)
+
 #define KPMC_PMCR_ENABLE	BIT(0)
 #define KPMC_PMUVER_V3P5	6
 /* The "long" term of the PMU's format. */
@@ -34,6 +36,11 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	return kpmc_arm_pmu_version(event) >= KPMC_PMUVER_V3P5 ? U64_MAX : 0;
 }
 
+static __always_inline u64 kpmc_arch_quick_mask(u64 mask)
+{
+	return U32_MAX;
+}
+
 static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
 {
 	return (u16)config == 0x11 || (u16)config == 0x08;
@@ -41,15 +48,13 @@ static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
 
 /*
  * hw.state is cleared before the register is loaded, so it cannot be trusted.
- * The enable bit is set last and cleared first.
+ * The enable bit is set last and cleared first. An event with no register has a
+ * negative index, which picks one of the top bits, and those read as zero.
  */
-static __always_inline int kpmc_arch_register(const struct perf_event *event)
+static __always_inline bool kpmc_arch_register(const struct perf_event *event, unsigned int *reg)
 {
-	int reg = kpmc_arm_pmu_register(READ_ONCE(event->hw.idx));
-
-	if (unlikely(reg < 0 || !((read_sysreg(pmcntenset_el0) >> reg) & 1)))
-		return -1;
-	return reg;
+	*reg = kpmc_arm_pmu_register(READ_ONCE(event->hw.idx));
+	return (read_sysreg(pmcntenset_el0) >> (*reg % 64)) & 1;
 }
 
 #ifdef CONFIG_ARM64_BTI_KERNEL
@@ -65,7 +70,7 @@ static __always_inline int kpmc_arch_register(const struct perf_event *event)
  * the instruction counter. Selecting through PMSELR_EL0 would be a write and
  * need a barrier, so jump into a table. Every entry costs the same.
  */
-static __always_inline u64 kpmc_arch_read(int reg)
+static __always_inline u64 kpmc_arch_read(unsigned int reg)
 {
 	u64 value;
 

@@ -7,6 +7,8 @@
 
 #include "x86_rules.h"
 
+#define KPMC_OVERFLOWS_ARE_NMIS true
+
 static inline bool kpmc_arch_is_core(const struct perf_event *event)
 {
 	const struct pmu *pmu = event->pmu;
@@ -43,6 +45,11 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	return kpmc_intel_mask(cpuid_eax(0xa), kpmc_x86_is_raw(event) ? event->attr.config : 0);
 }
 
+static __always_inline u64 kpmc_arch_quick_mask(u64 mask)
+{
+	return mask;
+}
+
 static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
 {
 	return (u8)config == (kpmc_x86_is_amd() ? 0x76 : 0x3c) || (u8)config == 0xc0;
@@ -52,15 +59,16 @@ static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
  * The driver clears hw.state after it has loaded the register, and sets it
  * before the last update. A new event has no state yet, and no index either.
  */
-static __always_inline int kpmc_arch_register(const struct perf_event *event)
+static __always_inline bool kpmc_arch_register(const struct perf_event *event, unsigned int *reg)
 {
 	if (unlikely(READ_ONCE(event->hw.state) || READ_ONCE(event->hw.idx) < 0 ||
 		     !READ_ONCE(event->hw.event_base)))
-		return -1;
-	return READ_ONCE(event->hw.event_base_rdpmc);
+		return false;
+	*reg = READ_ONCE(event->hw.event_base_rdpmc);
+	return true;
 }
 
-static __always_inline u64 kpmc_arch_read(int reg)
+static __always_inline u64 kpmc_arch_read(unsigned int reg)
 {
 	u32 low, high;
 

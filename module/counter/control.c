@@ -255,7 +255,8 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
 static int change_rate(struct kpmc_counter *counter, u64 rate)
 {
 	struct perf_event *event = counter->perf->event;
-	bool pause = counter->live && is_software_event(event);
+	/* Linux 6.1 does not mark the kernel's own events for is_software_event(). */
+	bool pause = counter->live && event->pmu->task_ctx_nr == perf_sw_context;
 	int err;
 
 	if (pause)

@@ -38,7 +38,7 @@ static void publish_slot(struct kpmc_slot *slot, const struct kpmc_counter *coun
 	WRITE_ONCE(slot->offset, counter->kept.count - counter->base.count);
 	if (rcu_access_pointer(slot->event))
 		return;
-	WRITE_ONCE(slot->mask, 0);
+	WRITE_ONCE(slot->quick_on, KPMC_NOT_QUICK);
 	WRITE_ONCE(slot->path, path);
 	rcu_assign_pointer(slot->event, counter->perf->event);
 }

@@ -48,7 +48,8 @@ kpmc_direct_count(const struct kpmc_direct_sample *sample, u64 mask, u64 *count)
 		     ((sample->prev_count + sample->period_left) & mask)))
 		return KPMC_DIRECT_TORN;
 	*count = sample->count + delta;
-	if (unlikely(sample->period_left <= 0 || delta >= (u64)sample->period_left))
+	/* With a negative period_left, the driver has seen the overflow and not begun to reload. */
+	if (unlikely(delta >= (u64)sample->period_left))
 		return KPMC_DIRECT_OVERFLOWED;
 	return KPMC_DIRECT_EXACT;
 }

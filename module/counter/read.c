@@ -102,9 +102,10 @@ static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event 
 
 	if (!err && !read_register(event, mask, &after))
 		path = kpmc_direct_judge(before, *count, after);
-	/* The mask first: an NMI that sees the new path will use it. */
-	if (path == KPMC_PATH_DIRECT)
-		WRITE_ONCE(slot->mask, mask);
+	/* The width first: an NMI that sees the new path will use it. */
+	WRITE_ONCE(slot->width, fls64(mask));
+	if (path == KPMC_PATH_DIRECT && kpmc_arch_quick_mask(mask) == mask)
+		WRITE_ONCE(slot->quick_on, slot->cpu);
 	WRITE_ONCE(slot->path, path);
 	return 0;
 }
@@ -130,7 +131,7 @@ noinline int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u6
 
 	switch (READ_ONCE(slot->path)) {
 	case KPMC_PATH_DIRECT:
-		err = read_register(event, READ_ONCE(slot->mask), &count);
+		err = read_register(event, kpmc_slot_mask(slot), &count);
 		break;
 	case KPMC_PATH_MEMORY:
 		count = local64_read(&event->count);
