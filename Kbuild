@@ -26,6 +26,7 @@ kpmc-y := \
 	module/hook/hooks.o \
 	module/hook/region.o \
 	module/profile/admission.o \
+	module/profile/attach.o \
 	module/profile/calibrate.o \
 	module/profile/call.o \
 	module/profile/catalogue.o \
@@ -36,6 +37,7 @@ kpmc-y := \
 	module/profile/frame.o \
 	module/profile/keys.o \
 	module/profile/listener.o \
+	module/profile/meter.o \
 	module/profile/parked.o \
 	module/profile/profile.o \
 	module/profile/row.o \
@@ -55,27 +57,41 @@ kpmc-y := \
 
 kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_specimens.o
 kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
-kpmc-$(CONFIG_KRETPROBES) += module/hook/decoys.o module/hook/kretprobe.o $(kpmc-specimens-y)
+kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kretprobe.o) $(kpmc-specimens-y)
 kpmc-$(CONFIG_UPROBES) += module/hook/uprobe.o
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
+
+# A trampoline stands in for a compiler's prologue, and knows nothing of what these
+# options add to one or take from it. Kernels that have any get kretprobes.
+kpmc-foreign := $(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(CONFIG_LTO)$(CONFIG_SHADOW_CALL_STACK)
+kpmc-foreign += $(CONFIG_KMSAN)$(CONFIG_CPU_BIG_ENDIAN)
+kpmc-trampolines := $(if $(strip $(kpmc-foreign)),,$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS), \
+	$(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)))
+kpmc-trampoline-$(CONFIG_ARM64) := module/arch/arm64_trampoline.o
+kpmc-trampoline-$(CONFIG_X86_64) := module/arch/x86_trampoline.o
+kpmc-$(kpmc-trampolines) += $(kpmc-trampoline-y) \
+	$(addprefix module/hook/trampoline/,attach.o batch.o map.o passage.o)
 
 # $(src) is relative to the kernel's source in some releases and not in others.
 kpmc-src := $(patsubst %/Kbuild,%,$(lastword $(MAKEFILE_LIST)))
 
 ccflags-y := -I$(kpmc-src) -I$(kpmc-src)/include -I$(kpmc-src)/module -I$(obj)/module
+asflags-y := -I$(kpmc-src)/module
+ccflags-$(kpmc-trampolines) += -DKPMC_TRAMPOLINES
 ccflags-y += -DKPMC_VERSION='"$(shell cat $(kpmc-src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
-kpmc-untraced := counter/read hook/kretprobe hook/region hook/span stream/write \
-	$(addprefix profile/,admission call context cpu emit filter frame keys parked settle)
+kpmc-untraced := counter/read hook/kretprobe hook/region hook/span hook/trampoline/passage \
+	stream/write \
+	$(addprefix profile/,admission call context cpu emit filter frame keys meter parked settle)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
-# With tail calls, their entry points need no stack frame.
-CFLAGS_module/counter/read.o := -foptimize-sibling-calls
-CFLAGS_module/hook/kretprobe.o := -foptimize-sibling-calls
-CFLAGS_module/profile/call.o := -foptimize-sibling-calls
+# With tail calls, their entry points need no stack frame. The meter relies on them.
+$(foreach file,counter/read hook/kretprobe hook/region hook/trampoline/passage profile/context \
+	profile/meter, \
+	$(eval CFLAGS_module/$(file).o := -foptimize-sibling-calls))
 
 quiet_cmd_kpmc_probe = PROBE   $@
       cmd_kpmc_probe = mkdir -p $(@D); $(CONFIG_SHELL) $(kpmc-src)/module/compat/probe \

@@ -76,6 +76,13 @@ static const char *const library[] = {
 	"percpu_counter_*", "percpu_ref_*", "refcount_*", "*udelay", "ndelay", NULL
 };
 
+/* A CPU that goes down, or that loses its state and resumes, leaves these without a return. */
+static const char *const one_way[] = {
+	"do_task_dead", "do_idle", "cpu_startup_entry", "secondary_start_kernel", "swsusp_save",
+	"*_finisher", "psci_*suspend*", "invoke_psci_fn*", "acpi_*enter_s*", "acpi_hw_*sleep*",
+	"acpi_hw_write*", "acpi_os_write_*", "acpi_write*", NULL
+};
+
 /* glob_match() is not in every kernel, and this is built for userspace too. */
 static bool matches(const char *pattern, const char *name, const char *end)
 {
@@ -114,6 +121,11 @@ static bool is_among(const char *name, const char *const *patterns)
 bool kpmc_is_library_function(const char *name)
 {
 	return is_among(name, library);
+}
+
+bool kpmc_may_be_one_way(const char *name)
+{
+	return is_among(name, one_way);
 }
 
 const char *kpmc_why_unsafe(const char *name, const char *module)

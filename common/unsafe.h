@@ -17,4 +17,7 @@ const char *kpmc_why_unsafe(const char *name, const char *module);
  */
 bool kpmc_is_library_function(const char *name);
 
+/* Whether a call of this function of the kernel proper may end with no return and no exit. */
+bool kpmc_may_be_one_way(const char *name);
+
 #endif

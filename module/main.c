@@ -5,6 +5,7 @@
 
 #include "counter/hotplug.h"
 #include "counter/registry.h"
+#include "hook/hooks.h"
 #include "hook/region.h"
 #include "profile/catalogue.h"
 #include "user/debugfs.h"
@@ -58,6 +59,7 @@ static void __exit kpmc_exit(void)
 	kpmc_device_exit();
 	kpmc_for_each_profile(profile)
 		kpmc_profile_close(profile);
+	kpmc_trampolines_exit();
 	kpmc_regions_exit();
 	kpmc_close(default_set);
 	kpmc_for_each_set(set) {

@@ -59,6 +59,46 @@ static inline bool kpmc_arch_looks_notrace(const void *function)
 	return !copy_from_kernel_nofault(&first, function, sizeof(first)) &&
 	       !aarch64_insn_is_brk(first) && kpmc_arm64_is_notrace(first, function);
 }
+
+#define KPMC_CALL_SIZE AARCH64_INSN_SIZE
+
+static inline unsigned long kpmc_arch_body(const struct kprobe *probe)
+{
+	bool has_landing_pad = (__force u32)probe->opcode != KPMC_MOV_X9_LR;
+
+	return kpmc_arch_is_notrace(probe) ? 0 : (unsigned long)(probe->addr + has_landing_pad + 2);
+}
+
+/* A branch reaches 128 MiB. Beyond that it goes to ftrace_caller, and to that by a module's PLT. */
+enum {
+	KPMC_ROUTE_NEAR,
+	KPMC_ROUTE_FTRACE,
+	KPMC_ROUTE_PLT,
+};
+
+static inline int kpmc_arch_route(unsigned long body)
+{
+	const u32 *call = (const u32 *)body - 1, *destination;
+	u32 instruction = READ_ONCE(*call);
+
+	if (!aarch64_insn_is_bl(instruction))
+		return -1;
+	destination = call + sign_extend32(instruction, 25);
+	if (destination == (const u32 *)kpmc_trampoline)
+		return KPMC_ROUTE_NEAR;
+	/* It may be somebody else's trampoline, and about to be freed. */
+	if (copy_from_kernel_nofault(&instruction, destination, sizeof(instruction)))
+		return KPMC_ROUTE_FTRACE;
+	return aarch64_insn_is_adrp(instruction) ? KPMC_ROUTE_PLT : KPMC_ROUTE_FTRACE;
+}
+
+/* ftrace keeps a site's only user in a literal before the function. A kprobe is a trap. */
+static inline bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
+{
+	const struct ftrace_ops *const *literal = (void *)ALIGN_DOWN(body, 8) - 16;
+
+	return READ_ONCE(*literal) != ops || READ_ONCE(((const u32 *)body)[-2]) != KPMC_MOV_X9_LR;
+}
 #endif
 
 static __always_inline unsigned int kpmc_arch_probed_count(const struct kprobe *probe)

@@ -24,6 +24,19 @@
  *
  * unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
  *	The stack pointer that a user function began with, once it has returned.
+ *
+ * And for trampolines, with KPMC_CALL_SIZE, the length of ftrace's call:
+ *
+ * unsigned long kpmc_arch_body(const struct kprobe *probe)
+ *	Where the function of this registered probe goes on after that call, or
+ *	0 if it has no site.
+ *
+ * int kpmc_arch_route(unsigned long body)
+ *	The specimen whose call takes the same way to a trampoline, or -1 if
+ *	the site calls nothing.
+ *
+ * bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
+ *	Whether anything but @ops is on the function's entry.
  */
 #ifndef KPMC_ARCH_PROBES_H
 #define KPMC_ARCH_PROBES_H
@@ -32,6 +45,8 @@
 #include <linux/ptrace.h>
 #include <linux/uaccess.h>
 
+struct ftrace_ops;
+
 /* Two empty functions of the same instructions. Only the second is ever probed. */
 struct kpmc_specimen {
 	void (*function[2])(void);
@@ -39,6 +54,18 @@ struct kpmc_specimen {
 
 /* By variant. */
 extern const struct kpmc_specimen kpmc_specimens[];
+
+/* Likewise, but the second is built calling the trampoline. */
+struct kpmc_route_specimen {
+	void (*function[2])(void);
+	unsigned long body;		/* of the second */
+};
+
+/* By route. */
+extern const struct kpmc_route_specimen kpmc_route_specimens[];
+
+/* Only ftrace's sites may call it. */
+void kpmc_trampoline(void);
 
 #if defined(CONFIG_ARM64)
 #include "arm64_probes.h"

@@ -39,6 +39,29 @@ static inline bool kpmc_arch_looks_notrace(const void *function)
 	       !kpmc_x86_may_be_site(code) && !kpmc_x86_may_be_site(code + 4);
 }
 
+#define KPMC_CALL_SIZE CALL_INSN_SIZE
+
+static inline unsigned long kpmc_arch_body(const struct kprobe *probe)
+{
+	return probe->flags & KPROBE_FLAG_FTRACE ? (unsigned long)probe->addr + CALL_INSN_SIZE : 0;
+}
+
+/* A call reaches everything. A trap stands in for it while ftrace changes it. */
+static inline int kpmc_arch_route(unsigned long body)
+{
+	u8 opcode = READ_ONCE(*(const u8 *)(body - CALL_INSN_SIZE));
+
+	return opcode == CALL_INSN_OPCODE || opcode == INT3_INSN_OPCODE ? 0 : -1;
+}
+
+static inline bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
+{
+	s32 distance;
+
+	return copy_from_kernel_nofault(&distance, (void *)body - sizeof(s32), sizeof(s32)) ||
+	       body + distance != (unsigned long)kpmc_trampoline;
+}
+
 /* A trap in the kernel is entered as an NMI is. */
 static __always_inline unsigned int kpmc_arch_probed_count(const struct kprobe *probe)
 {

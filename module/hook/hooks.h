@@ -4,12 +4,21 @@
 
 #include "profile/hook.h"
 
-/* By kind of target. NULL where the kernel lacks what the hook needs. */
-extern const struct kpmc_hook *const kpmc_hooks[];
+extern const struct kpmc_hooks kpmc_hooks;
 
+extern const struct kpmc_hook kpmc_trampoline_hook;
 extern const struct kpmc_hook kpmc_kretprobe_hook;
 extern const struct kpmc_hook kpmc_uprobe_hook;
 extern const struct kpmc_hook kpmc_span_hook;
 extern const struct kpmc_hook kpmc_region_hook;
+
+#ifdef KPMC_TRAMPOLINES
+/* After the last profile is closed. */
+void kpmc_trampolines_exit(void);
+#else
+static inline void kpmc_trampolines_exit(void)
+{
+}
+#endif
 
 #endif

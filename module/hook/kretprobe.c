@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kernel functions, through kretprobes. */
-#include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
+#include "aim.h"
 #include "arch/probes.h"
-#include "common/unsafe.h"
 #include "decoys.h"
 #include "hooks.h"
+#include "profile/quick.h"
 
 struct probe {
 	struct kretprobe kretprobe;
 	struct kpmc_site *site;
-	char *symbol;			/* if it is found by name */
 	struct kpmc_decoys *decoys;
 };
 
@@ -23,6 +22,18 @@ struct ticket {
 	struct kpmc_site *site;
 	u64 mark;
 };
+
+/* Apart, so that its tail calls all come back to one place. */
+static noinline u64 enter(struct kpmc_site *site, unsigned int probed_count, unsigned long caller)
+{
+	unsigned long flags;
+
+	if (unlikely(probed_count != preempt_count()))
+		return kpmc_call_enter(site, kpmc_level(probed_count), 0,
+				       (struct kpmc_caller){ .address = caller });
+	raw_local_irq_save(flags);
+	return kpmc_quick_enter(0, site, caller, flags);
+}
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
@@ -33,9 +44,8 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	if (unlikely(!kretprobe))
 		return 1;
 	ticket->site = container_of(kretprobe, struct probe, kretprobe)->site;
-	ticket->mark = kpmc_call_enter(ticket->site,
-				       kpmc_level(kpmc_arch_probed_count(&kretprobe->kp)), 0,
-				       (struct kpmc_caller){ .address = kpmc_arch_caller(regs) });
+	ticket->mark = enter(ticket->site, kpmc_arch_probed_count(&kretprobe->kp),
+			     kpmc_arch_caller(regs));
 	return !ticket->mark;
 }
 
@@ -43,7 +53,8 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct ticket *ticket = (struct ticket *)instance->data;
 
-	return kpmc_call_leave(ticket->site, ticket->mark);
+	kpmc_call_leave(ticket->site, ticket->mark);
+	return 0;
 }
 
 static struct probe *new_probe(struct kpmc_site *site)
@@ -63,74 +74,24 @@ static struct probe *new_probe(struct kpmc_site *site)
 static void free_probe(struct probe *probe)
 {
 	kpmc_decoys_remove(probe->decoys);
-	kfree(probe->symbol);
+	kfree(probe->kretprobe.kp.symbol_name);
 	kfree(probe);
 }
 
-/* Debugging checks put library functions into the way of every trap too. */
-static bool may_be_notrace(const char *name, const char *module)
-{
-	if (IS_ENABLED(CONFIG_LOCKDEP) || IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KCSAN))
-		return *module;
-	return *module || kpmc_is_library_function(name);
-}
-
-/* The caller's name may be an alias, or its address that of something else by now. */
-static int check_address(const void *address, bool is_notrace)
-{
-	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL), *module;
-	int err;
-
-	if (!name)
-		return -ENOMEM;
-	/* "name", or "name [module]". */
-	sprint_symbol_no_offset(name, (unsigned long)address);
-	module = strchrnul(name, ' ');
-	if (*module) {
-		*module = '\0';
-		module += strlen(" [");
-		*strchrnul(module, ']') = '\0';
-	}
-	err = kpmc_why_unsafe(name, module) ? -EDEADLK : 0;
-	if (!err && is_notrace && !may_be_notrace(name, module))
-		err = -ENOEXEC;
-	kfree(name);
-	return err;
-}
-
-/* Disabled at first, because only registering tells where a name leads. */
 static int arm(struct probe *probe)
 {
 	struct kprobe *kprobe = &probe->kretprobe.kp;
 	int err;
 
-	kprobe->flags = KPROBE_FLAG_DISABLED;
 	err = register_kretprobe(&probe->kretprobe);
 	if (err)
-		return err == -ENOMEM || err == -ENOENT ? err : -ENOEXEC;
-	err = check_address(kprobe->addr, kpmc_arch_is_notrace(kprobe));
+		return kpmc_kprobe_error(err);
+	err = kpmc_kprobe_vet(kprobe);
 	if (!err && enable_kretprobe(&probe->kretprobe))
 		err = -ENOEXEC;
 	if (err)
 		unregister_kretprobe(&probe->kretprobe);
 	return err;
-}
-
-static int aim(struct probe *probe, const struct kpmc_target *target)
-{
-	void *address = (void *)(unsigned long)target->address;
-
-	if (kpmc_why_unsafe(target->name, target->place))
-		return -EDEADLK;
-	if (address) {
-		probe->kretprobe.kp.addr = address;
-		/* Refusing it once it is registered would cost a grace period. */
-		return kpmc_arch_looks_notrace(address) ? check_address(address, true) : 0;
-	}
-	probe->symbol = kasprintf(GFP_KERNEL_ACCOUNT, "%s%s%s", target->place,
-				  target->place[0] ? ":" : "", target->name);
-	probe->kretprobe.kp.symbol_name = probe->symbol;
-	return probe->symbol ? 0 : -ENOMEM;
 }
 
 static int attach(struct kpmc_site *site, const struct kpmc_target *target)
@@ -141,7 +102,7 @@ static int attach(struct kpmc_site *site, const struct kpmc_target *target)
 
 	if (!probe)
 		return -ENOMEM;
-	err = aim(probe, target) ?: arm(probe);
+	err = kpmc_kprobe_aim(&probe->kretprobe.kp, target) ?: arm(probe);
 	if (err) {
 		free_probe(probe);
 		return err;

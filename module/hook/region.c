@@ -7,6 +7,7 @@
 
 #include "common/names.h"
 #include "hooks.h"
+#include "profile/quick.h"
 #include "region.h"
 
 struct kpmc_region {
@@ -98,8 +99,14 @@ void kpmc_region_destroy(struct kpmc_region *region)
 }
 EXPORT_SYMBOL_GPL(kpmc_region_destroy);
 
+/* Apart, because asking for the return address costs a stack frame. This is a tail call. */
+static noinline u64 begin_with_caller(struct kpmc_site *site, unsigned long flags)
+{
+	return kpmc_claim_and_enter(0, site, _RET_IP_, flags, raw_cpu_ptr(site->cpus));
+}
+
 /*
- * The part of kpmc_region_begin() that is not inline. With preemption off, it
+ * The part of kpmc_region_begin() that is not inline. With interrupts off, it
  * is an RCU reader.
  *
  * Context: Any.
@@ -107,17 +114,19 @@ EXPORT_SYMBOL_GPL(kpmc_region_destroy);
 u64 __kpmc_region_begin(struct kpmc_region *region)
 {
 	struct kpmc_site *site;
-	u64 token = 0;
+	unsigned long flags;
 
 	if (IS_ERR_OR_NULL(region))
 		return 0;
-	preempt_disable_notrace();
+	raw_local_irq_save(flags);
 	site = rcu_dereference_raw(region->site);
-	if (site)
-		token = kpmc_call_enter(site, kpmc_level(preempt_count()), 0,
-					(struct kpmc_caller){ .address = _RET_IP_ });
-	preempt_enable_notrace();
-	return token;
+	if (unlikely(!site)) {
+		raw_local_irq_restore(flags);
+		return 0;
+	}
+	if (unlikely(site->wants_caller))
+		return begin_with_caller(site, flags);
+	return kpmc_quick_enter(0, site, 0, flags);
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_begin);
 
@@ -129,12 +138,14 @@ EXPORT_SYMBOL_GPL(__kpmc_region_begin);
 void __kpmc_region_end(struct kpmc_region *region, u64 token)
 {
 	struct kpmc_site *site;
+	unsigned long flags;
 
-	preempt_disable_notrace();
+	raw_local_irq_save(flags);
 	site = rcu_dereference_raw(region->site);
-	if (site)
-		kpmc_call_leave(site, token);
-	preempt_enable_notrace();
+	if (likely(site))
+		kpmc_quick_leave(site, token, flags);
+	else
+		raw_local_irq_restore(flags);
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_end);
 

@@ -53,7 +53,7 @@ static int on_entry(struct uprobe_consumer *consumer, struct pt_regs *regs)
 		kpmc_call_miss(site);
 		return 0;
 	}
-	if (kpmc_site_wants_caller(site))
+	if (site->wants_caller)
 		caller = locate(kpmc_arch_user_caller(regs), name, sizeof(name));
 	kpmc_call_enter(site, KPMC_LEVEL_TASK, user_stack_pointer(regs), caller);
 	return 0;
@@ -61,7 +61,8 @@ static int on_entry(struct uprobe_consumer *consumer, struct pt_regs *regs)
 
 static int on_return(struct uprobe_consumer *consumer, unsigned long function, struct pt_regs *regs)
 {
-	return kpmc_call_leave(site_of(consumer), kpmc_arch_user_stack_at_entry(regs));
+	kpmc_call_leave(site_of(consumer), kpmc_arch_user_stack_at_entry(regs));
+	return 0;
 }
 
 /* Processes that are filtered out get no breakpoint, and lose no speed. */

@@ -12,18 +12,18 @@ bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level)
 {
 	if (site->specimen)
 		return kpmc_is_calibrating(site->profile);
-	return kpmc_filter_passes(&site->profile->filter, kpmc_level_of(site, level));
+	return kpmc_filter_passes(&site->profile->filter,
+				  kpmc_level_of(site, level) == KPMC_LEVEL_TASK);
 }
 
 static bool is_due(struct kpmc_cpu *cpu, const struct kpmc_site *site)
 {
-	struct kpmc_row *row = kpmc_row(cpu, site->row);
-
+	/* The two specimens share a row. */
 	if (site->every == 1)
 		return true;
-	if (row->countdown--)
+	if (kpmc_counts_down(cpu, site))
 		return false;
-	row->countdown = site->every - 1;
+	kpmc_rewind(cpu, site);
 	return true;
 }
 

@@ -179,6 +179,7 @@ static int apply(struct kpmc_site *site, struct finding *finding)
 		site->overhead[i].around += search;
 		site->overhead[i].passed += search;
 	}
+	site->calibrated = true;
 	return 0;
 }
 
@@ -214,14 +215,12 @@ static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_sit
 
 static int calibrate_kernel_hooks(struct kpmc_profile *profile)
 {
-	unsigned long done[KPMC_TARGET_REGION + 1] = {};
 	int err = down_killable(&specimens_free);
 
 	if (err)
 		return err;
 	kpmc_for_each_target(profile, site)
-		if (!err && site->hook && site->hook->attach_specimen &&
-		    !__test_and_set_bit(site->variant, &done[site->kind]))
+		if (!err && site->hook && site->hook->attach_specimen && !site->calibrated)
 			err = calibrate_variant(profile, site);
 	up(&specimens_free);
 	return err;

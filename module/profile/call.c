@@ -1,20 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Opening and closing calls. Nothing here sleeps, allocates or locks.
- *
- * Each handler pauses the running frame first and resumes one last. The code
- * between may branch as it likes, since it is measured. The code outside is
- * taken off as a constant, so it must be the same for every call.
- *
- * The handlers are compiled twice: for one event, without loops, and for any
- * number. That is what the argument @nr is for.
+ * Opening and closing calls, in every case. Nothing here sleeps, allocates or
+ * locks. meter.c calls these between its readings, so they may branch as they
+ * like: their work is measured.
  */
-#include <linux/irqflags.h>
 #include <linux/ktime.h>
 #include <linux/percpu.h>
 
 #include "admission.h"
 #include "calibrate.h"
+#include "call.h"
 #include "compat/compiler.h"
 #include "context.h"
 #include "settle.h"
@@ -35,9 +30,9 @@ static void drop_abandoned(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	kpmc_discard_above(cpu, context, keep, KPMC_LOSS_UNPAIRED);
 }
 
-static noinline struct kpmc_admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
-					    const struct kpmc_site *site, enum kpmc_level level,
-					    u64 mark, struct kpmc_caller caller)
+static struct kpmc_admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				   const struct kpmc_site *site, enum kpmc_level level, u64 mark,
+				   struct kpmc_caller caller)
 {
 	if (site->pairing == KPMC_PAIR_BY_STACK)
 		drop_abandoned(cpu, context, site, mark);
@@ -49,68 +44,44 @@ static noinline void find_outer(struct kpmc_frame *frame)
 	for (struct kpmc_frame *outer = frame->parent; outer; outer = outer->parent) {
 		if (outer->site == frame->site && !(outer->flags & KPMC_FRAME_GHOST)) {
 			frame->outer = outer;
-			frame->total_row = outer->total_row;
+			frame->total_row = outer->outer ? outer->total_row : kpmc_frame_row(outer);
 			frame->flags |= KPMC_FRAME_RECURSIVE;
+			outer->flags |= KPMC_FRAME_GENERAL;
 			return;
 		}
 	}
 }
 
-/* All but paused_at, which is written before it is read. */
-static __always_inline void clear_ledger(struct kpmc_ledger *ledger)
-{
-	ledger->own = 0;
-	ledger->account[KPMC_TO_PROBES] = 0;
-	ledger->account[KPMC_TO_IRQ] = 0;
-	ledger->callees = 0;
-	ledger->inner_cost = 0;
-	ledger->inner_raw = 0;
-	ledger->inner_irq = 0;
-}
-
-static __always_inline struct kpmc_frame *
-push_frame(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_site *site,
-	   struct kpmc_admission admission, u64 mark, unsigned int nr)
+static struct kpmc_frame *push_frame(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				     struct kpmc_site *site, struct kpmc_admission admission,
+				     u64 mark)
 {
 	struct kpmc_frame *parent = context->top, *frame;
-	unsigned int i = 0;
 
-	if (parent && unlikely(parent->depth == KPMC_MAX_DEPTH))
+	if (parent && unlikely(!kpmc_has_room(site, parent, mark)))
 		return NULL;
 	frame = kpmc_frame_take(cpu);
 	if (unlikely(!frame))
 		return NULL;
 
-	frame->parent = parent;
-	frame->site = site;
-	frame->mark = mark ?: (cpu->last_handle += 2);
-	frame->outer = NULL;
-	frame->open_sites = site->bit;
-	frame->row = admission.row;
-	frame->total_row = admission.row;
-	frame->flags = admission.flags;
-	frame->depth = 1;
-	do {
-		clear_ledger(&frame->ledger[i]);
-	} while (++i < nr);
-
-	if (parent) {
-		frame->depth += parent->depth;
-		if (parent->open_sites & frame->open_sites)
-			find_outer(frame);
-		frame->open_sites |= parent->open_sites;
-	}
+	kpmc_frame_link(cpu, context, frame, site, mark, cpu->nr_events);
+	frame->row_shift = admission.row - site->row;
+	frame->flags |= admission.flags;
+	if (site->profile->keys.max || !context->holds || !kpmc_has_unique_marks(site->pairing))
+		frame->flags |= KPMC_FRAME_GENERAL;
+	if (frame->sites_beneath & site->bit)
+		find_outer(frame);
 	kpmc_row(cpu, admission.row)->opened++;
-	context->top = frame;
+	if (unlikely(admission.flags & KPMC_FRAME_STREAMED))
+		frame->began_ns = ktime_get_mono_fast_ns();
 	return frame;
 }
 
 /* Restarts the meter for whatever runs after this handler. */
-static __always_inline void carry_on(struct kpmc_cpu *cpu, struct kpmc_context *context,
-				     unsigned int nr)
+static void carry_on(struct kpmc_cpu *cpu, struct kpmc_context *context)
 {
 	if (context->top)
-		kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES, nr);
+		kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
 	else if (unlikely(!context->holds))
 		kpmc_context_pop(cpu);
 }
@@ -126,124 +97,84 @@ static noinline void turn_away(struct kpmc_cpu *cpu, struct kpmc_context *contex
 			kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 	if (context->top)
 		kpmc_pass_over(cpu, context->top, site);
-	carry_on(cpu, context, cpu->nr_events);
+	carry_on(cpu, context);
 }
 
-static __always_inline u64 open_call(struct kpmc_cpu *cpu, struct kpmc_site *site,
-				     enum kpmc_level level, u64 mark, struct kpmc_caller caller,
-				     unsigned int nr)
+__flatten struct kpmc_frame *kpmc_call_open(struct kpmc_cpu *cpu, struct kpmc_site *site,
+					    enum kpmc_level level, u64 mark,
+					    struct kpmc_caller caller)
 {
-	struct kpmc_context *context = kpmc_context(cpu);
 	struct kpmc_admission admission = { .row = site->row };
+	struct kpmc_context *context = kpmc_context(cpu);
 	struct kpmc_frame *frame = NULL;
 
-	if (context->top)
-		kpmc_pause(cpu, context->top, nr);
+	if (unlikely(!kpmc_is_live(site))) {
+		/* Its caller may be about to end on a CPU that has not heard of the stop. */
+		if (context->top && !context->top->site->specimen)
+			context->top->flags |= KPMC_FRAME_PASSED_OVER;
+		carry_on(cpu, context);
+		return NULL;
+	}
 	/* An interrupt that has not reached its tracepoint yet, or has none. */
 	if (unlikely(level > context->level))
 		context = kpmc_context_push(cpu, level);
-	if (unlikely(site->selective))
+	if (unlikely(site->selective || cpu->sifted))
 		admission = admit(cpu, context, site, level, mark, caller);
 	if (likely(admission.flags != KPMC_NO_FRAME))
-		frame = push_frame(cpu, context, site, admission, mark, nr);
-	if (unlikely(!frame)) {
+		frame = push_frame(cpu, context, site, admission, mark);
+	if (unlikely(!frame))
 		turn_away(cpu, context, site, admission);
-		return 0;
-	}
-	if (unlikely(admission.flags & KPMC_FRAME_STREAMED))
-		frame->began_ns = ktime_get_mono_fast_ns();
-	kpmc_resume(cpu, frame, frame->parent ?: cpu->nobody, KPMC_TO_PROBES, nr);
-	return frame->mark;
+	return frame;
 }
 
-static __always_inline bool is_live(const struct kpmc_site *site)
+void kpmc_call_take_back(struct kpmc_cpu *cpu)
 {
-	/* Pairs with the release in kpmc_profile_start(), which publishes the overheads. */
-	return smp_load_acquire(&site->profile->phase) == site->phase;
+	struct kpmc_context *context = kpmc_context(cpu);
+
+	kpmc_count_exit(context->top->site);
+	kpmc_discard(cpu, context, KPMC_LOSS_UNREADABLE);
+	carry_on(cpu, context);
 }
 
-static noinline void count_miss(struct kpmc_cpu *cpu, const struct kpmc_site *site,
-				enum kpmc_level level)
+void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level)
 {
-	if (kpmc_is_wanted(site, level))
-		local_inc(&kpmc_row(cpu, site->row)->missed);
-}
-
-static __always_inline u64 enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
-				 struct kpmc_caller caller, unsigned int nr)
-{
-	struct kpmc_cpu *cpu;
-	unsigned long flags;
-
-	raw_local_irq_save(flags);
-	cpu = raw_cpu_ptr(site->cpus);
-	if (likely(kpmc_claim(cpu))) {
-		mark = open_call(cpu, site, level, mark, caller, nr);
-		kpmc_release(cpu);
-	} else {
-		count_miss(cpu, site, level);
-		mark = 0;
-	}
-	raw_local_irq_restore(flags);
-	return mark;
-}
-
-static noinline __flatten u64 enter_one(struct kpmc_site *site, enum kpmc_level level, u64 mark,
-					struct kpmc_caller caller)
-{
-	return enter(site, level, mark, caller, 1);
-}
-
-static noinline __flatten u64 enter_any(struct kpmc_site *site, enum kpmc_level level, u64 mark,
-					struct kpmc_caller caller)
-{
-	return enter(site, level, mark, caller, site->profile->nr_events);
-}
-
-u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
-		    struct kpmc_caller caller)
-{
-	if (unlikely(!is_live(site)))
-		return 0;
-	if (site->profile->nr_events == 1)
-		return enter_one(site, level, mark, caller);
-	return enter_any(site, level, mark, caller);
+	if (kpmc_is_live(site) && kpmc_is_wanted(site, level))
+		local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->missed);
 }
 
 void kpmc_call_miss(struct kpmc_site *site)
 {
 	unsigned long flags;
 
-	if (!is_live(site))
-		return;
 	raw_local_irq_save(flags);
-	count_miss(raw_cpu_ptr(site->cpus), site, kpmc_level(preempt_count()));
+	kpmc_count_miss(site, kpmc_level(preempt_count()));
 	raw_local_irq_restore(flags);
 }
 
-static __always_inline void finish(struct kpmc_cpu *cpu, struct kpmc_context *context,
-				   unsigned int nr)
+void kpmc_count_exit(struct kpmc_site *site)
+{
+	local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->exits);
+}
+
+static void finish(struct kpmc_cpu *cpu, struct kpmc_context *context)
 {
 	struct kpmc_frame *frame = context->top;
 
-	if (likely(!frame->flags)) {
-		kpmc_record_plain(cpu, frame, nr);
-	} else if (frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST)) {
+	if (frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST)) {
 		kpmc_discard(cpu, context, KPMC_LOSS_UNREADABLE);
 		return;
-	} else if (frame->flags & KPMC_FRAME_SPECIMEN) {
-		kpmc_note_trial(cpu->profile, frame);
-	} else {
-		kpmc_record(cpu, frame);
 	}
+	if (frame->flags & KPMC_FRAME_SPECIMEN)
+		kpmc_note_trial(cpu->profile, frame);
+	else
+		kpmc_record(cpu, frame);
 	if (frame->parent)
 		kpmc_charge_caller(cpu, frame);
 	context->top = frame->parent;
 	kpmc_frame_give(cpu, frame);
 }
 
-static __always_inline bool matches(const struct kpmc_frame *frame, const struct kpmc_site *site,
-				    u64 mark)
+static bool matches(const struct kpmc_frame *frame, const struct kpmc_site *site, u64 mark)
 {
 	return frame->mark == mark && frame->site == site;
 }
@@ -266,51 +197,16 @@ static noinline bool uncover(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	return false;
 }
 
-static __always_inline void close_call(struct kpmc_cpu *cpu, const struct kpmc_site *site, u64 mark,
-				       unsigned int nr)
+__flatten struct kpmc_frame *kpmc_call_close(struct kpmc_cpu *cpu, struct kpmc_site *site, u64 mark)
 {
 	struct kpmc_context *context = kpmc_context(cpu);
 
-	if (unlikely(!context->top)) {
-		uncover(cpu, context, site, mark);
-		return;
-	}
-	kpmc_pause(cpu, context->top, nr);
-	if (likely(matches(context->top, site, mark)) || uncover(cpu, context, site, mark))
-		finish(cpu, context, nr);
-	carry_on(cpu, context, nr);
-}
-
-static __always_inline int leave(struct kpmc_site *site, u64 mark, unsigned int nr)
-{
-	struct kpmc_cpu *cpu;
-	unsigned long flags;
-
-	raw_local_irq_save(flags);
-	cpu = raw_cpu_ptr(site->cpus);
-	if (likely(kpmc_claim(cpu))) {
-		close_call(cpu, site, mark, nr);
-		kpmc_release(cpu);
-	}
-	raw_local_irq_restore(flags);
-	return 0;
-}
-
-static noinline __flatten int leave_one(struct kpmc_site *site, u64 mark)
-{
-	return leave(site, mark, 1);
-}
-
-static noinline __flatten int leave_any(struct kpmc_site *site, u64 mark)
-{
-	return leave(site, mark, site->profile->nr_events);
-}
-
-int kpmc_call_leave(struct kpmc_site *site, u64 mark)
-{
-	if (unlikely(!is_live(site)))
-		return 0;
-	if (site->profile->nr_events == 1)
-		return leave_one(site, mark);
-	return leave_any(site, mark);
+	kpmc_count_exit(site);
+	if (likely(kpmc_is_live(site)) &&
+	    ((context->top && matches(context->top, site, mark)) ||
+	     uncover(cpu, context, site, mark)))
+		finish(cpu, context);
+	if (!context->top && !context->holds)
+		kpmc_context_pop(cpu);
+	return context->top;
 }

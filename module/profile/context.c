@@ -17,7 +17,7 @@ struct kpmc_context *kpmc_context_push(struct kpmc_cpu *cpu, enum kpmc_level lev
 	if (beneath->top)
 		beneath->top->flags |= KPMC_FRAME_DISTURBED;
 	if (likely(beneath != &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
-		*++cpu->context = (struct kpmc_context){ .level = level };
+		*++cpu->context = KPMC_CONTEXT(level, 0);
 	return cpu->context;
 }
 
@@ -26,7 +26,7 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
 	struct kpmc_frame *top = (--cpu->context)->top;
 
 	if (top)
-		kpmc_resume(cpu, top, top, KPMC_TO_IRQ, cpu->nr_events);
+		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
 }
 
 /* For an NMI whose counts cannot be kept apart. A frame is pool memory, whatever became of it. */
@@ -46,7 +46,7 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
 			return;
 		if (context->top)
-			kpmc_pause(cpu, context->top, cpu->nr_events);
+			kpmc_pause(cpu, context->top);
 		context = kpmc_context_push(cpu, level);
 	}
 	context->holds++;
@@ -62,15 +62,17 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 
 	/* A function that is still open is one of those that called the tracepoint. */
 	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
-		kpmc_pause(cpu, context->top, cpu->nr_events);
+		kpmc_pause(cpu, context->top);
 		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
 			kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 		if (context->top)
-			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES,
-				    cpu->nr_events);
+			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
 	}
 	if (!context->top)
-		kpmc_context_pop(cpu);
+		return kpmc_context_pop(cpu);
+	/* The last of them to close must end the context. */
+	for (struct kpmc_frame *frame = context->top; frame; frame = frame->parent)
+		frame->flags |= KPMC_FRAME_GENERAL;
 }
 
 static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering)
@@ -159,7 +161,7 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 {
 	struct kpmc_frame *top = cpu->stack->top;
 
-	kpmc_pause(cpu, top, cpu->nr_events);
+	kpmc_pause(cpu, top);
 	/* Its last switch. sched_process_exit comes while it still makes calls. */
 	if (READ_ONCE(prev->__state) == TASK_DEAD) {
 		kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_EXITED);
@@ -171,26 +173,37 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 
 static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
 {
-	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES, cpu->nr_events);
+	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES);
 }
 
 /* Interrupts are off, and our handlers do not schedule, so the claim succeeds. */
-static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state)
+static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct *prev,
+				  const struct task_struct *next)
 {
-	struct kpmc_profile *profile = data;
-	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
-
 	kpmc_claim(cpu);
 	if (unlikely(cpu->task != prev || cpu->context != cpu->stack || cpu->switching.top))
 		clear_leftovers(cpu, prev);
 	if (cpu->stack->top)
 		switch_out(cpu, prev);
 	cpu->task = next;
-	cpu->stack->top = kpmc_unpark(&profile->parked, next);
+	cpu->stack->top = kpmc_unpark(&cpu->profile->parked, next);
 	if (cpu->stack->top)
 		switch_in(cpu, cpu->stack->top);
 	kpmc_release(cpu);
+}
+
+/* With no call open on either side, there is one word to write, and no claim to make. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	struct kpmc_profile *profile = data;
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	if (cpu->context != cpu->stack || cpu->stack->top || cpu->switching.top ||
+	    kpmc_may_be_parked(&profile->parked, next))
+		switch_calls(cpu, prev, next);
+	else
+		WRITE_ONCE(cpu->task, next);
 }
 
 /*

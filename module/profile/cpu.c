@@ -12,7 +12,8 @@ u64 kpmc_meter_read_slowly(struct kpmc_slot *slot, struct kpmc_frame *frame)
 
 	if (kpmc_read_slot(slot, kpmc_slot_event(slot), &now))
 		frame->flags |= KPMC_FRAME_UNREADABLE;
-	return now;
+	/* Nobody resets a profile's set, so this stays for as long as the event does. */
+	return now - READ_ONCE(slot->offset);
 }
 
 static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
@@ -24,14 +25,23 @@ static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
 	cpu->row_size = kpmc_row_size(profile->nr_events);
 	cpu->slots = per_cpu_ptr(profile->set->slots, id);
 	cpu->context = cpu->stack;
-	cpu->stack[0].holds = 1;
-	cpu->switching = (struct kpmc_context){ .level = KPMC_LEVEL_NMI, .holds = 1 };
+	cpu->gear = min_t(unsigned int, profile->nr_events - 1, KPMC_GEAR_ANY);
+	cpu->sifted = profile->every > 1 || profile->stream || kpmc_filter_is_set(&profile->filter);
+	cpu->stack[0] = KPMC_CONTEXT(KPMC_LEVEL_TASK, 1);
+	cpu->switching = KPMC_CONTEXT(KPMC_LEVEL_NMI, 1);
 	/* Odd, so never 0, and far from those of other CPUs and earlier profiles. */
 	cpu->last_handle = get_random_u64() | 1;
 
 	cpu->nobody = kzalloc_node(profile->pool.frame_size, GFP_KERNEL_ACCOUNT, cpu_to_node(id));
 	cpu->rows = kpmc_alloc_large(nr_rows * cpu->row_size, cpu_to_node(id));
-	return cpu->nobody && cpu->rows ? 0 : -ENOMEM;
+	if (!cpu->nobody || !cpu->rows)
+		return -ENOMEM;
+	for (u32 row = 0; row < nr_rows; row++) {
+		for (unsigned int i = 0; i < cpu->nr_events; i++)
+			kpmc_row(cpu, row)->stats[i].cost.min = U64_MAX;
+		cond_resched();
+	}
+	return 0;
 }
 
 int kpmc_cpus_init(struct kpmc_profile *profile, unsigned int nr_rows)
@@ -48,6 +58,17 @@ int kpmc_cpus_init(struct kpmc_profile *profile, unsigned int nr_rows)
 			return err;
 	}
 	return 0;
+}
+
+/* The general paths go by the phase itself, so the CPUs need not learn of it at once. */
+void kpmc_cpus_stop(struct kpmc_profile *profile)
+{
+	int id;
+
+	/* A task that comes from a stopped CPU must find the phase changed. */
+	smp_wmb();
+	for_each_possible_cpu(id)
+		WRITE_ONCE(per_cpu_ptr(profile->cpus, id)->gear, KPMC_GEAR_STOPPED);
 }
 
 void kpmc_cpus_destroy(struct kpmc_profile *profile)

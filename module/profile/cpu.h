@@ -21,6 +21,7 @@
 /* A task, or an interrupt on top of one. */
 struct kpmc_context {
 	struct kpmc_frame *top;
+	unsigned int above;		/* kpmc_above(@level) */
 	unsigned int level;		/* enum kpmc_level */
 	/* Entry tracepoints that await their exit. With none, it ends with its last call. */
 	unsigned int holds;
@@ -29,12 +30,41 @@ struct kpmc_context {
 /* Each level once, and again where a softirq runs inside a profiled irq_exit(). */
 #define KPMC_MAX_CONTEXTS 8
 
+#define KPMC_CONTEXT(at, nr_holds) \
+	((struct kpmc_context){ .above = kpmc_above(at), .level = (at), .holds = (nr_holds) })
+
+/* Which of the meter's handlers serve a CPU. */
+enum kpmc_gear {
+	KPMC_GEAR_ONE,			/* event */
+	KPMC_GEAR_TWO,
+	KPMC_GEAR_ANY,
+	KPMC_GEAR_STOPPED,
+};
+
+/* Values of the detours. The first is that of a CPU that is not busy. */
+#define KPMC_IDLE_IN(gear)	((gear) << BITS_PER_BYTE)
+#define KPMC_SIFTED		BIT(2 * BITS_PER_BYTE)
+
 struct kpmc_cpu {
-	bool busy;
+	/* All are zero in the commonest case, which one load tells. */
+	union {
+		struct {
+			bool busy;
+			u8 gear;	/* enum kpmc_gear; the stop writes it from any CPU */
+			bool sifted;	/* it has a filter, an every or a stream */
+		};
+		__le16 exit_detour;
+		__le32 entry_detour;
+	};
 	unsigned int nr_events;
 	struct kpmc_slot *slots;
 	const struct task_struct *task;		/* as sched_switch last said */
 	struct kpmc_context *context;		/* the innermost of @stack */
+	/*
+	 * A spare as the quick exit has left it. The quick entry needs one, and
+	 * so is shut until the start, and wherever frames need more than it does.
+	 */
+	struct kpmc_frame *ready;
 	struct kpmc_frame *spares;
 	u64 last_handle;
 	void *rows;
@@ -49,13 +79,19 @@ struct kpmc_cpu {
 	u64 costs[KPMC_MAX_EVENTS];
 } ____cacheline_aligned;
 
+/* For one who has seen that it is not busy. An NMI since then has left it so. */
+static __always_inline void kpmc_take(struct kpmc_cpu *cpu)
+{
+	WRITE_ONCE(cpu->busy, true);
+	barrier();
+}
+
 /* Fails in an NMI that has landed in our own code, or a probe that it has hit. */
 static __always_inline bool kpmc_claim(struct kpmc_cpu *cpu)
 {
 	if (unlikely(READ_ONCE(cpu->busy)))
 		return false;
-	WRITE_ONCE(cpu->busy, true);
-	barrier();
+	kpmc_take(cpu);
 	return true;
 }
 
@@ -65,84 +101,101 @@ static __always_inline void kpmc_release(struct kpmc_cpu *cpu)
 	WRITE_ONCE(cpu->busy, false);
 }
 
+/* No branch, so that a call costs the same in either. */
 static __always_inline struct kpmc_context *kpmc_context(struct kpmc_cpu *cpu)
 {
-	if (likely(cpu->task == current))
-		return cpu->context;
-	if (cpu->task)
-		return &cpu->switching;
-	/* This CPU has not switched since the profile began. */
-	cpu->task = current;
-	return cpu->context;
+	struct kpmc_context *context = cpu->context;
+
+	OPTIMIZER_HIDE_VAR(context);
+	return cpu->task == current ? context : &cpu->switching;
 }
 
 u64 kpmc_meter_read_slowly(struct kpmc_slot *slot, struct kpmc_frame *frame);
 
+/* Only differences are of use, and only while the CPU keeps its event. */
 static __always_inline u64 kpmc_meter_read(struct kpmc_slot *slot, struct kpmc_frame *frame)
 {
 	u64 now;
 
-	if (likely(kpmc_read_quickly(slot, kpmc_slot_event(slot), &now)))
+	if (likely(kpmc_count_quickly(slot, &now)))
 		return now;
 	return kpmc_meter_read_slowly(slot, frame);
 }
 
-/* @nr is cpu->nr_events, which a caller may have as a constant. */
-static __always_inline void kpmc_pause(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-				       unsigned int nr)
+static __always_inline void kpmc_pause_event(struct kpmc_ledger *ledger, u64 now)
 {
-	struct kpmc_slot *slot = cpu->slots;
-	struct kpmc_ledger *ledger = frame->ledger;
+	ledger->own += now;
+	ledger->paused_at = now;
+}
+
+static __always_inline void kpmc_pause(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+{
+	size_t event = 0;
 
 	do {
-		u64 now = kpmc_meter_read(slot++, frame);
+		kpmc_pause_event(&frame->ledger[event], kpmc_meter_read(&cpu->slots[event], frame));
+	} while (++event < cpu->nr_events);
+}
 
-		ledger->own += now;
-		ledger->paused_at = now;
-		ledger++;
-	} while (--nr);
+static __always_inline void kpmc_resume_event(struct kpmc_ledger *ledger, struct kpmc_ledger *bill,
+					      enum kpmc_account account, u64 now)
+{
+	ledger->own -= now;
+	bill->account[account] += now - bill->paused_at;
 }
 
 /* What was counted since @payer paused goes to its @account. */
 static __always_inline void kpmc_resume(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-					struct kpmc_frame *payer, enum kpmc_account account,
-					unsigned int nr)
+					struct kpmc_frame *payer, enum kpmc_account account)
 {
-	struct kpmc_slot *slot = cpu->slots;
-	struct kpmc_ledger *ledger = frame->ledger, *bill = payer->ledger;
+	size_t event = 0;
 
 	do {
-		u64 now = kpmc_meter_read(slot++, frame);
-
-		ledger->own -= now;
-		bill->account[account] += now - bill->paused_at;
-		ledger++;
-		bill++;
-	} while (--nr);
+		kpmc_resume_event(&frame->ledger[event], &payer->ledger[event], account,
+				  kpmc_meter_read(&cpu->slots[event], frame));
+	} while (++event < cpu->nr_events);
 }
 
 static __always_inline struct kpmc_frame *kpmc_frame_take(struct kpmc_cpu *cpu)
 {
-	struct kpmc_frame *frame = cpu->spares;
+	struct kpmc_frame *frame = cpu->ready;
 
+	/* That one first, because a plain call's end puts its frame there. */
+	if (frame) {
+		cpu->ready = NULL;
+		return frame;
+	}
+	frame = cpu->spares;
 	if (unlikely(!frame))
 		return kpmc_pool_take(&cpu->profile->pool);
 	cpu->spares = frame->parent;
 	return frame;
 }
 
-static __always_inline void kpmc_frame_give(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+static __always_inline bool kpmc_has_room_for_spare(const struct kpmc_cpu *cpu)
+{
+	return !cpu->spares || cpu->spares->depth < KPMC_MAX_SPARES;
+}
+
+static __always_inline void kpmc_frame_spare(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
 	frame->parent = cpu->spares;
 	frame->depth = frame->parent ? frame->parent->depth + 1 : 1;
-	if (likely(frame->depth <= KPMC_MAX_SPARES))
-		cpu->spares = frame;
+	cpu->spares = frame;
+}
+
+static __always_inline void kpmc_frame_give(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+{
+	if (likely(kpmc_has_room_for_spare(cpu)))
+		kpmc_frame_spare(cpu, frame);
 	else
 		kpmc_pool_give(&cpu->profile->pool, frame);
 }
 
 /* These may sleep. */
 int kpmc_cpus_init(struct kpmc_profile *profile, unsigned int nr_rows);
+/* Once the profile's phase says that it has stopped. */
+void kpmc_cpus_stop(struct kpmc_profile *profile);
 void kpmc_cpus_destroy(struct kpmc_profile *profile);
 
 #endif

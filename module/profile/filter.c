@@ -10,22 +10,7 @@
 
 struct linux_binprm;
 
-static bool is_listed(const struct kpmc_filter *filter)
-{
-	for (unsigned int i = 0; i < filter->nr_tasks; i++)
-		if (filter->tasks[i] == (i < filter->nr_processes ? task_tgid(current) :
-								    task_pid(current)))
-			return true;
-	return !filter->nr_tasks;
-}
-
 #ifdef CONFIG_CGROUPS
-static bool is_in_cgroup(struct cgroup *cgroup)
-{
-	/* With interrupts off we are an RCU reader. */
-	return cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp, cgroup);
-}
-
 static struct cgroup *get_cgroup(u64 id)
 {
 	return cgroup_get_from_id(id);
@@ -36,11 +21,6 @@ static void put_cgroup(struct cgroup *cgroup)
 	cgroup_put(cgroup);
 }
 #else
-static bool is_in_cgroup(struct cgroup *cgroup)
-{
-	return false;
-}
-
 static struct cgroup *get_cgroup(u64 id)
 {
 	return ERR_PTR(-ENOENT);
@@ -50,17 +30,6 @@ static void put_cgroup(struct cgroup *cgroup)
 {
 }
 #endif
-
-bool kpmc_filter_passes(const struct kpmc_filter *filter, enum kpmc_level level)
-{
-	if (filter->on_cpus && !cpumask_test_cpu(raw_smp_processor_id(), filter->cpus))
-		return false;
-	if (!filter->on_tasks)
-		return true;
-	return level == KPMC_LEVEL_TASK && is_listed(filter) &&
-	       (!filter->family || test_bit(current->tgid, filter->family)) &&
-	       (!filter->cgroup || is_in_cgroup(filter->cgroup));
-}
 
 /* Any thread will do, since the leader may have exited. */
 static bool uses_mm(struct pid *pid, const struct mm_struct *mm)
@@ -76,10 +45,10 @@ static bool uses_mm(struct pid *pid, const struct mm_struct *mm)
 
 bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, const struct mm_struct *mm)
 {
-	bool wanted = !filter->nr_tasks;
+	bool wanted = !filter->tasks;
 
 	rcu_read_lock();
-	for (unsigned int i = 0; !wanted && i < filter->nr_tasks; i++)
+	for (unsigned int i = 0; !wanted && i < filter->nr_entries; i++)
 		wanted = uses_mm(filter->tasks[i], mm);
 	rcu_read_unlock();
 	return wanted;
@@ -128,14 +97,18 @@ static int list_tasks(struct kpmc_filter *filter, const struct kpmc_plan *plan)
 {
 	unsigned int nr = plan->terms->nr_pids + plan->terms->nr_tids;
 
-	filter->nr_processes = plan->terms->nr_pids;
-	filter->tasks = kcalloc(nr, sizeof(*filter->tasks), GFP_KERNEL_ACCOUNT);
+	if (!nr)
+		return 0;
+	filter->tasks = kcalloc(nr + 2, sizeof(*filter->tasks), GFP_KERNEL_ACCOUNT);
 	if (!filter->tasks)
 		return -ENOMEM;
-	for (unsigned int i = 0; i < nr; i++, filter->nr_tasks++) {
-		filter->tasks[i] = find_task(plan->tasks[i], i < filter->nr_processes ?
-					     PIDTYPE_TGID : PIDTYPE_PID, plan);
-		if (!filter->tasks[i])
+	filter->nr_entries = nr + 2;
+	for (unsigned int i = 0; i < nr; i++) {
+		bool is_thread = i >= plan->terms->nr_pids;
+		struct pid **entry = &filter->tasks[i + is_thread];
+
+		*entry = find_task(plan->tasks[i], is_thread ? PIDTYPE_PID : PIDTYPE_TGID, plan);
+		if (!*entry)
 			return -ESRCH;
 	}
 	return 0;
@@ -187,7 +160,7 @@ void kpmc_filter_unlisten(struct kpmc_filter *filter)
 
 void kpmc_filter_destroy(struct kpmc_filter *filter)
 {
-	for (unsigned int i = 0; i < filter->nr_tasks; i++)
+	for (unsigned int i = 0; i < filter->nr_entries; i++)
 		put_pid(filter->tasks[i]);
 	kfree(filter->tasks);
 	if (filter->cgroup)

@@ -3,21 +3,20 @@
 #ifndef KPMC_PROFILE_FILTER_H
 #define KPMC_PROFILE_FILTER_H
 
+#include <linux/cgroup.h>
 #include <linux/cpumask.h>
+#include <linux/sched/signal.h>
 
 #include "hook.h"
 
-struct cgroup;
 struct kpmc_plan;
-struct pid;
 
 struct kpmc_filter {
 	bool on_cpus;
 	bool on_tasks;
 	cpumask_var_t cpus;
-	struct pid **tasks;		/* processes, then threads */
-	unsigned int nr_processes;
-	unsigned int nr_tasks;
+	struct pid **tasks;		/* processes, NULL, threads, NULL; or NULL for all */
+	unsigned int nr_entries;	/* of @tasks */
 	struct cgroup *cgroup;
 	struct pid *workload;
 	unsigned long *family;		/* the workload's processes, by global pid */
@@ -37,7 +36,38 @@ void kpmc_filter_destroy(struct kpmc_filter *filter);
 /* Whether a task that passes could be using @mm. */
 bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, const struct mm_struct *mm);
 
+static __always_inline bool kpmc_is_listed(const struct kpmc_filter *filter)
+{
+	struct pid *const *task = filter->tasks;
+
+	for (; *task; task++)
+		if (*task == task_tgid(current))
+			return true;
+	while (*++task)
+		if (*task == task_pid(current))
+			return true;
+	return false;
+}
+
+static __always_inline bool kpmc_is_in_cgroup(struct cgroup *cgroup)
+{
+#ifdef CONFIG_CGROUPS
+	/* With interrupts off we are an RCU reader. */
+	return cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp, cgroup);
+#else
+	return false;
+#endif
+}
+
 /* About the current task and CPU. Needs interrupts off. */
-bool kpmc_filter_passes(const struct kpmc_filter *filter, enum kpmc_level level);
+static __always_inline bool kpmc_filter_passes(const struct kpmc_filter *filter, bool in_task)
+{
+	if (filter->on_tasks &&
+	    (!in_task || (filter->tasks && !kpmc_is_listed(filter)) ||
+	     (filter->family && !test_bit(current->tgid, filter->family)) ||
+	     (filter->cgroup && !kpmc_is_in_cgroup(filter->cgroup))))
+		return false;
+	return !filter->on_cpus || cpumask_test_cpu(raw_smp_processor_id(), filter->cpus);
+}
 
 #endif

@@ -19,7 +19,7 @@ enum kpmc_account {
 /* One event of an open call. All sums are modulo 2^64. */
 struct kpmc_ledger {
 	u64 own;			/* less the reading at which it last resumed */
-	u64 paused_at;
+	u64 paused_at;			/* while a callee is open: when that began */
 	u64 account[KPMC_NR_ACCOUNTS];	/* its callees' included */
 	u64 callees;			/* their cost */
 	/* What inner calls of the same site have added to the totals already. */
@@ -36,6 +36,9 @@ struct kpmc_ledger {
 #define KPMC_FRAME_DISTURBED	BIT(5)
 #define KPMC_FRAME_UNREADABLE	BIT(6)
 #define KPMC_FRAME_STREAMED	BIT(7)
+#define KPMC_FRAME_NESTED	BIT(8)	/* it has a parent */
+/* It has a key, or holds a recursion, or pairs or ends as only kpmc_call_close() knows. */
+#define KPMC_FRAME_GENERAL	BIT(9)
 /* These pass to the caller when a frame closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 
@@ -45,9 +48,9 @@ struct kpmc_frame {
 	struct kpmc_site *site;
 	u64 mark;
 	struct kpmc_frame *outer;	/* the nearest open call of the same site */
-	u64 open_sites;			/* the bits of all sites down the stack */
-	u32 row;
-	u32 total_row;			/* the outermost such call's row */
+	u64 sites_beneath;		/* the bits of its callers' sites */
+	u32 row_shift;			/* from its site's row to its own, modulo 2^32 */
+	u32 total_row;			/* with @outer: the outermost such call's row */
 	u32 flags;			/* KPMC_FRAME_* */
 	u32 depth;			/* the length of the chain of parents, with this one */
 	union {
@@ -56,6 +59,17 @@ struct kpmc_frame {
 	};
 	struct kpmc_ledger ledger[] __aligned(16);
 };
+
+/* All but what a start writes. */
+static __always_inline void kpmc_ledger_clear(struct kpmc_ledger *ledger)
+{
+	ledger->account[KPMC_TO_PROBES] = 0;
+	ledger->account[KPMC_TO_IRQ] = 0;
+	ledger->callees = 0;
+	ledger->inner_cost = 0;
+	ledger->inner_raw = 0;
+	ledger->inner_irq = 0;
+}
 
 /* A lock-free stack, for the frames that no CPU has in its spares. */
 struct kpmc_pool {

@@ -9,6 +9,7 @@
 
 #include <linux/bitops.h>
 #include <linux/kernel.h>
+#include <linux/math64.h>
 
 #define KPMC_EXACT_BITS		6
 #define KPMC_BOUNDED_BITS	40
@@ -16,17 +17,20 @@
 #define KPMC_NR_EXACT		((unsigned int)BIT(KPMC_EXACT_BITS))
 #define KPMC_NR_BUCKETS	(KPMC_NR_EXACT + (KPMC_BOUNDED_BITS - KPMC_EXACT_BITS) * KPMC_STEPS + 1)
 
-static __always_inline unsigned int kpmc_bucket_of(u64 cost)
+static __always_inline size_t kpmc_bucket_of(u64 cost)
 {
-	unsigned int power;
+	size_t zeroes, steps = KPMC_STEPS;
 
 	if (cost < KPMC_NR_EXACT)
 		return cost;
 	if (unlikely(cost >> KPMC_BOUNDED_BITS))
 		return KPMC_NR_BUCKETS - 1;
-	power = __fls(cost);
-	return KPMC_NR_EXACT + (power - KPMC_EXACT_BITS) * KPMC_STEPS +
-	       (cost * KPMC_STEPS >> power) - KPMC_STEPS;
+	/* With its top bit at the top, the cost is from a half to one. */
+	zeroes = __builtin_clzll(cost);
+	/* Else GCC multiplies by shifting and adding, in more instructions. */
+	OPTIMIZER_HIDE_VAR(steps);
+	return mul_u64_u64_shr(cost << zeroes, 2 * KPMC_STEPS, 64) - zeroes * steps +
+	       KPMC_NR_EXACT + (62 - KPMC_EXACT_BITS) * KPMC_STEPS;
 }
 
 static inline u64 kpmc_bucket_low(unsigned int bucket)

@@ -2,7 +2,8 @@
 /*
  * All that a hook and the accounting know of each other. A hook catches the
  * entries and exits of a site, and reports them with kpmc_call_enter() and
- * kpmc_call_leave(). It keeps nothing about an open call but its mark.
+ * kpmc_call_leave(), or their forms in quick.h. It keeps nothing about an open
+ * call but its mark.
  *
  * What a hook does between those reports is taken off as a calibrated constant.
  * So it must do the same for every site of one variant, specimens included.
@@ -22,24 +23,34 @@ struct mm_struct;
 enum kpmc_pairing {
 	/* The hook hands back the mark that kpmc_call_enter() made. */
 	KPMC_PAIR_BY_HANDLE,
+	/* The mark is an address in the kernel's stack, of which the hook takes some. */
+	KPMC_PAIR_BY_TICKET,
 	/* The mark is the user stack pointer, and calls below it are over. */
 	KPMC_PAIR_BY_STACK,
 	/* Nothing is carried: an end takes the latest beginning with its mark. */
 	KPMC_PAIR_LATEST,
 };
 
+static __always_inline bool kpmc_has_unique_marks(enum kpmc_pairing pairing)
+{
+	return pairing == KPMC_PAIR_BY_HANDLE || pairing == KPMC_PAIR_BY_TICKET;
+}
+
 /* A target or a specimen, with a hook on it. Constant while the profile runs. */
 struct kpmc_site {
 	struct kpmc_profile *profile;
 	struct kpmc_cpu __percpu *cpus;		/* the profile's */
 	struct kpmc_overhead *overhead;		/* by event */
+	size_t row_offset;			/* @row, in bytes */
 	u64 bit;				/* one of 64, for telling recursion quickly */
 	enum kpmc_phase phase;			/* in which it is measured */
 	enum kpmc_pairing pairing;
 	u32 row;
 	u32 every;
-	bool selective;				/* its calls need more than a frame */
+	bool selective;				/* its calls need more than the filter */
+	bool calibrated;
 	bool specimen;
+	bool wants_caller;
 
 	const struct kpmc_hook *hook;		/* NULL if it was skipped */
 	enum kpmc_target_kind kind;
@@ -49,7 +60,7 @@ struct kpmc_site {
 
 	/* The hook's. The last two change under profile->lock. */
 	void *probe;				/* NULL unless attached */
-	unsigned int variant;			/* below 64; each has its own overhead */
+	unsigned int variant;			/* each has its own overhead */
 	unsigned int notes;			/* KPMC_NOTE_* */
 	u64 missed;				/* entries that it could not report */
 
@@ -62,6 +73,9 @@ struct kpmc_hook {
 	enum kpmc_pairing pairing;
 	/* Returns one of the errors that <linux/kpmc_profile.h> lists for a target. */
 	int (*attach)(struct kpmc_site *site, const struct kpmc_target *target);
+	/* In its stead: to every site that is its own, whose error it sets. */
+	void (*attach_all)(struct kpmc_site *sites, const struct kpmc_target *targets,
+			   unsigned int nr_sites);
 	/* From every attached site that is its own, and waits for its handlers. */
 	void (*detach)(struct kpmc_site *sites, unsigned int nr_sites);
 
@@ -78,6 +92,12 @@ struct kpmc_hook {
 	unsigned int (*crowding)(const struct kpmc_site *site, const struct kpmc_site *end);
 	/* Puts some before the specimen, until it is detached, and says how many. */
 	unsigned int (*crowd_specimen)(struct kpmc_site *site);
+};
+
+/* NULL where the kernel lacks what the hook needs. */
+struct kpmc_hooks {
+	const struct kpmc_hook *by_kind[KPMC_TARGET_REGION + 1];
+	const struct kpmc_hook *trampoline;	/* tried first, for targets that ask */
 };
 
 /* The first from @site on, and before @end, to which @hook is attached; or NULL. */
@@ -101,10 +121,18 @@ enum kpmc_level {
 	KPMC_LEVEL_NMI,
 };
 
+/* The bits of a preempt_count() that tell of a level above @level. */
+static __always_inline unsigned int kpmc_above(enum kpmc_level level)
+{
+	return (level < KPMC_LEVEL_SOFTIRQ ? SOFTIRQ_OFFSET : 0) |
+	       (level < KPMC_LEVEL_HARDIRQ ? HARDIRQ_MASK : 0) |
+	       (level < KPMC_LEVEL_NMI ? NMI_MASK : 0);
+}
+
 /* @count is a preempt_count(). */
 static __always_inline enum kpmc_level kpmc_level(unsigned int count)
 {
-	if (likely(!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET))))
+	if (likely(!(count & kpmc_above(KPMC_LEVEL_TASK))))
 		return KPMC_LEVEL_TASK;
 	if (count & NMI_MASK)
 		return KPMC_LEVEL_NMI;
@@ -120,18 +148,24 @@ struct kpmc_caller {
 /*
  * These work in any context. @level is that of the caller, and @mark is 0 with
  * KPMC_PAIR_BY_HANDLE. Entering returns the call's mark, or 0 if the call is
- * not measured and its exit need not be reported. Leaving always returns 0,
- * so that a handler can end in a tail call.
+ * not measured and its exit need not be reported.
  */
 u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
 		    struct kpmc_caller caller);
-int kpmc_call_leave(struct kpmc_site *site, u64 mark);
+void kpmc_call_leave(struct kpmc_site *site, u64 mark);
 /* For an entry whose exit the hook will not see. */
 void kpmc_call_miss(struct kpmc_site *site);
 
+/*
+ * How many calls of @hook's sites got a mark and have not been left, once no
+ * handler runs. kpmc_count_exit() takes one off that will never be; it needs
+ * interrupts off.
+ */
+u64 kpmc_calls_to_come_back(struct kpmc_profile *profile, const struct kpmc_hook *hook);
+void kpmc_count_exit(struct kpmc_site *site);
+
 /* What a hook may ask about the site's profile. */
 unsigned int kpmc_site_max_active(const struct kpmc_site *site);
-bool kpmc_site_wants_caller(const struct kpmc_site *site);
 bool kpmc_site_wants_mm(const struct kpmc_site *site, const struct mm_struct *mm);
 
 #endif

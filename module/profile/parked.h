@@ -37,6 +37,12 @@ static __always_inline struct kpmc_berth *kpmc_berth(const struct kpmc_parked *p
 	return &parked->berths[index & (BIT(parked->bits) - 1)];
 }
 
+static __always_inline bool kpmc_may_be_parked(const struct kpmc_parked *parked,
+					       const struct task_struct *task)
+{
+	return READ_ONCE(parked->berths[hash_ptr(task, parked->bits)].reach);
+}
+
 static __always_inline struct kpmc_frame *kpmc_unpark(struct kpmc_parked *parked,
 						      const struct task_struct *task)
 {

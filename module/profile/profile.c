@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of a profile. */
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "attach.h"
 #include "calibrate.h"
 #include "catalogue.h"
 #include "context.h"
@@ -15,11 +15,6 @@
 unsigned int kpmc_site_max_active(const struct kpmc_site *site)
 {
 	return site->specimen ? 1 : site->profile->max_active;
-}
-
-bool kpmc_site_wants_caller(const struct kpmc_site *site)
-{
-	return site->profile->keys.by == KPMC_BY_CALLER;
 }
 
 bool kpmc_site_wants_mm(const struct kpmc_site *site, const struct mm_struct *mm)
@@ -105,9 +100,12 @@ static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u3
 			.row = specimen ? specimen_row : i,
 			.every = profile->every,
 			.selective = specimen || profile->every > 1 || profile->keys.max ||
-				     profile->stream || kpmc_filter_is_set(&profile->filter),
+				     profile->stream,
 			.specimen = specimen,
+			.wants_caller = profile->keys.by == KPMC_BY_CALLER,
 		};
+		profile->sites[i].row_offset =
+			profile->sites[i].row * kpmc_row_size(profile->nr_events);
 	}
 	return 0;
 }
@@ -122,51 +120,6 @@ static int alloc_parts(struct kpmc_profile *profile, const struct kpmc_plan *pla
 	       kpmc_parked_init(&profile->parked, sizes->nr_frames) ?:
 	       kpmc_cpus_init(profile, sizes->nr_rows) ?:
 	       alloc_sites(profile, plan->terms->nr_targets, sizes->nr_rows - 1);
-}
-
-static int attach_target(struct kpmc_site *site, const struct kpmc_target *target,
-			 const struct kpmc_hook *hook)
-{
-	site->kind = target->kind;
-	site->name = kstrdup(target->name, GFP_KERNEL_ACCOUNT);
-	site->place = kstrdup(target->place, GFP_KERNEL_ACCOUNT);
-	if (!site->name || !site->place)
-		return -ENOMEM;
-	if (fatal_signal_pending(current))
-		return -EINTR;
-	if (!hook)
-		return -ENOPKG;
-	site->hook = hook;
-	site->pairing = hook->pairing;
-	site->selective |= hook->pairing != KPMC_PAIR_BY_HANDLE;
-	return hook->attach(site, target);
-}
-
-static bool may_skip(const struct kpmc_target *target, int err)
-{
-	return (target->flags & KPMC_TARGET_OPTIONAL) && err != -ENOMEM && err != -EINTR;
-}
-
-static int attach_targets(struct kpmc_profile *profile, const struct kpmc_plan *plan)
-{
-	bool any = false;
-
-	kpmc_for_each_target(profile, site) {
-		const struct kpmc_target *target = &plan->targets[site->row];
-
-		site->error = attach_target(site, target, plan->hooks[target->kind]);
-		any |= !site->error;
-		if (site->error)
-			site->hook = NULL;
-		if (site->error && !may_skip(target, site->error)) {
-			plan->terms->failed_target = site->row;
-			return site->error;
-		}
-		cond_resched();
-	}
-	if (!any)
-		plan->terms->failed_target = 0;
-	return any ? 0 : profile->sites[0].error;
 }
 
 /* Each hook waits once for all of its sites. */
@@ -189,7 +142,7 @@ static void detach_all(struct kpmc_profile *profile)
 static int set_up(struct kpmc_profile *profile, const struct kpmc_plan *plan,
 		  const struct kpmc_sizes *sizes)
 {
-	int err = alloc_parts(profile, plan, sizes) ?: attach_targets(profile, plan) ?:
+	int err = alloc_parts(profile, plan, sizes) ?: kpmc_attach(profile, plan) ?:
 		  kpmc_contexts_listen(profile);
 
 	if (err)
@@ -265,7 +218,7 @@ int kpmc_profile_start(struct kpmc_profile *profile)
 			site->missed_before = site->missed;
 		}
 		profile->started_ns = ktime_get_ns();
-		/* Pairs with is_live(). One store starts every target at once. */
+		/* Pairs with kpmc_is_live(). One store starts every target at once. */
 		smp_store_release(&profile->phase, KPMC_PHASE_RUNNING);
 	}
 	mutex_unlock(&profile->lock);
@@ -279,6 +232,7 @@ void kpmc_profile_stop(struct kpmc_profile *profile)
 	mutex_lock(&profile->lock);
 	phase = profile->phase;
 	WRITE_ONCE(profile->phase, KPMC_PHASE_STOPPED);
+	kpmc_cpus_stop(profile);
 	if (phase == KPMC_PHASE_RUNNING) {
 		profile->stopped_ns = ktime_get_ns();
 		kpmc_for_each_target(profile, site)

@@ -84,7 +84,7 @@ struct kpmc_plan {
 	const s32 *tasks;			/* the pids, then the tids */
 	const u64 *above;			/* or NULL */
 	struct kpmc_stream *stream;		/* likewise; outlives the stop */
-	const struct kpmc_hook *const *hooks;	/* by kind of target; NULL if not built */
+	const struct kpmc_hooks *hooks;
 	const struct file *file;
 };
 

@@ -31,28 +31,42 @@ static void add_cost(struct kpmc_cost *sum, const struct kpmc_cost *part)
 	sum->raw += part->raw;
 	sum->sum += part->sum;
 	sum->disturbed_sum += part->disturbed_sum;
-	if (~part->min <= sum->min) {
-		sum->at_min = part->at_min + (~part->min == sum->min ? sum->at_min : 0);
-		sum->min = ~part->min;
+	if (part->min <= sum->min) {
+		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
+		sum->min = part->min;
 	}
 	sum->max = max(sum->max, part->max);
+}
+
+static struct kpmc_cost whole_cost(const struct kpmc_stats *stats)
+{
+	struct kpmc_cost cost = stats->cost;
+
+	cost.total += stats->plain_cost;
+	cost.self += stats->plain_cost;
+	cost.sum += stats->plain_cost;
+	cost.raw += stats->plain_raw;
+	return cost;
 }
 
 static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
 		       struct kpmc_result *result)
 {
 	struct kpmc_calls *calls = &result->calls;
-	u64 measured, disturbed, passed_over;
+	u64 steps, measured, disturbed, passed_over;
 	unsigned int sequence;
 
 	do {
 		sequence = raw_read_seqcount_begin(&row->sequence);
-		measured = row->calls;
+		/* Pairs with kpmc_steps_end(), and the retry's barrier with kpmc_steps_begin(). */
+		steps = smp_load_acquire(&row->quick_steps) & ~1ULL;
+		measured = row->calls + steps / 2;
 		disturbed = row->disturbed;
 		passed_over = row->passed_over;
 		for (unsigned int i = 0; i < nr_events; i++)
-			result->scratch[i] = row->stats[i].cost;
-	} while (read_seqcount_retry(&row->sequence, sequence));
+			result->scratch[i] = whole_cost(&row->stats[i]);
+	} while (read_seqcount_retry(&row->sequence, sequence) ||
+		 READ_ONCE(row->quick_steps) != steps);
 
 	calls->calls += measured;
 	calls->disturbed += disturbed;
@@ -112,9 +126,27 @@ void kpmc_row_histogram(const struct kpmc_profile *profile, u32 index, unsigned 
 	for_each_possible_cpu(cpu) {
 		const struct kpmc_row *row = row_on(profile, index, cpu);
 
-		if (!READ_ONCE(row->calls))
+		if (!READ_ONCE(row->opened) && !READ_ONCE(row->calls))
 			continue;
 		for (unsigned int i = 0; i < KPMC_NR_BUCKETS; i++)
 			result->buckets[i] += READ_ONCE(row->stats[event].buckets[i]);
 	}
+}
+
+u64 kpmc_calls_to_come_back(struct kpmc_profile *profile, const struct kpmc_hook *hook)
+{
+	u64 nr = 0;
+	int cpu;
+
+	for (u32 index = 0; index < kpmc_nr_rows(profile); index++) {
+		if (kpmc_row_site(profile, index)->hook != hook)
+			continue;
+		for_each_possible_cpu(cpu) {
+			struct kpmc_row *row = row_on(profile, index, cpu);
+
+			nr += row->opened - row->quick_steps / 2 - local_read(&row->exits);
+		}
+		cond_resched();
+	}
+	return nr;
 }

@@ -24,20 +24,27 @@ enum kpmc_loss {
 };
 
 struct kpmc_stats {
-	struct kpmc_cost cost;		/* with min inverted, so that zeroes are a start */
+	struct kpmc_cost cost;
+	/* Of the plain calls. @cost leaves them out, but has their callees' cost taken off self. */
+	u64 plain_cost;
+	u64 plain_raw;
 	u32 buckets[KPMC_NR_BUCKETS];
 };
 
 struct kpmc_row {
-	seqcount_t sequence;		/* around the recording of one call */
-	u32 countdown;			/* calls to pass over before the next is measured */
 	u64 opened;
-	u64 calls;
+	/* Twice the plain calls, and odd while one is being recorded. */
+	u64 quick_steps;
+	seqcount_t sequence;		/* around the recording of any other */
+	u32 countdown;			/* calls to pass over before the next is measured */
+	u64 calls;			/* those others */
 	u64 disturbed;
 	u64 passed_over;
 	u64 lost[KPMC_NR_LOSSES];
 	u64 stray_ends;
-	local_t missed;			/* also written without a claim */
+	/* These are also written without a claim. */
+	local_t missed;
+	local_t exits;			/* all but the plain calls', in the target's own row */
 	struct kpmc_stats stats[];
 };
 
@@ -49,6 +56,33 @@ static inline size_t kpmc_row_size(unsigned int nr_events)
 static __always_inline struct kpmc_row *kpmc_row(const struct kpmc_cpu *cpu, u32 index)
 {
 	return cpu->rows + index * cpu->row_size;
+}
+
+static __always_inline struct kpmc_row *kpmc_site_row(const struct kpmc_cpu *cpu,
+						      const struct kpmc_site *site)
+{
+	return cpu->rows + site->row_offset;
+}
+
+static __always_inline u32 kpmc_frame_row(const struct kpmc_frame *frame)
+{
+	return frame->site->row + frame->row_shift;
+}
+
+/* Around the recording of a plain call. These pair with add_closed(). */
+static __always_inline u64 kpmc_steps_begin(struct kpmc_row *row)
+{
+	u64 steps = row->quick_steps;
+
+	WRITE_ONCE(row->quick_steps, steps + 1);
+	smp_wmb();	/* odd before any figure changes */
+	return steps;
+}
+
+static __always_inline void kpmc_steps_end(struct kpmc_row *row, u64 steps)
+{
+	smp_wmb();	/* even after the last has */
+	WRITE_ONCE(row->quick_steps, steps + 2);
 }
 
 /* A row summed over the CPUs. It is too large for the stack. */

@@ -2,36 +2,11 @@
 #include "emit.h"
 #include "settle.h"
 
-struct price {
-	u64 self;
-	u64 cost;
-	u64 raw;
-};
-
-static __always_inline struct price price_of(const struct kpmc_ledger *ledger,
-					     const struct kpmc_overhead *overhead)
-{
-	u64 self = kpmc_self_of(ledger, overhead);
-
-	return (struct price){
-		.self = self,
-		.cost = self + ledger->callees,
-		.raw = ledger->own + ledger->callees + ledger->account[KPMC_TO_PROBES],
-	};
-}
-
-/* An overhead that was in the frame's own count moves to its probes'. */
-static __always_inline void take_off(struct kpmc_ledger *ledger, u64 overhead)
-{
-	ledger->own -= overhead;
-	ledger->account[KPMC_TO_PROBES] += overhead;
-}
-
 void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site)
 {
 	caller->flags |= KPMC_FRAME_PASSED_OVER;
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		take_off(&caller->ledger[i], site->overhead[i].passed);
+		kpmc_take_off(&caller->ledger[i], site->overhead[i].passed);
 }
 
 void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
@@ -39,14 +14,14 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 	struct kpmc_frame *frame = context->top, *parent = frame->parent, *outer = frame->outer;
 
 	if (READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
-		kpmc_row(cpu, frame->row)->lost[why]++;
+		kpmc_row(cpu, kpmc_frame_row(frame))->lost[why]++;
 
 	for (unsigned int i = 0; parent && i < cpu->nr_events; i++) {
 		const struct kpmc_ledger *from = &frame->ledger[i];
 		struct kpmc_ledger *to = &parent->ledger[i];
 
 		to->own += from->own;
-		to->paused_at = from->paused_at;
+		kpmc_take_over_pause(to, from);
 		to->account[KPMC_TO_PROBES] += from->account[KPMC_TO_PROBES];
 		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
 		to->callees += from->callees;
@@ -77,7 +52,7 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
  */
 void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
-	struct kpmc_row *row = kpmc_row(cpu, frame->row);
+	struct kpmc_row *row = kpmc_row(cpu, kpmc_frame_row(frame));
 	struct kpmc_stats *stats = row->stats, *totals = stats;
 	const struct kpmc_overhead *overhead = frame->site->overhead;
 	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
@@ -92,7 +67,7 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 	if (unlikely(frame->flags & KPMC_FRAME_PASSED_OVER))
 		row->passed_over++;
 	do {
-		struct price price = price_of(ledger, overhead++);
+		struct kpmc_price price = kpmc_price_of(ledger, overhead++);
 
 		totals->cost.total += price.cost - ledger->inner_cost;
 		totals->cost.raw += price.raw - ledger->inner_raw;
@@ -119,14 +94,10 @@ void kpmc_charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 	do {
 		const struct kpmc_overhead *overhead = &frame->site->overhead[i];
 		const struct kpmc_ledger *from = &frame->ledger[i];
-		struct price price = price_of(from, overhead);
-		struct kpmc_ledger *to = &parent->ledger[i];
+		struct kpmc_price price = kpmc_price_of(from, overhead);
 
-		take_off(to, overhead->around);
-		to->paused_at = from->paused_at;
-		to->account[KPMC_TO_PROBES] += price.raw - price.cost;
-		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
-		to->callees += price.cost;
+		kpmc_charge(&parent->ledger[i], from, price, overhead);
+		parent->ledger[i].account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
 		if (unlikely(outer)) {
 			outer->ledger[i].inner_cost += price.cost;
 			outer->ledger[i].inner_raw += price.raw;

@@ -16,44 +16,75 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site);
 
 /* Noise can make a small call read less than the empty one did. */
-static __always_inline u64 kpmc_self_of(const struct kpmc_ledger *ledger,
+static __always_inline u64 kpmc_self_of(u64 own, const struct kpmc_overhead *overhead)
+{
+	return max_t(s64, own - overhead->inside, 0);
+}
+
+struct kpmc_price {
+	u64 self;
+	u64 cost;
+	u64 raw;
+};
+
+static __always_inline struct kpmc_price kpmc_price_of(const struct kpmc_ledger *ledger,
+						       const struct kpmc_overhead *overhead)
+{
+	u64 self = kpmc_self_of(ledger->own, overhead);
+
+	return (struct kpmc_price){
+		.self = self,
+		.cost = self + ledger->callees,
+		.raw = ledger->own + ledger->callees + ledger->account[KPMC_TO_PROBES],
+	};
+}
+
+/* An overhead that was in the frame's own count moves to its probes'. */
+static __always_inline void kpmc_take_off(struct kpmc_ledger *ledger, u64 overhead)
+{
+	ledger->own -= overhead;
+	ledger->account[KPMC_TO_PROBES] += overhead;
+}
+
+/* The caller's pause ended with @callee's start, and a new one began with its end. */
+static __always_inline void kpmc_take_over_pause(struct kpmc_ledger *caller,
+						 const struct kpmc_ledger *callee)
+{
+	caller->account[KPMC_TO_PROBES] += caller->paused_at;
+	caller->paused_at = callee->paused_at;
+}
+
+static __always_inline void kpmc_charge(struct kpmc_ledger *caller,
+					const struct kpmc_ledger *callee, struct kpmc_price price,
 					const struct kpmc_overhead *overhead)
 {
-	return max_t(s64, ledger->own - overhead->inside, 0);
+	kpmc_take_off(caller, overhead->around);
+	kpmc_take_over_pause(caller, callee);
+	caller->account[KPMC_TO_PROBES] += price.raw - price.cost;
+	caller->callees += price.cost;
 }
 
 static __always_inline void kpmc_distribute(struct kpmc_stats *stats, u64 cost)
 {
-	if (~cost == stats->cost.min) {
-		stats->cost.at_min++;
-	} else if (unlikely(~cost > stats->cost.min)) {
-		stats->cost.min = ~cost;
+	u64 min = stats->cost.min, max = stats->cost.max;
+
+	if (unlikely(cost < min)) {
+		stats->cost.min = cost;
 		stats->cost.at_min = 1;
+	} else {
+		stats->cost.at_min += cost == min;
 	}
-	stats->cost.max = max(stats->cost.max, cost);
+	if (unlikely(cost > max))
+		stats->cost.max = cost;
 	stats->buckets[kpmc_bucket_of(cost)]++;
 }
 
-/* A call with no flags had no callee and no interrupt, and is no recursion. */
-static __always_inline void kpmc_record_plain(struct kpmc_cpu *cpu,
-					      const struct kpmc_frame *frame, unsigned int nr)
+/* A plain call was not disturbed, and has no part in a recursion. */
+static __always_inline void kpmc_add_plain(struct kpmc_stats *stats, u64 cost, u64 raw)
 {
-	struct kpmc_row *row = kpmc_row(cpu, frame->row);
-	unsigned int i = 0;
-
-	raw_write_seqcount_begin(&row->sequence);
-	row->calls++;
-	do {
-		u64 cost = kpmc_self_of(&frame->ledger[i], &frame->site->overhead[i]);
-		struct kpmc_stats *stats = &row->stats[i];
-
-		stats->cost.total += cost;
-		stats->cost.self += cost;
-		stats->cost.raw += frame->ledger[i].own;
-		stats->cost.sum += cost;
-		kpmc_distribute(stats, cost);
-	} while (++i < nr);
-	raw_write_seqcount_end(&row->sequence);
+	stats->plain_cost += cost;
+	stats->plain_raw += raw;
+	kpmc_distribute(stats, cost);
 }
 
 #endif

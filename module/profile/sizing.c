@@ -22,10 +22,19 @@ static unsigned int profile_mib = 1024;
 module_param(profile_mib, uint, 0644);
 MODULE_PARM_DESC(profile_mib, "The most memory that one profile may take, in MiB");
 
+static bool is_hook_well_chosen(const struct kpmc_target *target)
+{
+	if (!(target->flags & KPMC_TARGET_TRAMPOLINE))
+		return !(target->flags & KPMC_TARGET_NO_FALLBACK) && !target->stack_bytes;
+	return target->kind == KPMC_TARGET_KERNEL && IS_ALIGNED(target->stack_bytes, sizeof(long));
+}
+
 static int check_target(const struct kpmc_target *target)
 {
-	if (target->kind > KPMC_TARGET_REGION || (target->flags & ~KPMC_TARGET_OPTIONAL) ||
-	    target->reserved || !target->name[0])
+	const u32 flags = KPMC_TARGET_OPTIONAL | KPMC_TARGET_TRAMPOLINE | KPMC_TARGET_NO_FALLBACK;
+
+	if (target->kind > KPMC_TARGET_REGION || (target->flags & ~flags) ||
+	    !is_hook_well_chosen(target) || !target->name[0])
 		return -EINVAL;
 	if (strnlen(target->name, sizeof(target->name)) == sizeof(target->name) ||
 	    strnlen(target->place, sizeof(target->place)) == sizeof(target->place))
@@ -69,9 +78,11 @@ static size_t size_pools(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 	unsigned int nr = 0;
 
 	for (unsigned int i = 0; i < plan->terms->nr_targets; i++) {
-		const struct kpmc_hook *hook = plan->hooks[plan->targets[i].kind];
+		const struct kpmc_hook *hook = plan->hooks->by_kind[plan->targets[i].kind];
 
-		if (hook && hook->pool_bytes) {
+		/* Those that ask for a trampoline may come to this one too. */
+		if (hook && hook->pool_bytes &&
+		    !(plan->targets[i].flags & KPMC_TARGET_NO_FALLBACK)) {
 			pooled = hook;
 			nr++;
 		}

@@ -70,7 +70,7 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 		.tasks = arrays->tasks,
 		.above = arg->above ? arrays->above : NULL,
 		.stream = arg->flags & KPMC_PROFILE_PER_CALL ? kpmc_stream_of(call->file) : NULL,
-		.hooks = kpmc_hooks,
+		.hooks = &kpmc_hooks,
 		.file = call->file,
 	});
 	kvfree(arrays);

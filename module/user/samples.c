@@ -22,10 +22,12 @@ struct draft {
 
 static_assert(offsetof(struct draft, addresses) == offsetofend(struct draft, record));
 
-/* Too large for an NMI's stack. */
-static struct drafts {
+struct drafts {
 	struct draft by_level[NR_LEVELS];
-} __percpu *drafts;
+};
+
+/* Too large for an NMI's stack. */
+static struct drafts __percpu *drafts;
 
 /* stack_trace_save_regs() is not exported, so unwind from here, and look for the sample. */
 static unsigned int save_kernel_stack(unsigned long *addresses, unsigned long sampled)

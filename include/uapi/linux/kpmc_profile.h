@@ -20,7 +20,10 @@
  *  ENOENT     no such function, tracepoint or region
  *  EDEADLK    a probe there would recurse into kpmc or corrupt a counter
  *  ENOEXEC    the kernel will not put a probe there, or has marked it notrace
- *  EBUSY      another profile measures the region
+ *  EBUSY      another profile measures the region; or another profile, BPF or a
+ *             live patch has the function's one place for a trampoline
+ *  EMSGSIZE   more than KPMC_MAX_STACK_BYTES of arguments, for a trampoline
+ *  EOPNOTSUPP the function has no ftrace site or may never return, likewise
  *  EBADF      the descriptor is not a regular file's
  *  ENOPKG     this kernel is built without that kind of probe
  */
@@ -39,6 +42,8 @@
 #define KPMC_MAX_DEPTH		256
 /* Histogram buckets for one event of one row. */
 #define KPMC_MAX_BUCKETS	1024
+/* The arguments on the stack that a trampoline can pass on. */
+#define KPMC_MAX_STACK_BYTES	128
 /* With the terminating NUL. */
 #define KPMC_SYMBOL_SIZE	512
 
@@ -58,6 +63,15 @@ enum kpmc_target_kind {
 
 /* If it cannot be probed, go on without it. */
 #define KPMC_TARGET_OPTIONAL	(1U << 0)
+/*
+ * For a kernel function: use a trampoline if one can be had, and otherwise a
+ * kretprobe. The caller vouches for stack_bytes: with too few the function gets
+ * wrong arguments, and too many may be read from beyond the stack. kpmc cannot
+ * be unloaded while a trampoline is attached, or a call is still inside one.
+ */
+#define KPMC_TARGET_TRAMPOLINE	(1U << 1)
+/* With that: a trampoline or an error. */
+#define KPMC_TARGET_NO_FALLBACK	(1U << 2)
 
 /* The overhead taken off is that of a probe much like this one, but not the same. */
 #define KPMC_NOTE_ROUGH		(1U << 0)
@@ -69,14 +83,16 @@ enum kpmc_target_kind {
 /**
  * struct kpmc_target - something whose calls are measured
  * @kind: &enum kpmc_target_kind
- * @flags: KPMC_TARGET_OPTIONAL
+ * @flags: KPMC_TARGET_OPTIONAL, _TRAMPOLINE and _NO_FALLBACK. Reads as 0.
  * @address: for a user function, its offset in the file. For a kernel
  *	function, 0, or its address where the name is not unique. Reads as 0.
  * @fd: for a user function, the file. Reads as -1.
  * @error: out: the negative errno for which it was skipped, or 0
  * @notes: out: KPMC_NOTE_*
- * @reserved: 0
- * @hook: out: what catches its calls, such as "kretprobe"
+ * @stack_bytes: with KPMC_TARGET_TRAMPOLINE: the size of the arguments that are
+ *	passed on the stack, a multiple of 8. Otherwise 0, and reads as 0.
+ * @reserved: another name for @stack_bytes
+ * @hook: out: what catches its calls, such as "trampoline" or "kretprobe"
  * @name: the function, the region, or the tracepoint that begins a span
  * @place: the function's module, empty for the kernel proper; its file's path,
  *	which is only a label; or the tracepoint that ends a span
@@ -90,7 +106,10 @@ struct kpmc_target {
 	__s32 fd;
 	__s32 error;
 	__u32 notes;
-	__u32 reserved;
+	union {
+		__u32 stack_bytes;
+		__u32 reserved;
+	};
 	char hook[16];
 	char name[KPMC_SYMBOL_SIZE];
 	char place[KPMC_SYMBOL_SIZE];

@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The trampoline that hook/trampoline/ticket.h describes, and its specimens. */
+#include <linux/linkage.h>
+#include <asm/assembler.h>
+
+#include "hook/trampoline/ticket.h"
+
+/* A ticket, and above it a frame record. */
+#define FRAME_SIZE	(KPMC_TICKET_SIZE + 16)
+/* x0 to x8, and the body. */
+#define SAVED_SIZE	80
+
+.macro	sign_return_address
+#ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
+	hint	#25				// paciasp
+#endif
+.endm
+
+/* x0 and x1 are at the bottom of the frame, and @size is all of it. */
+.macro	pop_frame size:vararg
+	ldp	x29, x30, [x29]
+	ldp	x0, x1, [sp], #\size
+#ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
+	hint	#29				// autiasp
+#endif
+.endm
+
+	.text
+/*
+ * x30 is the function's body, and x9 its return address. x0 to x8 are live, and
+ * x9 to x17 free. The body has no landing pad, so it is entered by a return,
+ * which also takes the site's call off the CPU's return stack.
+ */
+SYM_FUNC_START(kpmc_trampoline)
+	mov	x10, x30
+	mov	x30, x9
+	sign_return_address
+	stp	x0, x1, [sp, #-(SAVED_SIZE + FRAME_SIZE)]!
+	stp	x29, x30, [sp, #SAVED_SIZE + KPMC_TICKET_SIZE]
+	add	x29, sp, #SAVED_SIZE + KPMC_TICKET_SIZE
+	stp	x2, x3, [sp, #16]
+	stp	x4, x5, [sp, #32]
+	stp	x6, x7, [sp, #48]
+	stp	x8, x10, [sp, #64]
+
+	add	x0, sp, #SAVED_SIZE
+	mov	x1, x10
+	mov	x2, x9
+	bl	kpmc_trampoline_enter
+	ldp	x2, x3, [sp, #16]
+	ldp	x4, x5, [sp, #32]
+	ldp	x6, x7, [sp, #48]
+	ldp	x8, x10, [sp, #64]
+	cbz	x0, .Lnot_measured
+	ldp	x0, x1, [sp], #SAVED_SIZE
+
+	ldr	x11, [sp, #KPMC_TICKET_PROBE]
+	ldp	x11, x12, [x11, #KPMC_PROBE_SECRET]	// and KPMC_PROBE_STACK_BYTES
+	add	x11, sp, x11
+	str	x11, [sp, #KPMC_TICKET_SEAL]
+	cbnz	x12, .Lcopy_arguments
+.Lcall:
+	bl	.Lenter_body
+
+	/* The results take the ticket's place, which breaks its seal. */
+	sub	sp, x29, #KPMC_TICKET_SIZE
+	ldr	x2, [sp, #KPMC_TICKET_PROBE]
+	stp	x0, x1, [sp]
+	mov	x0, x2
+	mov	x1, sp
+	bl	kpmc_trampoline_leave
+	pop_frame FRAME_SIZE
+	ret
+
+.Lnot_measured:
+	pop_frame SAVED_SIZE + FRAME_SIZE
+.Lenter_body:
+	ret	x10
+
+/* Not a byte more than there is: the caller's frame may be the last on its stack. */
+.Lcopy_arguments:
+	sub	x11, sp, x12
+	and	sp, x11, #~15
+	add	x13, x29, #16
+1:	subs	x12, x12, #8
+	ldr	x11, [x13, x12]
+	str	x11, [sp, x12]
+	b.ne	1b
+	b	.Lcall
+SYM_FUNC_END(kpmc_trampoline)
+
+/* The instructions that ftrace_caller spends on a direct call, and those of a PLT entry. */
+SYM_FUNC_START_LOCAL(kpmc_like_ftrace_caller)
+	adrp	x11, .Lops_literal
+	ldr	x11, [x11, :lo12:.Lops_literal]
+	ldr	x17, [x11]
+	cbnz	x17, 1f
+1:	br	x17
+SYM_FUNC_END(kpmc_like_ftrace_caller)
+
+SYM_CODE_START_LOCAL(kpmc_like_plt)
+	adrp	x16, kpmc_like_ftrace_caller
+	add	x16, x16, :lo12:kpmc_like_ftrace_caller
+	br	x16
+SYM_CODE_END(kpmc_like_plt)
+
+	.section .rodata, "a"
+	.balign	8
+.Lops_literal:
+	.quad	.Ldirect_call
+.Ldirect_call:
+	.quad	kpmc_trampoline
+
+/* What the compiler and ftrace make of {}. SYM_FUNC_START() would always add a landing pad. */
+.macro	empty_function name, site:vararg
+	.text
+	.balign	4
+	.type	\name, %function
+\name:
+#ifdef CONFIG_ARM64_BTI_KERNEL
+	bti	c
+#endif
+	mov	x9, x30
+	\site
+.L\name\()_body:
+	ret
+	.size	\name, . - \name
+.endm
+
+.macro	specimen name, destination
+	empty_function \name, bl \destination
+	.section .rodata, "a"
+	.quad	kpmc_route_twin, \name, .L\name\()_body
+.endm
+
+	.globl	kpmc_route_specimens
+kpmc_route_specimens:
+	specimen kpmc_near_specimen, kpmc_trampoline
+	specimen kpmc_ftrace_specimen, kpmc_like_ftrace_caller
+	specimen kpmc_plt_specimen, kpmc_like_plt
+	empty_function kpmc_route_twin, nop

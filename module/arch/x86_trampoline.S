@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The trampoline that hook/trampoline/ticket.h describes, and its specimen. */
+#include <linux/linkage.h>
+#include <asm/ibt.h>
+#include <asm/nops.h>
+#include <asm/nospec-branch.h>
+#include <asm/unwind_hints.h>
+
+#include "hook/trampoline/ticket.h"
+
+/* From %rbp. */
+#define TICKET		(-KPMC_TICKET_SIZE)
+#define ARGUMENTS	16
+
+/* The arguments and the body. Only variadic and nested functions read %rax and %r10. */
+.macro	save_registers
+	.irp	register, rdi, rsi, rdx, rcx, r8, r9, r11
+	push	%\register
+	.endr
+.endm
+
+.macro	restore_registers
+	.irp	register, r11, r9, r8, rcx, rdx, rsi, rdi
+	pop	%\register
+	.endr
+.endm
+
+	.text
+/*
+ * Goes to %r11. A body has no ENDBR, so it is entered by a return, which needs
+ * no retpoline and also takes the site's call off the CPU's return stack.
+ */
+SYM_FUNC_START_LOCAL(kpmc_enter_body)
+	push	%r11
+	UNWIND_HINT_FUNC
+	RET
+SYM_FUNC_END(kpmc_enter_body)
+
+/* On the stack are the function's body, and above that its return address. */
+SYM_FUNC_START(kpmc_trampoline)
+#if defined(CONFIG_MITIGATION_CALL_DEPTH_TRACKING) || defined(CONFIG_CALL_DEPTH_TRACKING)
+	CALL_DEPTH_ACCOUNT
+#endif
+	/* From here on it is as if the function's caller had called us. */
+	pop	%r11
+	UNWIND_HINT_FUNC
+	push	%rbp
+	mov	%rsp, %rbp
+	sub	$KPMC_TICKET_SIZE, %rsp
+	save_registers
+
+	lea	TICKET(%rbp), %rdi
+	mov	%r11, %rsi
+	mov	8(%rbp), %rdx
+	call	kpmc_trampoline_enter
+	test	%rax, %rax
+	jz	.Lnot_measured
+
+	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rdi
+	add	KPMC_PROBE_SECRET(%rdi), %rax		/* the mark is the ticket's address */
+	mov	%rax, TICKET + KPMC_TICKET_SEAL(%rbp)
+	cmpq	$0, KPMC_PROBE_STACK_BYTES(%rdi)
+	restore_registers
+	jnz	.Lcopy_arguments
+.Lcall:
+	call	kpmc_enter_body
+
+	/* The results take the ticket's place, which breaks its seal. */
+	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rdi
+	mov	%rax, TICKET(%rbp)
+	mov	%rdx, TICKET + 8(%rbp)
+	lea	TICKET(%rbp), %rsi
+	call	kpmc_trampoline_leave
+	mov	TICKET(%rbp), %rax
+	mov	TICKET + 8(%rbp), %rdx
+	leave
+	RET
+
+.Lnot_measured:
+	restore_registers
+	leave
+	jmp	kpmc_enter_body
+
+/* Not a byte more than there is: the caller's frame may be the last on its stack. */
+.Lcopy_arguments:
+	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rax
+	mov	KPMC_PROBE_STACK_BYTES(%rax), %rax
+	sub	%rax, %rsp
+1:	mov	ARGUMENTS - 8(%rbp, %rax), %r10
+	mov	%r10, -8(%rsp, %rax)
+	sub	$8, %rax
+	jnz	1b
+	jmp	.Lcall
+SYM_FUNC_END(kpmc_trampoline)
+
+/* What the compiler and ftrace make of {}. */
+SYM_FUNC_START_LOCAL(kpmc_route_specimen)
+	call	kpmc_trampoline
+.Lbody:
+	ANNOTATE_NOENDBR
+	RET
+SYM_FUNC_END(kpmc_route_specimen)
+
+SYM_FUNC_START_LOCAL(kpmc_route_twin)
+	.byte	BYTES_NOP5
+	RET
+SYM_FUNC_END(kpmc_route_twin)
+
+	.section .rodata, "a"
+	.balign	8
+SYM_DATA(kpmc_route_specimens, .quad kpmc_route_twin, kpmc_route_specimen, .Lbody)

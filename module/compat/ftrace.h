@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_COMPAT_FTRACE_H
+#define KPMC_COMPAT_FTRACE_H
+
+#include <linux/ftrace.h>
+#include <linux/module.h>
+#include <linux/rcupdate.h>
+
+#include "compat/features.h"
+
+static inline int kpmc_register_direct(struct ftrace_ops *ops, void (*trampoline)(void))
+{
+#ifdef KPMC_HAVE_FTRACE_DIRECT_OPS
+	return register_ftrace_direct(ops, (unsigned long)trampoline);
+#else
+	return register_ftrace_direct_multi(ops, (unsigned long)trampoline);
+#endif
+}
+
+/* Waits for every task that is in the trampoline and has not slept there. */
+static inline int kpmc_unregister_direct(struct ftrace_ops *ops, void (*trampoline)(void))
+{
+#ifdef KPMC_HAVE_FTRACE_DIRECT_OPS
+	return unregister_ftrace_direct(ops, (unsigned long)trampoline, false);
+#else
+	return unregister_ftrace_direct_multi(ops, (unsigned long)trampoline);
+#endif
+}
+
+/* The same wait by itself. The first of the two is for idle tasks. */
+static inline void kpmc_wait_for_trampolines(void)
+{
+#ifdef CONFIG_TASKS_RUDE_RCU
+	synchronize_rcu_tasks_rude();
+#endif
+	synchronize_rcu_tasks();
+}
+
+/* For a module notifier. A module's init text goes once it is live. */
+static inline bool kpmc_is_text_going(unsigned long address, const struct module *module,
+				      unsigned long state)
+{
+	if (state == MODULE_STATE_LIVE)
+		return within_module_init(address, module);
+	return state == MODULE_STATE_GOING && within_module(address, module);
+}
+
+#endif

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Kernel functions, through a trampoline that ftrace calls directly. */
+#include <linux/moduleparam.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "arch/probes.h"
+#include "batch.h"
+#include "common/unsafe.h"
+#include "compat/ftrace.h"
+#include "hook/aim.h"
+#include "hook/hooks.h"
+#include "map.h"
+
+/* A variant is a route and a size of arguments. */
+#define NR_SIZES (KPMC_MAX_STACK_BYTES / sizeof(long) + 1)
+
+static bool trampolines = true;
+module_param(trampolines, bool, 0444);
+MODULE_PARM_DESC(trampolines, "Let functions have trampolines, and not only kretprobes");
+
+/* What attaching needs for a while. */
+struct job {
+	struct kpmc_batch *batch;
+	struct kpmc_site *sites;
+	struct kprobe *finders;		/* by target */
+	struct kprobe **registered;
+	unsigned int nr_registered;
+	unsigned long *calls;		/* of one group: the addresses that ftrace patches */
+};
+
+static void give_up(struct kpmc_probe *probe, int err)
+{
+	probe->site->error = err;
+	probe->site = NULL;
+}
+
+static int find_body(struct job *job, struct kprobe *finder, const struct kpmc_target *target,
+		     unsigned long *body)
+{
+	int err;
+
+	if (fatal_signal_pending(current))
+		return -EINTR;
+	if (target->stack_bytes > KPMC_MAX_STACK_BYTES)
+		return -EMSGSIZE;
+	if (!target->place[0] && kpmc_may_be_one_way(target->name))
+		return -EOPNOTSUPP;
+	err = kpmc_kprobe_aim(finder, target);
+	if (err)
+		return err;
+	err = register_kprobe(finder);
+	if (err)
+		return kpmc_kprobe_error(err);
+	job->registered[job->nr_registered++] = finder;
+	*body = kpmc_arch_body(finder);
+	return kpmc_kprobe_vet(finder) ?: *body ? 0 : -EOPNOTSUPP;
+}
+
+static void find_bodies(struct job *job, const struct kpmc_target *targets)
+{
+	for (unsigned int i = 0; i < job->batch->nr_probes; i++) {
+		struct kpmc_probe *probe = &job->batch->probes[i];
+		int err;
+
+		if (job->sites[i].hook != &kpmc_trampoline_hook)
+			continue;
+		probe->site = &job->sites[i];
+		probe->stack_bytes = targets[i].stack_bytes;
+		err = find_body(job, &job->finders[i], &targets[i], &probe->body);
+		if (err)
+			give_up(probe, err);
+		cond_resched();
+	}
+	unregister_kprobes(job->registered, job->nr_registered);
+	for (unsigned int i = 0; i < job->batch->nr_probes; i++)
+		kfree(job->finders[i].symbol_name);
+}
+
+static bool waits_in(const struct kpmc_probe *probe, const char *module)
+{
+	return probe->site && !probe->group && !strcmp(probe->site->place, module);
+}
+
+/* One registration walks every function of the kernel, and undoing it takes a grace period. */
+static int arm_group(struct job *job, const char *module)
+{
+	struct kpmc_group *group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
+	unsigned int nr = 0;
+	int err;
+
+	if (!group)
+		return -ENOMEM;
+	list_add(&group->node, &job->batch->groups);
+	kpmc_for_each_probe(job->batch, probe) {
+		if (!waits_in(probe, module))
+			continue;
+		err = kpmc_map_add(probe);
+		if (err) {
+			give_up(probe, err);
+			continue;
+		}
+		probe->group = group;
+		job->calls[nr++] = probe->body - KPMC_CALL_SIZE;
+	}
+	err = !nr ? -EBUSY : ftrace_set_filter_ips(&group->ops, job->calls, nr, 0, 0) ?:
+	      kpmc_register_direct(&group->ops, kpmc_trampoline);
+	if (err)
+		kpmc_group_remove(job->batch, group);
+	return !err || err == -EBUSY || err == -ENOMEM ? err : -EOPNOTSUPP;
+}
+
+static void arm_module(struct job *job, const char *module)
+{
+	int err = arm_group(job, module);
+
+	/* ftrace does not say which is taken. It is one that already calls something. */
+	if (err == -EBUSY) {
+		kpmc_for_each_probe(job->batch, probe)
+			if (waits_in(probe, module) && kpmc_arch_route(probe->body) >= 0)
+				give_up(probe, -EBUSY);
+		err = arm_group(job, module);
+	}
+	kpmc_for_each_probe(job->batch, probe)
+		if (waits_in(probe, module))
+			give_up(probe, err);
+}
+
+/* A site that ftrace has left as it was would read as never called. */
+static void note_routes(struct kpmc_batch *batch)
+{
+	kpmc_for_each_probe(batch, probe) {
+		int route = probe->group ? kpmc_arch_route(probe->body) : -1;
+
+		if (route >= 0)
+			probe->site->variant = route * NR_SIZES + probe->stack_bytes / sizeof(long);
+		else if (probe->group)
+			kpmc_group_remove(batch, probe->group);
+	}
+}
+
+static int run(struct job *job, const struct kpmc_target *targets, unsigned int nr_sites)
+{
+	bool any = false;
+
+	if (!trampolines)
+		return -ENOPKG;
+	/* Held throughout, so that a module which goes meanwhile finds its group. */
+	job->batch = kpmc_batch_create_and_lock(nr_sites);
+	if (IS_ERR(job->batch))
+		return PTR_ERR(job->batch);
+	find_bodies(job, targets);
+	kpmc_for_each_probe(job->batch, probe)
+		if (probe->site && !probe->group)
+			arm_module(job, probe->site->place);
+	note_routes(job->batch);
+	kpmc_for_each_probe(job->batch, probe) {
+		if (probe->group)
+			probe->site->probe = probe;
+		else if (probe->site)
+			give_up(probe, -EOPNOTSUPP);
+		any |= !!probe->group;
+	}
+	mutex_unlock(&kpmc_trampoline_lock);
+	if (!any)
+		kpmc_batch_detach(job->batch, job->sites->profile);
+	return 0;
+}
+
+static void attach_all(struct kpmc_site *sites, const struct kpmc_target *targets,
+		       unsigned int nr_sites)
+{
+	struct job job = {
+		.sites = sites,
+		.finders = kvcalloc(nr_sites, sizeof(*job.finders), GFP_KERNEL_ACCOUNT),
+		.registered = kvcalloc(nr_sites, sizeof(*job.registered), GFP_KERNEL_ACCOUNT),
+		.calls = kvcalloc(nr_sites, sizeof(*job.calls), GFP_KERNEL_ACCOUNT),
+	};
+	int err = job.finders && job.registered && job.calls ? run(&job, targets, nr_sites) :
+							       -ENOMEM;
+
+	for (unsigned int i = 0; err && i < nr_sites; i++)
+		if (sites[i].hook == &kpmc_trampoline_hook)
+			sites[i].error = err;
+	kvfree(job.finders);
+	kvfree(job.registered);
+	kvfree(job.calls);
+}
+
+/* Calibrations take turns. Only the calibrating task calls it, so it needs no batch. */
+static struct kpmc_probe specimen;
+
+static void detach(struct kpmc_site *sites, unsigned int nr_sites)
+{
+	struct kpmc_site *first = kpmc_next_attached(sites, sites + nr_sites,
+						     &kpmc_trampoline_hook);
+	struct kpmc_probe *probe = first->probe;
+
+	if (probe == &specimen) {
+		mutex_lock(&kpmc_trampoline_lock);
+		kpmc_map_remove(probe);
+		mutex_unlock(&kpmc_trampoline_lock);
+	} else {
+		kpmc_batch_detach(probe->batch, first->profile);
+	}
+	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_trampoline_hook)
+		site->probe = NULL;
+}
+
+static void inspect(struct kpmc_site *site)
+{
+	struct kpmc_probe *probe = site->probe;
+
+	mutex_lock(&kpmc_trampoline_lock);
+	if (!probe->group)
+		site->notes |= KPMC_NOTE_GONE;
+	else if (kpmc_arch_route(probe->body) != site->variant / NR_SIZES ||
+		 kpmc_arch_is_shared(probe->body, &probe->group->ops))
+		site->notes |= KPMC_NOTE_SHARED;
+	mutex_unlock(&kpmc_trampoline_lock);
+}
+
+static const struct kpmc_route_specimen *specimen_of(const struct kpmc_site *site)
+{
+	return &kpmc_route_specimens[site->variant / NR_SIZES];
+}
+
+static int attach_specimen(struct kpmc_site *site)
+{
+	int err;
+
+	specimen = (struct kpmc_probe){
+		.stack_bytes = site->variant % NR_SIZES * sizeof(long),
+		.site = site,
+		.body = specimen_of(site)->body,
+	};
+	mutex_lock(&kpmc_trampoline_lock);
+	err = kpmc_map_add(&specimen);
+	mutex_unlock(&kpmc_trampoline_lock);
+	site->probe = err ? NULL : &specimen;
+	return err;
+}
+
+/* By index and not by a branch, so that both ways have the same instructions. */
+static void call_specimen(const struct kpmc_site *site, bool hooked)
+{
+	specimen_of(site)->function[hooked]();
+}
+
+const struct kpmc_hook kpmc_trampoline_hook = {
+	.name = "trampoline",
+	.pairing = KPMC_PAIR_BY_TICKET,
+	.attach_all = attach_all,
+	.detach = detach,
+	.inspect = inspect,
+	.attach_specimen = attach_specimen,
+	.call_specimen = call_specimen,
+};

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "attach.h"
+
+static int name_sites(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+{
+	kpmc_for_each_target(profile, site) {
+		const struct kpmc_target *target = &plan->targets[site->row];
+
+		site->kind = target->kind;
+		site->name = kstrdup(target->name, GFP_KERNEL_ACCOUNT);
+		site->place = kstrdup(target->place, GFP_KERNEL_ACCOUNT);
+		if (!site->name || !site->place)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static void choose(struct kpmc_site *site, const struct kpmc_hook *hook)
+{
+	site->hook = hook;
+	site->error = hook ? 0 : -ENOPKG;
+	if (!hook)
+		return;
+	site->pairing = hook->pairing;
+	site->selective |= !kpmc_has_unique_marks(hook->pairing);
+}
+
+static void attach_trampolines(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+{
+	const struct kpmc_hook *hook = plan->hooks->trampoline;
+	bool any = false;
+
+	kpmc_for_each_target(profile, site) {
+		if (plan->targets[site->row].flags & KPMC_TARGET_TRAMPOLINE) {
+			choose(site, hook);
+			any = true;
+		}
+	}
+	if (any && hook)
+		hook->attach_all(profile->sites, plan->targets, profile->nr_targets);
+}
+
+static void attach_by_kind(struct kpmc_site *site, const struct kpmc_plan *plan)
+{
+	choose(site, plan->hooks->by_kind[site->kind]);
+	if (fatal_signal_pending(current))
+		site->error = -EINTR;
+	if (!site->error)
+		site->error = site->hook->attach(site, &plan->targets[site->row]);
+}
+
+static bool may_skip(const struct kpmc_target *target, int err)
+{
+	return (target->flags & KPMC_TARGET_OPTIONAL) && err != -ENOMEM && err != -EINTR;
+}
+
+int kpmc_attach(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+{
+	bool any = false, any_pool = false;
+	int err = name_sites(profile, plan);
+
+	if (err)
+		return err;
+	attach_trampolines(profile, plan);
+	kpmc_for_each_target(profile, site) {
+		const struct kpmc_target *target = &plan->targets[site->row];
+
+		if (!site->probe && site->error != -ENOMEM &&
+		    !(target->flags & KPMC_TARGET_NO_FALLBACK))
+			attach_by_kind(site, plan);
+		if (site->error)
+			site->hook = NULL;
+		if (site->error && !may_skip(target, site->error)) {
+			plan->terms->failed_target = site->row;
+			return site->error;
+		}
+		any |= !site->error;
+		any_pool |= site->hook && site->hook->pool_bytes;
+		cond_resched();
+	}
+	if (!any_pool)
+		profile->notes &= ~KPMC_PROFILE_SCALED;
+	if (!any)
+		plan->terms->failed_target = 0;
+	return any ? 0 : profile->sites[0].error;
+}
