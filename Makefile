@@ -13,7 +13,7 @@ help:
 	@echo 'make demo     see it all run in a QEMU guest'
 	@echo 'make test     the selftests, in guests; GUEST=pattern and TESTS=names narrow it'
 	@echo 'make test-more  the tool and the library on the slower and older kernels, and with ASan'
-	@echo 'make bench    what a read, a profiled call and pmcctl stat cost'
+	@echo 'make bench    what a read, a profiled call and pmcctl stat cost, beside BPF and perf'
 	@echo 'make lint     checkpatch, sparse, W=1, kernel-doc, clang-tidy and shellcheck'
 
 headers:

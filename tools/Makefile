@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # libupmc, its samples and pmcctl. They need no kernel headers beyond the C library's.
-# The library needs libpfm4's headers, and pmcctl libelf and json-c.
+# The library needs libpfm4's headers, and pmcctl libbpf, libelf and json-c.
 
 O ?= ../build
 CFLAGS ?= -O2 -g
-TOOL_LIBS ?= -lelf -ljson-c
+TOOL_LIBS ?= -lbpf -lelf -ljson-c
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
@@ -75,7 +75,7 @@ library-needs:
 
 $(tool_objects): | tool-needs
 tool-needs:
-	$(call need,gelf.h json-c/json.h,pmcctl needs libelf-dev and libjson-c-dev: install them)
+	$(call need,bpf/btf.h gelf.h json-c/json.h,pmcctl needs libbpf-dev libelf-dev libjson-c-dev: install them)
 
 define compile
 @mkdir -p $(@D)

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "hook/choose.h"
+#include "hook/holders.h"
 
 enum verdict { OK, WARN, FAIL, SKIP };
 
@@ -186,6 +188,43 @@ static void check_pmu(struct upmc_device *device)
 	upmc_set_close(set);
 }
 
+static void check_trampolines(void)
+{
+	if (module_has_trampolines() && !access(BTF_DIRECTORY "vmlinux", R_OK)) {
+		say(OK, "fast hook", "functions that have BTF get trampolines");
+		return;
+	}
+	say(WARN, "fast hook", "every function gets a kretprobe, which costs several times more");
+	if (module_has_trampolines())
+		remedy("use a kernel with CONFIG_DEBUG_INFO_BTF");
+	else if (!access(TRAMPOLINES_PARAMETER, F_OK))
+		remedy("load kpmc without trampolines=0");
+	else
+		remedy("use a kernel with ftrace's direct calls, and no CFI, LTO or shadow stack");
+}
+
+static void check_holders(struct upmc_device *device)
+{
+	char *profiles = profiles_with_trampolines(device), *tasks = tasks_in_trampolines();
+
+	if (profiles) {
+		say(WARN, "unloading", "these profiles have trampolines, and hold kpmc: %s",
+		    profiles);
+		remedy("to unload it, stop them first");
+	}
+	if (tasks) {
+		say(WARN, "unloading", "these tasks are inside a trampoline, and hold kpmc:");
+		for (char *rest = tasks, *task; (task = strsep(&rest, "\n"));)
+			printf("%20s%s\n", "", task);
+		remedy("to unload it, let each return from that function, or end it");
+	}
+	/* Only root sees other tasks' stacks. */
+	if (!profiles && !tasks && !geteuid())
+		say(OK, "unloading", "no trampoline holds kpmc");
+	free(profiles);
+	free(tasks);
+}
+
 static void check_watchdog(const struct upmc_device *device)
 {
 	if (!upmc_watchdog_holds_counter(device)) {
@@ -234,6 +273,8 @@ static int run(const struct options *options)
 		say(SKIP, "counters", "likewise");
 	} else {
 		check_pmu(device);
+		check_trampolines();
+		check_holders(device);
 	}
 	check_watchdog(device);
 	check_lockdown();
@@ -246,7 +287,8 @@ const struct command doctor_command = {
 	.summary = "check this machine, and say how to mend what is wrong",
 	.synopsis = "",
 	.details = "Checks the module, permissions, the PMU, free counters, how handlers read\n"
-		   "them, the NMI watchdog and lockdown. Exits 1 if nothing can be counted.",
+		   "them, the fast hook, what would keep kpmc from unloading, the NMI watchdog\n"
+		   "and lockdown. Exits 1 if nothing can be counted.",
 	.example = "pmcctl doctor",
 	.flags = "",
 	.run = run,

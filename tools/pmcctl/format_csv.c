@@ -18,7 +18,7 @@ static void print_heading(FILE *out)
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		fprintf(out, ",%s", figure_names[id]);
 	fputs(",ratio_name,ratio,overhead,spread,within_spread", out);
-	fputs(",passed_over,stray_ends,mode,elapsed_ns\n", out);
+	fputs(",passed_over,stray_ends,mode,elapsed_ns,hook\n", out);
 }
 
 static void print_ratio(FILE *out, const struct function *function, const struct row *row,
@@ -49,10 +49,12 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		fprintf(out, "%s,", spell_figure(figure_of(row, event, id), text));
 	print_ratio(out, function, row, ratio);
-	fprintf(out, "%lld,%llu,%d,%llu,%llu,%s,%llu\n", function->overhead[event].inside,
+	fprintf(out, "%lld,%llu,%d,%llu,%llu,%s,%llu,", function->overhead[event].inside,
 		function->overhead[event].spread, is_within_spread(function, row, event),
 		calls->passed_over, calls->stray_ends, mode_name(function->modes[event]),
 		results->about.elapsed_ns);
+	print_csv_text(out, function->hook, ",");
+	fputc('\n', out);
 }
 
 void print_csv(FILE *out, const struct results *results, bool heading)

@@ -13,6 +13,7 @@
 /* Among more functions than this, those that were never called are left out. */
 #define FEW_FUNCTIONS	16
 #define RATIOS_PER_GRID	2
+#define MAX_NAMED	2
 
 const char *const kind_names[] = { "kernel", "user", "span", "region" };
 const char *const by_names[] = { "", "comm", "pid", "cpu", "caller", NULL };
@@ -183,6 +184,28 @@ static void print_fates(FILE *out, const struct results *results)
 	grid_flush(&grid, out);
 }
 
+/* Where they differ, it is the slower that are named. */
+static void print_hooks(FILE *out, const struct results *results)
+{
+	size_t nr_fast = 0, nr_slow = 0;
+	char *slow = NULL;
+
+	for_each_function(results, function) {
+		nr_fast += !strcmp(function->hook, "trampoline");
+		if (!strcmp(function->hook, "kretprobe") && nr_slow++ < MAX_NAMED)
+			append_text(&slow, ", ", function->label);
+	}
+	if (nr_fast && nr_slow)
+		fprintf(out, "hook: trampoline for %zu, and kretprobe for %s", nr_fast, slow);
+	else if (nr_fast || nr_slow)
+		fprintf(out, "hook: %s", nr_fast ? "trampoline" : "kretprobe");
+	if (nr_fast && nr_slow > MAX_NAMED)
+		fprintf(out, " and %zu more", nr_slow - MAX_NAMED);
+	if (nr_fast || nr_slow)
+		fputc('\n', out);
+	free(slow);
+}
+
 static void print_heading(FILE *out, const struct results *results)
 {
 	const struct kpmc_ioc_profile_describe *about = &results->about;
@@ -226,6 +249,7 @@ void print_tables(FILE *out, const struct results *results)
 	for_each_function(results, function)
 		marks.quiet |= function->all.calls.disturbed;
 	print_heading(out, results);
+	print_hooks(out, results);
 	for (unsigned int i = 0; i < results->nr_events; i++)
 		print_event(out, results, i, &marks);
 	for (unsigned int i = 0; i < nr_ratios; i += RATIOS_PER_GRID)

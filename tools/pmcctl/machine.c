@@ -39,7 +39,8 @@ const struct machine *this_machine(void)
 	struct utsname names;
 
 	if (!*machine.arch && !uname(&names)) {
-		snprintf(machine.kernel, sizeof(machine.kernel), "%s", make_printable(names.release));
+		snprintf(machine.kernel, sizeof(machine.kernel), "%s",
+			 make_printable(names.release));
 		snprintf(machine.arch, sizeof(machine.arch), "%s", make_printable(names.machine));
 		name_cpu(&machine);
 	}

@@ -10,7 +10,9 @@
 #include "options.h"
 #include "text.h"
 
-const char *const format_names[] = { "table", "json", "csv", "trace", "folded", "prometheus", NULL };
+const char *const format_names[] = {
+	"table", "json", "csv", "trace", "folded", "prometheus", NULL
+};
 
 static const char *parse_switch(const char *text, void *field)
 {
@@ -150,6 +152,13 @@ static const char *parse_by(const char *text, void *field)
 	return take_word(text, by_names, field) ? NULL : "comm, pid, cpu or caller";
 }
 
+static const char *parse_hook(const char *text, void *field)
+{
+	static const char *const words[] = { "auto", "trampoline", "kretprobe", NULL };
+
+	return take_word(text, words, field) ? NULL : "auto, trampoline or kretprobe";
+}
+
 static const char *parse_format(const char *text, void *field)
 {
 	if (take_word(text, format_names, field))
@@ -194,8 +203,10 @@ const struct flag flags[NR_FLAGS] = {
 	{ 0, "by", "KEY", "a row for each comm, pid, cpu or caller", parse_by, FIELD(by) },
 	{ 0, "max-keys", "N", "at most so many such rows (256); the rest are " OTHER_KEY,
 	  parse_count, FIELD(max_keys) },
-	{ 0, "max-active", "N", "room for so many open calls of each kernel function",
+	{ 0, "max-active", "N", "room for so many open calls of each kretprobe",
 	  parse_count, FIELD(max_active) },
+	{ 0, "hook", "HOOK", "for kernel functions: auto, trampoline or kretprobe",
+	  parse_hook, FIELD(hook) },
 	{ 0, "format", "FORMAT", NULL, parse_format, FIELD(format) },
 	{ 'o', "output", "FILE", "write the results there", parse_text, FIELD(output) },
 	{ 0, "sort", "FIGURE", "by the first event's total, self, calls, mean or max",

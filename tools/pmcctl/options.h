@@ -19,6 +19,12 @@ enum format {
 /* Ends in NULL. */
 extern const char *const format_names[];
 
+enum hook {
+	HOOK_AUTO,
+	HOOK_TRAMPOLINE,
+	HOOK_KRETPROBE,
+};
+
 struct task_list {
 	pid_t *ids;
 	unsigned int nr;
@@ -43,6 +49,7 @@ struct options {
 	unsigned int by;	/* enum kpmc_by */
 	unsigned int max_keys;
 	unsigned int max_active;
+	unsigned int hook;	/* enum hook */
 
 	uint64_t period;
 	uint64_t buffer_bytes;
@@ -82,7 +89,7 @@ struct flag {
 	size_t offset;		/* of the field */
 };
 
-#define NR_FLAGS 33
+#define NR_FLAGS 34
 extern const struct flag flags[NR_FLAGS];
 
 void free_options(struct options *options);

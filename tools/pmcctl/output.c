@@ -130,7 +130,9 @@ static bool close_file(struct output *output, bool is_whole)
 		unlink(output->draft);
 	free(output->draft);
 	free(output->target);
-	*output = (struct output){ output->path, output->standard, output->is_live, .stream = NULL };
+	*output = (struct output){
+		.path = output->path, .standard = output->standard, .is_live = output->is_live,
+	};
 	errno = err;
 	return done;
 }
@@ -192,5 +194,7 @@ int output_close(struct output *output, bool is_whole)
 {
 	if (!output->path)
 		return flush_stream(output->standard);
-	return close_file(output, is_whole) ? 0 : complain("cannot write to '%s': %m", output->path);
+	if (!close_file(output, is_whole))
+		return complain("cannot write to '%s': %m", output->path);
+	return 0;
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "calls/rows.h"
+#include "hook/choose.h"
 #include "report.h"
 #include "targets.h"
 #include "text.h"
@@ -97,7 +98,8 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 	const struct options *options = run->options;
 	const struct upmc_profile_opts opts = {
 		.size = sizeof(opts),
-		.flags = options->name ? KPMC_PROFILE_PERSIST : run->rows ? KPMC_PROFILE_PER_CALL : 0,
+		.flags = options->name ? KPMC_PROFILE_PERSIST :
+			 run->rows ? KPMC_PROFILE_PER_CALL : 0,
 		.name = options->name,
 		.cpus = options->cpus,
 		.cgroup = options->cgroup,
@@ -219,7 +221,8 @@ static int run_with(const struct options *options, find_fn find)
 	device = upmc_device_open();
 	if (!device)
 		return complain_of_library();
-	status = find(&targets, device, options->args, options->nr_args);
+	status = find(&targets, device, options->args, options->nr_args) ?:
+		 choose_hooks(&targets, options->hook);
 	run.rows = wants_rows(options) ? allocate(1, sizeof(*run.rows)) : NULL;
 	if (!status)
 		status = profile_targets(device, options, &targets, &run);
@@ -258,7 +261,7 @@ const struct command func_command = {
 	.details = "A TARGET is func, module:func or /path/to/binary:func, and may be a glob.\n"
 		   HOW_LONG,
 	.example = "pmcctl func vfs_read 'ext4:ext4_file_*' -e instructions -- make",
-	.flags = PROFILE_FLAGS " max-active",
+	.flags = PROFILE_FLAGS " max-active hook",
 	.formats = "table json csv trace",
 	.needs = "a function",
 	.min_args = 1,

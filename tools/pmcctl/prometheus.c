@@ -79,7 +79,8 @@ static void expose_histogram(struct exposition *exposition, const char *labels,
 	for (int power = 0; power <= HIGHEST_POWER + 1; power++) {
 		uint64_t bound = power > HIGHEST_POWER ? UINT64_MAX : (1ULL << power) - 1;
 		char *le = power > HIGHEST_POWER ? format_text("%s,le=\"+Inf\"", labels) :
-						   format_text("%s,le=\"%" PRIu64 "\"", labels, bound);
+						   format_text("%s,le=\"%" PRIu64 "\"",
+							       labels, bound);
 
 		for (; next < cost->nr_buckets && cost->buckets[next].high <= bound; next++)
 			calls += cost->buckets[next].calls;

@@ -144,7 +144,7 @@ static int with_named(struct upmc_device *device, const struct options *options,
 static int show(struct upmc_device *device, const struct options *options)
 {
 	if (options->format == FORMAT_PROMETHEUS && options->interval_ms) {
-		complain("a scrape is of one moment: run 'pmcctl show' again, in place of -I");
+		complain("a scrape is of one moment: run the command again, in place of -I");
 		return EXIT_USAGE;
 	}
 	if (options->format == FORMAT_PROMETHEUS)

@@ -69,7 +69,8 @@ static int watch_with(struct workload *workload, const struct options *options,
 		if (status != WORKLOAD_RUNS || now >= end ||
 		    (follows_tasks && !any_alive(&options->pids) && !any_alive(&options->tids)))
 			return status;
-		if (chores->drain && (drain_some(chores->drain) || chores->after_drain(chores->data)))
+		if (chores->drain &&
+		    (drain_some(chores->drain) || chores->after_drain(chores->data)))
 			return WORKLOAD_RUNS;
 		if (now < view)
 			continue;

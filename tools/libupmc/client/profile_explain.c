@@ -21,6 +21,22 @@ static int explain_function(int err, const struct kpmc_target *target)
 			 "the kernel forbids it, by its blacklist or as notrace: try a caller");
 }
 
+static const char *why_no_trampoline(int err)
+{
+	switch (err) {
+	case -ENOPKG:
+		return "kpmc has none on this kernel";
+	case -EBUSY:
+		return "another profile, a BPF program or a live patch has the only place for one";
+	case -EMSGSIZE:
+		return "it has too many arguments on the stack";
+	case -EOPNOTSUPP:
+		return "it has no ftrace site, it may never return, or kernel.ftrace_enabled is 0";
+	default:
+		return NULL;
+	}
+}
+
 static int explain_target(int err, const struct kpmc_target *target)
 {
 	static const char *const needs[] = {
@@ -30,6 +46,9 @@ static int explain_target(int err, const struct kpmc_target *target)
 	};
 	const char *name = target->name;
 
+	if ((target->flags & KPMC_TARGET_NO_FALLBACK) && why_no_trampoline(err))
+		return upmc_fail(-err, "no trampoline for '%.*s': %s", UPMC_QUOTE_MAX, name,
+				 why_no_trampoline(err));
 	if (err == -ENOPKG && target->kind < KPMC_TARGET_REGION)
 		return upmc_fail(ENOPKG, "cannot probe '%.*s': that needs a kernel with %s",
 				 UPMC_QUOTE_MAX, name, needs[target->kind]);

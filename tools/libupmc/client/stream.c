@@ -77,7 +77,8 @@ int upmc_stream_next(struct upmc_stream *stream, const struct kpmc_record **reco
 						      sizeof(stream->batch)));
 
 		if (got <= 0)
-			return !got || errno == EAGAIN ? 0 : upmc_fail_ioctl(-errno, "read records");
+			return !got || errno == EAGAIN ? 0 :
+							 upmc_fail_ioctl(-errno, "read records");
 		stream->next = 0;
 		stream->end = (size_t)got;
 	}

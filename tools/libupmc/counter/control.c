@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "error.h"
@@ -121,12 +122,25 @@ static int check_overflows(const struct upmc_counter *counter, unsigned int inde
 	return err;
 }
 
+/* perf's clock is the scheduler's, which on some machines stands still until the next tick. */
+static void await_scheduler_clock(void)
+{
+	struct timespec start, now;
+
+	if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start))
+		return;
+	while (!clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) && now.tv_nsec == start.tv_nsec)
+		continue;
+}
+
 static bool is_on_cpu(const struct upmc_part *leader)
 {
 	struct upmc_group_data before, after;
 
-	return !upmc_read_group(leader, &before) && !upmc_read_group(leader, &after) &&
-	       after.running_ns != before.running_ns;
+	if (upmc_read_group(leader, &before))
+		return false;
+	await_scheduler_clock();
+	return !upmc_read_group(leader, &after) && after.running_ns != before.running_ns;
 }
 
 /* A running software event takes a new period to be used up, until it is scheduled again. */

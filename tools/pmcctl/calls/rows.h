@@ -40,7 +40,9 @@ struct call {
 /* The clock that an NMI can read may step back by a few nanoseconds. */
 static inline uint64_t duration_ns(const struct kpmc_record *record)
 {
-	return record->time_ns > record->call.began_ns ? record->time_ns - record->call.began_ns : 0;
+	uint64_t began_ns = record->call.began_ns;
+
+	return record->time_ns > began_ns ? record->time_ns - began_ns : 0;
 }
 
 struct row_format {

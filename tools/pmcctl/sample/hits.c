@@ -93,8 +93,9 @@ static char *fold(struct naming *naming, const struct stack *stack)
 
 	append_frame(&line, stack->comm, "");
 	if (stack->has_user) {
-		file = user->file && *user->file == '/' ? format_text("[%s]", basename(user->file)) :
-							  format_text("%s", user->file ?: UNKNOWN);
+		file = user->file && *user->file == '/' ?
+		       format_text("[%s]", basename(user->file)) :
+		       format_text("%s", user->file ?: UNKNOWN);
 		append_frame(&line, user->function ?: file, "");
 		free(file);
 	}
@@ -118,7 +119,8 @@ static struct spot spot_of(struct naming *naming, const struct stack *stack)
 	} else if (stack->nr_kernel) {
 		symbol = kernel_symbol(naming, stack->kernel[0]);
 		spot.name = format_text("%s", symbol ? symbol->name : UNKNOWN);
-		spot.place = format_text("[%s]", symbol && *symbol->module ? symbol->module : "kernel");
+		spot.place = format_text("[%s]",
+					 symbol && *symbol->module ? symbol->module : "kernel");
 	} else {
 		spot.name = format_text("%s", stack->user.function ?: UNKNOWN);
 		spot.place = format_text("%s", stack->user.file ?: UNKNOWN);

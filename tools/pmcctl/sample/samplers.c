@@ -117,7 +117,7 @@ void samplers_warn(struct samplers *samplers)
 		complain("WARNING: the kernel throttled the event %" PRIu64 " times, %s: %s",
 			 throttles, "and took no samples meanwhile", "sample less often");
 	if (went_without)
-		complain("WARNING: for part of the time no counter was free, and nothing was sampled");
+		complain("WARNING: for some time no counter was free, and nothing was sampled");
 }
 
 void samplers_close(struct samplers *samplers)

@@ -114,8 +114,8 @@ static void add_function(struct changes *changes, const struct results *const ru
 		const int index[2] = { find_event(runs[OLD], runs[NEW]->events[i]), (int)i };
 
 		if (index[OLD] >= 0)
-			compare_costs(add_change(changes, either->label, runs[NEW]->events[i]), pair,
-				      index);
+			compare_costs(add_change(changes, either->label, runs[NEW]->events[i]),
+				      pair, index);
 	}
 }
 
@@ -207,7 +207,8 @@ void find_changes(struct changes *changes, const struct saved_view *old,
 {
 	*changes = (struct changes){};
 	if (!new->is_stat) {
-		compare_profiles(changes, (const struct results *[]){ &old->results, &new->results });
+		compare_profiles(changes,
+				 (const struct results *[]){ &old->results, &new->results });
 		return;
 	}
 	compare_machines(&old->stat.machine, &new->stat.machine);

@@ -82,7 +82,8 @@ static void spell_cells(const struct change *change, const char *none, const cha
 
 static char *name_of(const struct change *change)
 {
-	return change->cpu < 0 ? format_text("%s", change->name) : format_text("CPU%d", change->cpu);
+	return change->cpu < 0 ? format_text("%s", change->name) :
+				 format_text("CPU%d", change->cpu);
 }
 
 static void print_csv_changes(FILE *out, const struct diff *diff)
@@ -108,7 +109,8 @@ static void print_table_changes(FILE *out, const struct diff *diff)
 	bool is_stat = diff->changes.nr && !*diff->changes.all[0].name, any_plain = false;
 
 	for (size_t i = 0; i < diff->changes.nr; i++) {
-		name_width = MAX(name_width, (int)strnlen(diff->changes.all[i].name, MAX_NAME_WIDTH));
+		name_width = MAX(name_width,
+				 (int)strnlen(diff->changes.all[i].name, MAX_NAME_WIDTH));
 		event_width = MAX(event_width, (int)strlen(diff->changes.all[i].event));
 	}
 	fprintf(out, "%-*s %-*s %12s %12s %12s %9s\n", name_width, is_stat ? "" : "FUNCTION",
@@ -120,8 +122,8 @@ static void print_table_changes(FILE *out, const struct diff *diff)
 		char cells[4][CELL_SIZE], *name = name_of(change);
 
 		spell_cells(change, "-", "+", cells);
-		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s\n", name_width, name, event_width,
-			change->event, cells[0], cells[1], cells[2], cells[3],
+		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s\n", name_width, name,
+			event_width, change->event, cells[0], cells[1], cells[2], cells[3],
 			strcmp(cells[3], "-") != 0 ? "%" : " ", is_plain ? " *" : "",
 			*verdict ? " " : "", verdict);
 		any_plain |= is_plain;
@@ -208,7 +210,8 @@ static int judge(const struct diff *diff)
 		for (size_t i = 0; i < diff->changes.nr; i++)
 			any |= is_about(&diff->limits[n], &diff->changes.all[i]);
 		if (!any) {
-			complain("nothing was measured in '%s' in both runs", diff->limits[n].event);
+			complain("nothing was measured in '%s' in both runs",
+				 diff->limits[n].event);
 			return EXIT_TROUBLE;
 		}
 	}

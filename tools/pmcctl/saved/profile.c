@@ -138,7 +138,8 @@ static void get_function(struct reader *reader, json_object *object, struct save
 			 struct function *function)
 {
 	const struct results *results = &view->results;
-	json_object *keys = has(object, "keys") ? get(reader, object, "keys", json_type_array) : NULL;
+	json_object *keys = has(object, "keys") ? get(reader, object, "keys", json_type_array) :
+						  NULL;
 
 	function->kind = get_word(reader, object, "kind", kind_names, ARRAY_SIZE(kind_names));
 	get_names(reader, object, function);

@@ -147,7 +147,8 @@ static void print_times(FILE *out, const struct stat_view *view)
 	else
 		fprintf(out, "\n%18.9f seconds time elapsed\n\n", view->elapsed);
 	if (view->has_cpu_times)
-		fprintf(out, "%18.9f seconds user\n%18.9f seconds sys\n\n", view->user, view->system);
+		fprintf(out, "%18.9f seconds user\n%18.9f seconds sys\n\n",
+			view->user, view->system);
 }
 
 void print_stat(FILE *out, const struct stat_view *view, const struct options *options,

@@ -97,7 +97,8 @@ void view_of_counts(struct stat_view *view, const struct counts *counts)
 
 	*view = (struct stat_view){
 		.subject = make_printable(describe_subject(options)),
-		.lines = allocate((size_t)counts->nr_rows * counts->nr_places, sizeof(*view->lines)),
+		.lines = allocate((size_t)counts->nr_rows * counts->nr_places,
+				  sizeof(*view->lines)),
 		.nr_runs = counts->elapsed.nr,
 		.is_repeated = options->repeat > 1,
 		.is_interval = options->interval_ms,

@@ -64,7 +64,7 @@ need_user_compiler() {
 }
 
 # Linked in, so that a guest needs only its C library.
-readonly GUEST_TOOL_LIBS='-Wl,-Bstatic -lelf -lz -ljson-c -Wl,-Bdynamic'
+readonly GUEST_TOOL_LIBS='-Wl,-Bstatic -lbpf -lelf -lz -ljson-c -Wl,-Bdynamic'
 
 # make_tools DIR [MAKE-ARGUMENT...]
 make_tools() {
@@ -88,8 +88,17 @@ build_extra_modules() {
 # make_extra_modules DIR [MAKE-ARGUMENT...]
 make_extra_modules() {
 	link_sources "$1" "$EXTRA_DIR"
+	# kbuild does not notice when the versions of kpmc's symbols change.
+	[[ $EXTRA_DIR/Module.symvers -nt $MODULE_DIR/Module.symvers ]] || rm -f "$EXTRA_DIR/Module.symvers"
 	kbuild "$EXTRA_DIR" KBUILD_EXTRA_SYMBOLS="$MODULE_DIR/Module.symvers" \
 		KCPPFLAGS="-I$MODULE_DIR/include" KPMC="$MODULE_DIR" "${@:2}"
+}
+
+# What kbuild does where it has the kernel's vmlinux. With BTF, functions can get trampolines.
+add_btf() {
+	[[ ! -s $KERNEL_DIR/base-btf ]] ||
+		step "adding BTF to ${1##*/}" env LLVM_OBJCOPY="$TRIPLET-objcopy" \
+			pahole -J --btf_base "$KERNEL_DIR/base-btf" "$1"
 }
 
 # build_extras DIR OUTPUT: DIR's modules and its user/*.c.
@@ -104,6 +113,8 @@ build_extras() {
 		while read -r file; do
 			[[ $file == /* ]] || file=$EXTRA_DIR/$file
 			cp "${file%.*}.ko" "$2"
+			file=${file##*/}
+			add_btf "$2/${file%.*}.ko"
 		done <"$EXTRA_DIR/modules.order"
 	fi
 	build_programs "$2" "${programs[@]}"

@@ -115,7 +115,7 @@ need_sysroot() {
 	cached "$SYSROOT" "fetching the $GUEST_ARCH C library" with_apt "$DEB_ARCH" fill_sysroot
 }
 
-readonly SYSROOT_PACKAGES=(libc6-dev libelf-dev libjson-c-dev libpfm4-dev)
+readonly SYSROOT_PACKAGES=(libbpf-dev libc6-dev libelf-dev libjson-c-dev libpfm4-dev)
 
 fill_sysroot() {
 	local link

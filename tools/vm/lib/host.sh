@@ -13,16 +13,17 @@ requirements() {
 		debug)
 			printf '%s\n' 'gcc gcc' 'stdio.h libc6-dev' 'bc bc' 'bison bison' \
 				'flex flex' 'perl perl' 'openssl openssl' 'openssl/bio.h libssl-dev' \
-				'pahole pahole' 'python3 python3'
+				'python3 python3'
 			;;
 		lint)
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
 				'sparse sparse' 'git git' 'perl perl' 'papi.h libpapi-dev'
 			;;
+		bpf) echo 'clang clang' ;;
 		tools)
 			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
 				'libelf.h libelf-dev' 'json-c/json.h libjson-c-dev' \
-				'perfmon/pfmlib.h libpfm4-dev'
+				'perfmon/pfmlib.h libpfm4-dev' 'bpf/btf.h libbpf-dev'
 			;;
 		*) die "unknown group of packages '$group'" ;;
 		esac
@@ -34,7 +35,7 @@ arch_requirements() {
 
 	[[ $1 != "$(host_arch)" ]] || compiler=gcc-12
 	printf '%s\n' "qemu-system-$2 qemu-system-$3" "$2-linux-gnu-gcc-12 $compiler" \
-		'make make' 'cpio cpio' 'depmod kmod' 'xz xz-utils' 'apt-get apt' \
+		'make make' 'cpio cpio' 'depmod kmod' 'xz xz-utils' 'apt-get apt' 'pahole pahole' \
 		'dpkg-deb dpkg' 'libelf.h libelf-dev' "$DEBIAN_KEYRING debian-archive-keyring"
 }
 

@@ -13,13 +13,15 @@ check_kernel() {
 }
 
 # need_kernel NAME: sets KERNEL_DIR, which holds "image", "build" (the tree to
-# build modules against) and "boot/" (modules that the guest needs to talk).
+# build modules against), "boot/" (modules that the guest needs to talk), and
+# where modules get no BTF from kbuild, "base-btf" (the kernel's own).
 need_kernel() {
 	check_kernel "$1"
 	KERNEL_DIR=$CACHE/kernel/$1-$GUEST_ARCH
 	KERNEL_MAKE=(ARCH="$GUEST_ARCH" CROSS_COMPILE="$TRIPLET-" CC="$GUEST_CC")
 	case $1 in
 	6.1 | 6.12)
+		KERNEL_DIR+=-$(declare -f fill_stock keep_btf | digest)
 		cached "$KERNEL_DIR" "fetching Debian's Linux $1 for $GUEST_ARCH" fill_stock "$1"
 		;;
 	debug)
@@ -64,15 +66,27 @@ fill_stock() {
 
 	headers=$dir/root/usr/src/linux-headers-$release
 	sed -i "s|/usr/src/|$dir/root&|" "$headers/Makefile"
-	# With it, kbuild would demand pahole to give every module BTF.
-	rm -f "$headers/vmlinux"
 	ln -s "$headers" "$dir/build"
 	mv "$dir/root/boot/vmlinuz-$release" "$dir/image"
+	keep_btf "$dir"
 
 	[[ -d $dir/root/lib/modules ]] || ln -s usr/lib "$dir/root/lib"
 	depmod -b "$dir/root" "$release"
 	copy_boot_modules "$dir/root" "$release" "$dir/boot"
 	rm -r "$dir/root/lib/modules/$release/kernel"
+}
+
+# keep_btf DIR. Out of kbuild's sight, which would spend time on kpmc.ko too.
+keep_btf() {
+	local offset
+
+	if [[ -e $1/build/vmlinux ]]; then
+		mv "$1/build/vmlinux" "$1/base-btf"
+	elif [[ $GUEST_ARCH == x86_64 ]]; then
+		# Older headers lack it, but the image holds an ELF file after the magic of xz.
+		offset=$(LC_ALL=C grep -obUaP '\xfd7zXZ\x00' "$1/image" | cut -d: -f1 | sed -n 1p)
+		xz -dc --single-stream < <(tail -c +$((offset + 1)) "$1/image") >"$1/base-btf"
+	fi
 }
 
 # Exact versions leave the archive, so follow the meta-package. Sets the
@@ -136,5 +150,7 @@ find_host_kernel() {
 fill_host() {
 	cp "$HOST_IMAGE" "$1/image"
 	ln -s "/lib/modules/$(uname -r)/build" "$1/build"
+	[[ -e $1/build/vmlinux || ! -e /sys/kernel/btf/vmlinux ]] ||
+		cp /sys/kernel/btf/vmlinux "$1/base-btf"
 	copy_boot_modules / "$(uname -r)" "$1/boot"
 }

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The integer parts of AAPCS64 and of the x86-64 psABI. */
+#include <stdbool.h>
+#include <sys/param.h>
+
+#include "abi.h"
+
+#define WORD		8U
+/* The largest value that travels in registers. */
+#define PAIR		16U
+#define MAX_NESTING	32
+
+#ifdef __aarch64__
+#define IS_ARM64	true
+#define NR_REGISTERS	8U
+#else
+#define IS_ARM64	false
+#define NR_REGISTERS	6U
+#endif
+
+struct layout {
+	unsigned int registers;
+	unsigned int stack_bytes;
+};
+
+static const struct btf_type *resolve(const struct btf *btf, __u32 id)
+{
+	int resolved = btf__resolve_type(btf, id);
+
+	return resolved < 0 ? NULL : btf__type_by_id(btf, resolved);
+}
+
+/* Whether it is made of integers and pointers alone, each at a multiple of its size. */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by @depth */
+static bool is_plain(const struct btf *btf, __u32 id, __u64 offset, unsigned int depth)
+{
+	const struct btf_type *type = resolve(btf, id);
+	__s64 size = btf__resolve_size(btf, id);
+
+	if (!type || size < 0 || depth > MAX_NESTING || btf_is_float(type))
+		return false;
+	if (btf_is_array(type))
+		return is_plain(btf, btf_array(type)->type, offset, depth + 1);
+	if (!btf_is_composite(type))
+		return size && offset % size == 0;
+	for (__u32 i = 0; i < btf_vlen(type); i++)
+		if (!btf_member_bitfield_size(type, i) &&
+		    !is_plain(btf, btf_members(type)[i].type,
+			      offset + btf_member_bit_offset(type, i) / 8, depth + 1))
+			return false;
+	return true;
+}
+
+static void place(struct layout *layout, unsigned int size, unsigned int alignment)
+{
+	unsigned int words = howmany(size, WORD);
+
+	if (IS_ARM64 && size > PAIR) {
+		/* The caller makes a copy, and passes its address. */
+		words = 1;
+		alignment = WORD;
+	}
+	if (IS_ARM64 && alignment == PAIR)
+		layout->registers = roundup(layout->registers, 2);
+	if (words <= 2 && layout->registers + words <= NR_REGISTERS) {
+		layout->registers += words;
+		return;
+	}
+	if (IS_ARM64)
+		layout->registers = NR_REGISTERS;
+	layout->stack_bytes = roundup(layout->stack_bytes, alignment) + words * WORD;
+}
+
+/* BTF has no alignments, so a struct's is taken as the least or as the most that it can be. */
+static unsigned int lay_out(const struct btf *btf, const struct btf_type *prototype,
+			    bool most_aligned)
+{
+	/* x86 passes the address of a large result as a first argument. arm64 has x8 for that. */
+	struct layout layout = {
+		.registers = !IS_ARM64 && prototype->type &&
+			     btf__resolve_size(btf, prototype->type) > PAIR,
+	};
+
+	for (__u32 i = 0; i < btf_vlen(prototype); i++) {
+		__u32 id = btf_params(prototype)[i].type;
+		unsigned int size = btf__resolve_size(btf, id);
+		bool is_by_size = most_aligned || !btf_is_composite(resolve(btf, id));
+
+		place(&layout, size, MAX(WORD, is_by_size ? size & -size : 0));
+	}
+	return layout.stack_bytes;
+}
+
+const char *measure_stack_arguments(const struct btf *btf, const struct btf_type *function,
+				    unsigned int *bytes)
+{
+	const struct btf_type *prototype = btf__type_by_id(btf, function->type);
+	const char *const exotic = "passes floating-point or packed values";
+
+	if (!prototype || !btf_is_func_proto(prototype))
+		return "has no BTF";
+	/* A result that is void has no size. */
+	if (btf__resolve_size(btf, prototype->type) >= 0 && !is_plain(btf, prototype->type, 0, 0))
+		return exotic;
+	for (__u32 i = 0; i < btf_vlen(prototype); i++) {
+		if (!btf_params(prototype)[i].type)
+			return "is variadic";
+		if (!is_plain(btf, btf_params(prototype)[i].type, 0, 0))
+			return exotic;
+	}
+	*bytes = lay_out(btf, prototype, false);
+	if (*bytes != lay_out(btf, prototype, true))
+		return "passes a struct whose alignment BTF does not tell";
+	return NULL;
+}

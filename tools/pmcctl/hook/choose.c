@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/libbpf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi.h"
+#include "choose.h"
+#include "cli.h"
+#include "text.h"
+
+struct candidate {
+	const char *module;
+	const char *name;
+	struct kpmc_target *target;
+	unsigned int nr_symbols;	/* of its name, in its module */
+	unsigned int nr_prototypes;
+	unsigned int stack_bytes;
+	const char *objection;		/* after "it"; or NULL */
+};
+
+/* By module, then by name. The kernel's lists are long, so each is gone through once. */
+struct candidates {
+	struct candidate *all;
+	size_t nr;
+};
+
+bool module_has_trampolines(void)
+{
+	FILE *file = fopen(TRAMPOLINES_PARAMETER, "re");
+	bool has = file && fgetc(file) == 'Y';
+
+	if (file)
+		fclose(file);
+	return has;
+}
+
+static int compare(const void *a, const void *b)
+{
+	const struct candidate *left = a, *right = b;
+
+	return strcmp(left->module, right->module) ?: strcmp(left->name, right->name);
+}
+
+/* Of namesakes it finds one, and the others never get a prototype. */
+static struct candidate *find(const struct candidates *candidates, const char *module,
+			      const char *name)
+{
+	const struct candidate key = { .module = module, .name = name };
+
+	return bsearch(&key, candidates->all, candidates->nr, sizeof(key), compare);
+}
+
+static struct candidates gather(struct targets *targets)
+{
+	struct candidates candidates = { .all = allocate(targets->nr, sizeof(*candidates.all)) };
+	const struct kpmc_target *end = targets->all + targets->nr;
+
+	for (struct kpmc_target *target = targets->all; target < end; target++)
+		if (target->kind == KPMC_TARGET_KERNEL)
+			candidates.all[candidates.nr++] = (struct candidate){
+				.module = target->place,
+				.name = target->name,
+				.target = target,
+			};
+	qsort(candidates.all, candidates.nr, sizeof(*candidates.all), compare);
+	for_each_symbol(&targets->kernel, symbol) {
+		struct candidate *candidate = find(&candidates, symbol->module, symbol->name);
+
+		if (candidate)
+			candidate->nr_symbols += !symbol->is_data;
+	}
+	return candidates;
+}
+
+static void read_prototypes(const struct candidates *candidates, const char *module,
+			    const struct btf *btf)
+{
+	const struct btf *base = btf__base_btf(btf);
+
+	for (__u32 id = base ? btf__type_cnt(base) : 1; id < btf__type_cnt(btf); id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+		const char *name = btf__name_by_offset(btf, type->name_off);
+		struct candidate *candidate;
+
+		candidate = btf_is_func(type) && name ? find(candidates, module, name) : NULL;
+		if (!candidate)
+			continue;
+		candidate->nr_prototypes++;
+		candidate->objection = measure_stack_arguments(btf, type, &candidate->stack_bytes);
+	}
+}
+
+static void read_btf(const struct candidates *candidates)
+{
+	struct btf *kernel;
+
+	libbpf_set_print(NULL);
+	kernel = btf__parse_raw(BTF_DIRECTORY "vmlinux");
+	for (size_t i = 0; kernel && i < candidates->nr; i++) {
+		const char *module = candidates->all[i].module;
+		struct btf *btf = kernel;
+
+		if (i && !strcmp(module, candidates->all[i - 1].module))
+			continue;
+		if (*module) {
+			char *path = format_text(BTF_DIRECTORY "%s", module);
+
+			btf = btf__parse_raw_split(path, kernel);
+			free(path);
+		}
+		if (btf)
+			read_prototypes(candidates, module, btf);
+		if (btf != kernel)
+			btf__free(btf);
+	}
+	btf__free(kernel);
+}
+
+static const char *objection_to(const struct candidate *candidate)
+{
+	if (strchr(candidate->name, '.'))
+		return "is a compiler's clone, whose arguments may not be those of its source";
+	if (candidate->nr_symbols != 1 || candidate->nr_prototypes > 1)
+		return "has namesakes, which BTF does not tell apart";
+	if (!candidate->nr_prototypes)
+		return "has no BTF: see 'BTF for your module' in the manual";
+	return candidate->objection;
+}
+
+static int insist(struct targets *targets, struct candidate *candidate, const char *objection)
+{
+	if (!objection) {
+		candidate->target->flags |= KPMC_TARGET_NO_FALLBACK;
+		return 0;
+	}
+	targets->nr_skipped++;
+	if (candidate->target->flags & KPMC_TARGET_OPTIONAL)
+		return 0;
+	return complain("no trampoline for '%s': it %s", candidate->name, objection);
+}
+
+static int drop_others(struct targets *targets)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < targets->nr; i++)
+		if (targets->all[i].kind != KPMC_TARGET_KERNEL ||
+		    (targets->all[i].flags & KPMC_TARGET_TRAMPOLINE))
+			targets->all[nr++] = targets->all[i];
+	targets->nr = nr;
+	return nr ? 0 : complain("none of those can have a trampoline: name one to learn why");
+}
+
+int choose_hooks(struct targets *targets, enum hook hook)
+{
+	struct candidates candidates;
+	int status = 0;
+
+	if (hook == HOOK_KRETPROBE || !targets->kernel.nr)
+		return 0;
+	if (!module_has_trampolines())
+		return hook == HOOK_AUTO ? 0 :
+		       complain("kpmc has no trampolines on this kernel: see 'pmcctl doctor'");
+	candidates = gather(targets);
+	/* The symbols are as large as the BTF, and the two need not be in memory together. */
+	free_kernel_symbols(&targets->kernel);
+	targets->kernel = (struct symbols){};
+	read_btf(&candidates);
+	for (size_t i = 0; !status && i < candidates.nr; i++) {
+		struct candidate *candidate = &candidates.all[i];
+		const char *objection = objection_to(candidate);
+
+		if (!objection) {
+			candidate->target->flags |= KPMC_TARGET_TRAMPOLINE;
+			candidate->target->stack_bytes = candidate->stack_bytes;
+		}
+		if (hook == HOOK_TRAMPOLINE)
+			status = insist(targets, candidate, objection);
+	}
+	free(candidates.all);
+	return status || hook == HOOK_AUTO ? status : drop_others(targets);
+}
