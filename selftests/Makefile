@@ -5,7 +5,7 @@
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_GEN_FILES := workload self_count json_get called called_fixed called_go libcalled.so \
-	$(if $(filter arm64,$(ARCH)),spin)
+	with_fentry $(if $(filter arm64,$(ARCH)),spin)
 TEST_FILES := lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
@@ -17,9 +17,11 @@ include $(KSELFTEST)/lib.mk
 
 $(TEST_GEN_PROGS): $(OUTPUT)/profiles.o
 $(TEST_GEN_PROGS) $(OUTPUT)/workload: $(OUTPUT)/self.o
-$(TEST_GEN_PROGS) $(OUTPUT)/workload $(OUTPUT)/self_count: $(OUTPUT)/helpers.o $(LIBUPMC)
+$(TEST_GEN_PROGS) $(OUTPUT)/workload $(OUTPUT)/self_count $(OUTPUT)/with_fentry: \
+	$(OUTPUT)/helpers.o $(LIBUPMC)
 $(OUTPUT)/spin: LDFLAGS += -nostdlib -static -fno-sanitize=all
 
+$(OUTPUT)/with_fentry: LDLIBS += -Wl,-Bstatic -lbpf -lelf -lz -Wl,-Bdynamic
 $(OUTPUT)/json_get: LDLIBS += -Wl,-Bstatic -ljson-c -Wl,-Bdynamic
 
 $(addprefix $(OUTPUT)/,helpers.o profiles.o self.o): $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)

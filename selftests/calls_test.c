@@ -140,8 +140,10 @@ TEST_F(calls, past_the_deepest_are_missed)
 	self->profile = profile_functions("recurse", NULL, DEFAULTS);
 	play("recurse", 1, KPMC_MAX_DEPTH + 4);
 	row = row_of(self->profile, 0);
-	EXPECT_EQ(KPMC_MAX_DEPTH, row.calls.calls);
-	EXPECT_EQ(4, row.calls.missed);
+	/* Trampolines stop sooner, if they would leave the stack too full. */
+	EXPECT_LE(uses_trampolines() ? 64 : KPMC_MAX_DEPTH, row.calls.calls);
+	EXPECT_GE(KPMC_MAX_DEPTH, row.calls.calls);
+	EXPECT_EQ(KPMC_MAX_DEPTH + 4, row.calls.calls + row.calls.missed);
 	EXPECT_EQ(3 * (KPMC_MAX_DEPTH + 4), row.cost.total);
 	EXPECT_EQ(1, row.calls.passed_over);
 }
@@ -177,8 +179,8 @@ TEST_F(calls, every_entry_is_accounted_for)
 	play("add_sleeper", 25, 0);
 	calls = row_of(self->profile, 0).calls;
 	EXPECT_EQ(25, calls.in_flight + calls.missed);
-	EXPECT_LE(13, calls.in_flight);
-	EXPECT_GE(16, calls.in_flight);
+	EXPECT_LE(uses_trampolines() ? 25 : 13, calls.in_flight);
+	EXPECT_GE(uses_trampolines() ? 25 : 16, calls.in_flight);
 
 	ASSERT_EQ(0, upmc_profile_stop(self->profile));
 	play("wake_sleepers", 1, 0);

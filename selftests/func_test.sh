@@ -24,7 +24,7 @@ test_json_has_every_figure() {
 	equal own "$(cat "$OUT/stdout")"
 	cp "$OUT/result" "$OUT/stdout"
 	equal '1 fxc_work' "$(json '' format functions/0/name)"
-	equal '200 0 0 0 pmc_calls kretprobe' "$(json fxc_work calls in_flight missed discarded module hook)"
+	equal "200 0 0 0 pmc_calls $(expected_hook)" "$(json fxc_work calls in_flight missed discarded module hook)"
 	equal '20100 20100 0 20100 1 100.50 200' \
 		"$(json fxc_work $COST/total $COST/self $COST/irq $COST/raw $COST/min $COST/mean $COST/max)"
 	for pair in p50:100 p90:180 p99:198; do
@@ -98,7 +98,7 @@ test_named_profile_outlives_the_tool() {
 }
 
 test_loss_is_shouted() {
-	exits 0 pmcctl func fxc_wait fxc_die -e $TICK --max-active 4 -- sh -c \
+	exits 0 pmcctl func fxc_wait fxc_die -e $TICK --hook kretprobe --max-active 4 -- sh -c \
 		"$(play add_sleeper 6); $(play spawn_mortal 1)"
 	sh -c "$(play wake_sleepers 1)"
 	says stdout '^fxc_wait +6 +0 +0 +2 +4 '

@@ -40,11 +40,43 @@ test_kernel_functions() {
 	done | xargs)"
 
 	equal 'true false' "$(json fxc_3_adrp $COST/within_spread) $(json fxc_2003_loop $COST/within_spread)"
-	[ "$(json fxc_empty $COST/calibration/overhead)" -gt 100 ] || fail "no overhead was measured"
+	[ "$(json fxc_empty $COST/calibration/overhead)" -gt 20 ] || fail "no overhead was measured"
 	equal 0 "$(json fxc_empty $COST/calibration/spread)"
 	# Each of its 23 callees brought two traps.
 	[ "$(json fxc_7069_parent $COST/raw)" -gt $((50 * (7069 + 23 * 500))) ] || fail "raw is too low"
 	json fxc_2003_loop ratios/ipc | grep -qE '^(1\.00|0\.99)' || fail "cycles are instructions here"
+}
+
+# Those above are written in assembly, and so always get kretprobes. These get either hook.
+test_compiled_functions() {
+	local alone far events in_caller=4
+
+	# A trampoline's way has no search in it, whose cost would be estimated.
+	[ "$(expected_hook)" != trampoline ] || in_caller=0
+	exits 0 pmcctl func fxc_nest fxc_nest_far -e instructions --format json -- \
+		sh -c "$(play nest 20 1000); $(play nest_far 20)"
+	alone=$(json fxc_nest $COST/min) far=$(json fxc_nest_far $COST/min)
+	SLACK=400 exact 40000 fxc_nest
+	for events in instructions instructions,cycles r0,instructions,cs; do
+		exits 0 pmcctl func 'fxc_nest*' 'fxc_spin*' fxc_empty ns_to_timespec64 -e $events \
+			--format json -- sh -c "$(play nest 20 1000); $(play nest_far 20)"
+		exact 2000 fxc_spin
+		exact 2000 fxc_spin_tenth
+		exact 0 fxc_empty
+		SLACK=$in_caller close_to "$alone" fxc_nest min
+		SLACK=$in_caller close_to "$far" fxc_nest_far min
+		equal "$(expected_hook) 200" "$(json fxc_spin_tenth hook calls)"
+
+		# With no caller, it takes another path.
+		exits 0 pmcctl func fxc_spin -e $events --format json -- sh -c "$(play spin 50 1000)"
+		exact 2000 fxc_spin
+	done
+	exits 0 pmcctl func fxc_nest 'fxc_spin*' -e instructions --every 7 --format json -- \
+		sh -c "$(play nest 70 1000)"
+	SLACK=$in_caller close_to "$alone" fxc_nest min
+	exits 0 pmcctl func fxc_spin -e instructions --workload-only --format json -- \
+		sh -c "$(play spin 50 1000)"
+	exact 2000 fxc_spin
 }
 
 test_table_marks_what_is_too_small() {

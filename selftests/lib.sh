@@ -9,6 +9,23 @@
 OUT=$(mktemp -d)
 chmod 777 "$OUT"
 
+# With HOOK, a guest's "pmcctl func" is held to that hook.
+if [ -n "${HOOK:-}" ]; then
+	mkdir "$OUT/bin"
+	cat >"$OUT/bin/pmcctl" <<-END
+		#!/bin/sh
+		[ "\$1" != func ] || { shift && set -- func --hook $HOOK "\$@"; }
+		exec $(command -v pmcctl) "\$@"
+	END
+	chmod 755 "$OUT/bin" "$OUT/bin/pmcctl"
+	PATH=$OUT/bin:$PATH
+fi
+
+expected_hook() {
+	[ -e /sys/module/kpmc/parameters/trampolines ] || HOOK=kretprobe
+	echo "${HOOK:-trampoline}"
+}
+
 fail() {
 	echo "$*"
 	[ ! -e "$OUT/stdout" ] || cat "$OUT/stdout" "$OUT/stderr"

@@ -16,7 +16,7 @@ reload() {
 test_unloads_with_named_sets_and_profiles_running() {
 	exits 0 rmmod pmc_calls pmc_fixture
 	exits 0 pmcctl start left -e cs,sched:sched_switch,cpu-clock
-	exits 0 pmcctl func schedule /work/pmc/called:main -e cs --name behind
+	exits 0 pmcctl func schedule /work/pmc/called:main -e cs --hook kretprobe --name behind
 	exits 0 rmmod kpmc
 	[ ! -e /dev/pmc ] || fail "/dev/pmc is still there"
 	[ ! -e $DEBUGFS ] || fail "$DEBUGFS is still there"
@@ -76,12 +76,24 @@ test_open_file_outlives_the_module() {
 
 test_unloads_after_sigkill() {
 	mkfifo "$OUT/running"
-	pmcctl func schedule -e cs -- sh -c "echo \$\$ >$OUT/running; exec sleep 100" &
+	pmcctl func schedule -e cs --hook kretprobe -- sh -c "echo \$\$ >$OUT/running; exec sleep 100" &
 	read -r workload <"$OUT/running"
 	equal 1 "$(wc -l </sys/kernel/debug/kprobes/list)"
 	kill -KILL $!
 	wait $!
 	equal 0 "$(wc -l </sys/kernel/debug/kprobes/list)"
+	exits 0 rmmod kpmc
+	kill "$workload"
+	reload
+}
+
+# No task sleeps in this one, so not even a trampoline holds the module.
+test_unloads_after_sigkill_with_any_hook() {
+	mkfifo "$OUT/up"
+	pmcctl func __task_pid_nr_ns -e cs -- sh -c "echo \$\$ >$OUT/up; exec sleep 100" &
+	read -r workload <"$OUT/up"
+	kill -KILL $!
+	wait $!
 	exits 0 rmmod kpmc
 	kill "$workload"
 	reload

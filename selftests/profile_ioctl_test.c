@@ -20,9 +20,10 @@ static int count_profiles(int fd)
 	return nr;
 }
 
-static bool has_kprobes(void)
+static bool has_probes(void)
 {
-	return file_has("/sys/kernel/debug/kprobes/list", " ");
+	return file_has("/sys/kernel/debug/kprobes/list", " ") ||
+	       file_has("/sys/kernel/tracing/enabled_functions", "fxc_");
 }
 
 FIXTURE(device) {
@@ -84,7 +85,7 @@ TEST_F(device, whole_life)
 	play("work", 1, 100);
 	EXPECT_EQ(-EPERM, control(other, KPMC_IOC_PROFILE_STOP, id));
 	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_STOP, id));
-	EXPECT_FALSE(has_kprobes());
+	EXPECT_FALSE(has_probes());
 	EXPECT_EQ(-EALREADY, control(self->fd, KPMC_IOC_PROFILE_START, id));
 	play("work", 1, 3);
 
@@ -113,6 +114,8 @@ TEST_F(device, only_a_started_profile_persists)
 {
 	int fd = open("/dev/pmc", O_RDWR);
 
+	/* Two profiles will have the function. */
+	self->targets[0].flags &= ~KPMC_TARGET_NO_FALLBACK;
 	self->open.flags = KPMC_PROFILE_PERSIST;
 	EXPECT_EQ(-EINVAL, call(fd, KPMC_IOC_PROFILE_OPEN, &self->open));
 	snprintf(self->open.name, sizeof(self->open.name), "default");
@@ -125,7 +128,7 @@ TEST_F(device, only_a_started_profile_persists)
 	close(fd);
 	EXPECT_EQ(1, count_profiles(self->fd));
 	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id));
-	EXPECT_FALSE(has_kprobes());
+	EXPECT_FALSE(has_probes());
 }
 
 /* QEMU counts no misses, but the tool goes by the labels. */
@@ -174,6 +177,15 @@ TEST_F(device, malformed_opens_leave_nothing)
 	EXPECT_EQ(-EFAULT, OPEN_WITH(nr_tids, 1));
 	EXPECT_EQ(-ESRCH, OPEN_WITH(workload, INT32_MAX));
 	EXPECT_EQ(-ENOENT, OPEN_WITH(cgroup, INT32_MAX));
+	self->targets[0].flags = KPMC_TARGET_NO_FALLBACK;
+	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 0));
+	self->targets[0].flags = 0;
+	self->targets[0].stack_bytes = 8;
+	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 0));
+	self->targets[0].flags = KPMC_TARGET_TRAMPOLINE;
+	self->targets[0].stack_bytes = 4;
+	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 0));
+	self->targets[0] = fixture_function("work");
 	self->targets[0].kind = KPMC_TARGET_REGION + 1;
 	EXPECT_EQ(-EINVAL, OPEN_WITH(flags, 0));
 	self->targets[0] = fixture_function("work");
@@ -216,7 +228,7 @@ TEST_F(device, unsafe_targets_are_refused_or_skipped)
 			TH_LOG("%s", cases[i].target.name);
 		}
 		EXPECT_EQ(1, self->open.failed_target);
-		EXPECT_FALSE(has_kprobes());
+		EXPECT_FALSE(has_probes());
 	}
 
 	self->targets[1] = cases[0].target;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "profiles.h"
 
@@ -26,11 +27,18 @@ uint64_t interrupt_calls(void)
 	return read_number("/dev/pmc-calls");
 }
 
+bool uses_trampolines(void)
+{
+	return !getenv("HOOK") && !access("/sys/module/kpmc/parameters/trampolines", F_OK);
+}
+
 struct kpmc_target fixture_function(const char *name)
 {
 	struct kpmc_target target = { .kind = KPMC_TARGET_KERNEL, .place = "pmc_calls" };
 
 	snprintf(target.name, sizeof(target.name), "fxc_%s", name);
+	if (uses_trampolines())
+		target.flags = KPMC_TARGET_TRAMPOLINE | KPMC_TARGET_NO_FALLBACK;
 	return target;
 }
 

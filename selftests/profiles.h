@@ -20,6 +20,9 @@ extern const char *const tick_name;
 void play(const char *scene, unsigned int times, unsigned int argument);
 uint64_t interrupt_calls(void);
 
+/* Whether the kernel has them, and the guest's HOOK does not ask for kretprobes. */
+bool uses_trampolines(void);
+/* With the guest's hook. It has no arguments on the stack. */
 struct kpmc_target fixture_function(const char *name);
 
 /* These return a running profile. A NULL @events is ticks, and @opts needs no size. */

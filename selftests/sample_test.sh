@@ -13,9 +13,17 @@ samples() {
 	grep -E -- "$1" "$OUT/stdout" | awk '{ n += $NF } END { print n + 0 }'
 }
 
+# The kernel lowers its limit on samples when their interrupts are slow, as emulated ones are.
+unthrottled() {
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+	trap 'echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent' EXIT
+}
+
 test_a_period_gives_an_exact_number() {
 	local event
 
+	unthrottled
 	for event in $TICK $(! on_arm64 || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 100 ./workload tick 5099 0
 		says stdout "^50 samples of $event, one every 100$"
@@ -45,6 +53,7 @@ test_scopes() {
 test_kernel_stacks() {
 	local event
 
+	unthrottled
 	for event in $TICK $(! on_arm64 || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 1 -g --format folded sh -c "$(play family 2 3)"
 		equal 66 "$(samples '^sh;[^;]+;.*;vfs_write_\[k\];calls_write_\[k\];fxc_family_\[k\];')"

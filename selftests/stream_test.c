@@ -138,7 +138,8 @@ TEST_F(stream, poll_and_read_wait_for_a_record)
 		EXPECT_FALSE(is_readable(self->fd, 0));
 		ASSERT_EQ(1, write(child.go, "", 1));
 		/* The last time, it is read() that waits. */
-		EXPECT_TRUE(round < 2 ? is_readable(self->fd, 20000) : !fcntl(self->fd, F_SETFL, 0));
+		EXPECT_TRUE(round < 2 ? is_readable(self->fd, 20000) :
+					!fcntl(self->fd, F_SETFL, 0));
 		EXPECT_EQ(sizeof(struct kpmc_record) + 8, read(self->fd, batch, sizeof(batch)));
 		waitpid(child.pid, NULL, 0);
 	}

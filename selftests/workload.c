@@ -83,13 +83,13 @@ static void crew(void)
 static void heavy(size_t nr)
 {
 	while (nr--)
-		asm volatile("/* heavy */");
+		asm volatile("/* one */");
 }
 
 static void light(size_t nr)
 {
 	while (nr--)
-		asm volatile("/* light */");
+		asm volatile("/* another */");
 }
 
 static void split(void)

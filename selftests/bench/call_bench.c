@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reading one of this module's parameters measures something, in instructions:
- * the least of many runs, on one CPU. The difference with and without a profile
- * is what that adds.
+ * Reading one of this module's parameters measures something, in each of its
+ * events: the least of many batches of runs, on the reader's one CPU. The
+ * difference with and without a profile is what that adds.
  */
+#include <linux/irq_work.h>
 #include <linux/kpmc.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
@@ -14,17 +15,30 @@
 #define __noipa __attribute__((__noipa__))
 #endif
 
+static char *events = "instructions";
+module_param(events, charp, 0);
+static unsigned int batch = 1;
+module_param(batch, uint, 0);
+
 static struct kpmc_set *set;
 static struct kpmc_region *region;
 
-static __noipa void bench_leaf(void)
+static __noipa void bench_empty(void)
 {
+}
+
+/* On arm64, 2,000 instructions more than that. Elsewhere they would drown what is added. */
+static __noipa void bench_2000(void)
+{
+#ifdef CONFIG_ARM64
+	asm volatile("mov x10, #999\n1: subs x10, x10, #1\nb.ne 1b\nnop" : : : "x10", "cc");
+#endif
 }
 
 static __noipa void bench_parent(void)
 {
-	bench_leaf();
-	barrier();
+	for (int i = 0; i < 10; i++)
+		bench_2000();
 }
 
 static void in_region(void)
@@ -32,20 +46,42 @@ static void in_region(void)
 	kpmc_region_end(region, kpmc_region_begin(region));
 }
 
+static void do_nothing(struct irq_work *work)
+{
+}
+
+static void be_interrupted(void)
+{
+	static struct irq_work work = IRQ_WORK_INIT_HARD(do_nothing);
+
+	irq_work_queue(&work);
+	while (irq_work_is_busy(&work))
+		cpu_relax();
+}
+
 static int least_of(void (*action)(void), char *text)
 {
-	u64 least = U64_MAX, before, after;
+	struct kpmc_snapshot before, after;
+	u64 least[KPMC_MAX_EVENTS], cost;
+	int len = 0;
 
-	for (int i = 0; i < RUNS; i++) {
-		int err = kpmc_read(set, 0, &before);
+	memset64(least, U64_MAX, ARRAY_SIZE(least));
+	for (unsigned int run = 0; run < RUNS; run += batch) {
+		kpmc_snapshot(set, &before);
+		for (unsigned int i = 0; i < batch; i++)
+			action();
+		kpmc_snapshot(set, &after);
+		for (unsigned int i = 0; i < kpmc_nr_events(set); i++) {
+			int err = kpmc_snapshot_diff(&before, &after, i, &cost);
 
-		action();
-		err = err ?: kpmc_read(set, 0, &after);
-		if (err)
-			return err;
-		least = min(least, after - before);
+			if (err)
+				return err;
+			least[i] = min(least[i], cost);
+		}
 	}
-	return sysfs_emit(text, "%llu\n", least);
+	for (unsigned int i = 0; i < kpmc_nr_events(set); i++)
+		len += sysfs_emit_at(text, len, "%llu ", least[i]);
+	return len + sysfs_emit_at(text, len, "\n");
 }
 
 static int measure(char *text, const struct kernel_param *param)
@@ -53,9 +89,11 @@ static int measure(char *text, const struct kernel_param *param)
 	return least_of(param->arg, text);
 }
 
-module_param_call(call, NULL, measure, bench_leaf, 0400);
+module_param_call(call, NULL, measure, bench_2000, 0400);
+module_param_call(empty, NULL, measure, bench_empty, 0400);
 module_param_call(nested, NULL, measure, bench_parent, 0400);
 module_param_call(region, NULL, measure, in_region, 0400);
+module_param_call(interrupt, NULL, measure, be_interrupted, 0400);
 
 static struct task_struct *asker, *answerer;
 
@@ -103,7 +141,7 @@ static int __init bench_init(void)
 	region = kpmc_region_create("bench");
 	if (IS_ERR(region))
 		return PTR_ERR(region);
-	set = kpmc_open("bench", "instructions", NULL);
+	set = kpmc_open("ruler", events, NULL);
 	if (IS_ERR(set))
 		kpmc_region_destroy(region);
 	return PTR_ERR_OR_ZERO(set);

@@ -1,0 +1,28 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# Beside BPF, which also wants a function's one direct call. Needs its JIT.
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+COPY='dd if=/dev/zero of=/dev/null bs=1 count=7'
+
+test_only_the_taken_function_falls_back() {
+	# shellcheck disable=SC2086 # a command
+	exits 0 ./with_fentry write_null pmcctl func write_null read_zero -e cs --format json -- $COPY
+	equal 'kretprobe 7' "$(json write_null hook calls)"
+	equal 'trampoline 7' "$(json read_zero hook calls)"
+	says stderr '^fentry saw 7 calls$'
+	exits 1 ./with_fentry write_null pmcctl func write_null -e cs --hook trampoline -- true
+	says stderr 'a BPF program'
+}
+
+test_bpf_can_come_after_a_kretprobe() {
+	# shellcheck disable=SC2086 # a command
+	exits 0 pmcctl func write_null -e cs --hook kretprobe --format json -- ./with_fentry write_null $COPY
+	equal 7 "$(json write_null calls)"
+	says stderr '^fentry saw 7 calls$'
+}
+
+run_tests

@@ -1,0 +1,230 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# The trampoline: what it passes on, whom it shares a function with, and how it holds the module.
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+TICK=pmc_fixture:tick
+COST=events/$TICK
+TRACING=/sys/kernel/tracing
+
+# has HOOK CALLS TOTAL FUNCTION...
+has() {
+	local wanted="$1 $2 $3" function
+
+	shift 3
+	for function; do
+		equal "$function $wanted" "$function $(json "$function" hook calls $COST/total)"
+	done
+}
+
+references() {
+	cat /sys/module/kpmc/refcnt
+}
+
+# A wrong value is a warning in the fixture.
+test_arguments_and_results_pass() {
+	local every
+
+	# With the second, calls that are passed over too.
+	for every in 1 2; do
+		exits 0 taskset 1 pmcctl func 'fxc_abi_*' -e $TICK --every $every --format json -- \
+			sh -c "$(play arguments $((2 * every)))"
+		has trampoline 2 12 fxc_abi_six fxc_abi_large_result
+		has trampoline 2 18 fxc_abi_nine
+		has trampoline 2 28 fxc_abi_structs
+		has trampoline 2 20 fxc_abi_wide
+		has kretprobe 2 50 fxc_abi_too_many
+		has kretprobe 2 32 fxc_abi_variadic
+		has kretprobe 2 2 fxc_abi_packed
+	done
+}
+
+test_backtraces_are_whole() {
+	exits 0 pmcctl func 'fxc_trace*' -e $TICK --format json -- sh -c "$(play trace 1)"
+	has trampoline 1 3 fxc_trace fxc_trace_outer fxc_trace_inner
+}
+
+# On arm64 the first is called with nothing above it on the interrupt stack.
+test_interrupts_and_the_scheduler() {
+	exits 0 pmcctl func '*do_softirq*' '*irq_exit*' 'finish_task_switch*' 'schedule*' 'do_idle' \
+		'tick_nohz_idle_*' -e cs --format json -- sh -c "$(play interrupted 20); sleep 0.2"
+	equal trampoline "$(json schedule hook)"
+	equal kretprobe "$(json do_idle hook)"
+}
+
+test_hook_is_chosen_and_shown() {
+	exits 0 pmcctl func fxc_work fxc_cloned 'fxc_namesake#2' fxc_abi_variadic -e $TICK -- true
+	says stdout '^hook: trampoline for 1, and kretprobe for fxc_[a-z_.0-9#]+, fxc_[a-z_.0-9#]+ and 1 more$'
+	exits 0 pmcctl func fxc_work -e $TICK --hook KRETPROBE -- true
+	says stdout '^hook: kretprobe$'
+	exits 0 pmcctl func 'fxc_abi_*' -e $TICK --hook trampoline --format csv -- true
+	says stderr 'skipped 3 that cannot be probed, and attached to 5'
+	says stdout '^fxc_abi_six,.*,trampoline$'
+	never_says stdout kretprobe
+
+	refuses 1 'it is variadic' pmcctl func fxc_abi_variadic --hook trampoline
+	refuses 1 'too many arguments' pmcctl func fxc_abi_too_many -e cs --hook trampoline
+	refuses 1 'packed' pmcctl func fxc_abi_packed --hook trampoline
+	refuses 1 "compiler's clone" pmcctl func fxc_cloned --hook trampoline
+	refuses 1 'namesakes' pmcctl func 'fxc_namesake#1' --hook trampoline
+	refuses 1 'may never return' pmcctl func do_task_dead -e cs --hook trampoline
+	refuses 1 'none of those' pmcctl func 'fxc_abi_var*' --hook trampoline
+	refuses 2 'auto, trampoline or kretprobe' pmcctl func fxc_work --hook fentry
+}
+
+test_a_second_profile_falls_back() {
+	exits 0 pmcctl func fxc_work -e $TICK --name first
+	refuses 1 'another profile' pmcctl func fxc_work -e $TICK --hook trampoline
+	exits 0 pmcctl func fxc_work fxc_family -e $TICK --format json -- sh -c "$(play family 2 1)"
+	has kretprobe 2 20 fxc_work
+	has trampoline 2 26 fxc_family
+	exits 0 pmcctl stop first --format json
+	has trampoline 2 20 fxc_work
+}
+
+# shared_with START STOP: whichever of the two comes first, both see every call.
+shared_with() {
+	: >$TRACING/trace
+	sh -ec "$1" || fail "cannot start the other tool"
+	exits 0 pmcctl func fxc_work fxc_family fxc_abi_nine -e $TICK --hook trampoline --name first
+	sh -c "$(play family 2 1); $(play arguments 1)"
+	exits 0 pmcctl stop first --format json
+	has trampoline 2 20 fxc_work
+	has trampoline 1 9 fxc_abi_nine
+	equal 'true false' "$(json fxc_work shared) $(json fxc_family shared)"
+	equal 2 "$(grep -cE 'fxc_work( \[pmc_calls])? *[(+<]' $TRACING/trace)"
+	sh -c "$2"
+
+	exits 0 pmcctl func fxc_work -e $TICK --format json -- sh -ec \
+		"$(play work 1 5); $1; $(play work 1 5); $2; $(play work 1 5)"
+	has trampoline 3 15 fxc_work
+}
+
+test_shares_with_ftrace() {
+	local tracer
+
+	echo fxc_work fxc_abi_nine >$TRACING/set_ftrace_filter
+	for tracer in function function_graph; do
+		shared_with "echo $tracer >$TRACING/current_tracer" "echo nop >$TRACING/current_tracer"
+	done
+	: >$TRACING/set_ftrace_filter
+}
+
+test_shares_with_kprobes() {
+	printf '%s\n' 'p:other/in fxc_work' 'r:other/out fxc_abi_nine' >$TRACING/kprobe_events
+	shared_with "echo 1 >$TRACING/events/other/enable" "echo 0 >$TRACING/events/other/enable"
+	: >$TRACING/kprobe_events
+}
+
+test_ftrace_switched_off_is_no_zero() {
+	local switch=/proc/sys/kernel/ftrace_enabled
+
+	trap 'echo 1 >/proc/sys/kernel/ftrace_enabled' EXIT
+	exits 0 pmcctl func fxc_work -e $TICK --format json -- sh -c "! echo 0 >$switch && $(play work 1 5)"
+	has trampoline 1 5 fxc_work
+	for _ in $(seq 50); do echo 0 >$switch || sleep 0.1; done
+	refuses 1 'ftrace_enabled is 0' pmcctl func fxc_work -e $TICK --hook trampoline -- true
+}
+
+# It is likely to come back at the same address.
+test_module_reloads_meanwhile() {
+	local twin='insmod /work/pmc_twin.ko; echo >/sys/module/pmc_twin/parameters/play'
+
+	exits 0 insmod /work/pmc_twin.ko
+	exits 0 pmcctl func pmc_twin:fxc_work pmc_calls:fxc_family -e $TICK --format json -- sh -ec \
+		"rmmod pmc_twin; $twin; rmmod pmc_twin; $twin; $(play family 1 0); rmmod pmc_twin"
+	has trampoline 0 0 fxc_work
+	has trampoline 1 3 fxc_family
+	equal 'true false' "$(json fxc_work gone) $(json fxc_family gone)"
+}
+
+test_sleepers_hold_the_module() {
+	local before
+
+	before=$(references)
+	exits 0 pmcctl func fxc_wait -e $TICK -- sh -c "$(play add_sleeper 3)"
+	equal $((before + 1)) "$(references)"
+	exits 0 pmcctl doctor
+	equal 3 "$(grep -c '^ *[0-9]* (fxc_sleeper) in fxc_wait$' "$OUT/stdout")"
+	sh -c "$(play wake_sleepers 1)"
+	equal "$before" "$(references)"
+	exits 0 pmcctl doctor
+	says stdout '^ok +unloading'
+}
+
+test_the_dead_do_not() {
+	local before
+
+	before=$(references)
+	exits 0 pmcctl func fxc_die fxc_work do_exit do_group_exit -e $TICK --format json -- \
+		sh -c "$(play spawn_mortal 3); /bin/true; /bin/true"
+	equal 'trampoline 3' "$(json fxc_die hook discarded_because/exited)"
+	equal "$before" "$(references)"
+
+	# It is inside when the profile stops, and goes from there straight to its death.
+	exits 0 pmcctl func fxc_doomed -e $TICK --name doomed
+	sh -c "$(play add_doomed 2)"
+	exits 0 pmcctl doctor
+	says stdout 'have trampolines, and hold kpmc: doomed$'
+	exits 0 pmcctl stop doomed
+	equal $((before + 1)) "$(references)"
+	sh -c "$(play wake_sleepers 1)"
+	# A thread is seen to stop a little before it is dead.
+	for _ in $(seq 50); do [ "$(references)" = "$before" ] || sleep 0.1; done
+	equal "$before" "$(references)"
+}
+
+load_all() {
+	exits 0 sh -ec 'cd /work; insmod kpmc.ko events=; insmod pmc_fixture.ko; insmod pmc_calls.ko'
+}
+
+# Processes keep entering, sleeping and dying in these, all through the stop and the rmmod.
+test_unloading_races_with_calls() {
+	local busy
+
+	exits 0 rmmod pmc_calls pmc_fixture
+	: >"$OUT/go"
+	for busy in '/bin/true' 'sleep 0.01' ': </dev/null'; do
+		sh -c "while [ -e $OUT/go ]; do $busy; done" &
+	done
+	trap 'rm "$OUT/go"; wait' EXIT
+	for _ in 1 2 3 4; do
+		exits 0 pmcctl func do_exit do_sys_openat2 do_nanosleep kernel_clone -e cs -d 0.3 \
+			--hook trampoline
+		says stdout '^do_sys_openat2 +[1-9]'
+		for _ in $(seq 100); do [ ! -e /dev/pmc ] || rmmod kpmc || sleep 0.05; done
+		exits 0 insmod /work/kpmc.ko events=
+	done
+	rmmod kpmc
+	load_all
+}
+
+test_rmmod_fails_at_once_and_works_later() {
+	local sleeper
+
+	exits 0 rmmod pmc_calls pmc_fixture
+	mkfifo "$OUT/pipe"
+	exits 0 pmcctl func '*fifo_open' -e cs --name sleepy --hook trampoline
+	cat "$OUT/pipe" &
+	sleeper=$!
+	until grep -q fifo_open /proc/$sleeper/stack; do sleep 0.1; done
+	exits 1 rmmod kpmc
+	exits 0 pmcctl stop sleepy
+	exits 1 rmmod kpmc
+	: >"$OUT/pipe"
+	wait $sleeper
+	exits 0 rmmod kpmc
+
+	exits 0 insmod /work/kpmc.ko events= trampolines=0
+	exits 0 pmcctl func vfs_read -e cs -- true
+	says stdout '^hook: kretprobe$'
+	exits 0 pmcctl doctor
+	says stdout 'without trampolines=0'
+	rmmod kpmc
+	load_all
+}
+
+run_tests
