@@ -4,6 +4,7 @@
  * exact or refused, and the count stays right.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/syscall.h>
 
 #include "sources.h"
@@ -113,5 +114,10 @@ int main(int argc, char **argv)
 		probes += fx(storm, call).value;
 	}
 	must(probes > 200, "too few probes");
+	/*
+	 * Switching a counted task in can hit so many that it takes a whole tick.
+	 * If the next wake-up preempted it again, it would never get further.
+	 */
+	must(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }), "SCHED_FIFO");
 	return test_harness_run(argc, argv);
 }
