@@ -13,17 +13,9 @@ samples() {
 	grep -E -- "$1" "$OUT/stdout" | awk '{ n += $NF } END { print n + 0 }'
 }
 
-# The kernel lowers its limit on samples when their interrupts are slow, as emulated ones are.
-unthrottled() {
-	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
-	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-	trap 'echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent' EXIT
-}
-
 test_a_period_gives_an_exact_number() {
 	local event
 
-	unthrottled
 	for event in $TICK $(! on_arm64 || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 100 ./workload tick 5099 0
 		says stdout "^50 samples of $event, one every 100$"
@@ -53,7 +45,6 @@ test_scopes() {
 test_kernel_stacks() {
 	local event
 
-	unthrottled
 	for event in $TICK $(! on_arm64 || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 1 -g --format folded sh -c "$(play family 2 3)"
 		equal 66 "$(samples '^sh;[^;]+;.*;vfs_write_\[k\];calls_write_\[k\];fxc_family_\[k\];')"
@@ -75,18 +66,25 @@ test_odd_names_stay_text() {
 	says stdout '^a:b\?\[1m\?\?;[^;]+ 3$'
 }
 
+# It can be set only while the kernel may lower it too.
+set_max_rate() {
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo "$1" >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+}
+
 test_losses_and_throttling_are_told() {
-	local rate=/proc/sys/kernel/perf_event_max_sample_rate old
+	local old
 
 	# shellcheck disable=SC2016 # for the inner shell
 	exits 0 pmcctl sample -e $TICK -c 1 --buffer 8k --format folded \
 		sh -c 'kill -STOP $PPID; ./workload tick 2000 0; kill -CONT $PPID'
 	says stderr "^pmcctl: WARNING: $((2000 - $(samples .))) of 2000 samples were lost"
 
-	old=$(cat $rate)
-	echo 1 >$rate
+	old=$(cat /proc/sys/kernel/perf_event_max_sample_rate)
+	set_max_rate 1
 	exits 0 pmcctl sample -e cpu-clock -F 5000 ./workload split 1000
-	echo "$old" >$rate
+	set_max_rate "$old"
 	says stderr 'WARNING: the kernel throttled the event [1-9]'
 }
 

@@ -5,6 +5,7 @@
 
 #define DIRECT		"/sys/module/kpmc/parameters/direct"
 #define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
+#define MAX_PERCENT	"/proc/sys/kernel/perf_cpu_time_max_percent"
 
 FIXTURE(ticks) {
 	int set;
@@ -129,6 +130,14 @@ TEST(a_clock_by_frequency)
 	EXPECT_EQ(-ERANGE, set_rate(set, KPMC_MAX_FREQUENCY + 1));
 }
 
+/* It can be set only while the kernel may lower it too. */
+static void set_max_rate(const char *rate)
+{
+	write_file(MAX_PERCENT, "25");
+	write_file(MAX_RATE, rate);
+	write_file(MAX_PERCENT, "0");
+}
+
 TEST(throttling_is_reported)
 {
 	uint64_t rate = read_number(MAX_RATE);
@@ -136,13 +145,13 @@ TEST(throttling_is_reported)
 	struct fx_call seen;
 	char text[32];
 
-	write_file(MAX_RATE, "1");
+	set_max_rate("1");
 	ASSERT_EQ(0, sample_by_name(set, "cpu-clock", 200000, 0));
 	while (samples(set).snapshot_value < 2)
 		continue;
 	fx_do(set, FX_PAUSE);
 	snprintf(text, sizeof(text), "%llu", (unsigned long long)rate);
-	write_file(MAX_RATE, text);
+	set_max_rate(text);
 	seen = samples(set);
 	EXPECT_EQ(seen.snapshot_value, seen.index);
 }
