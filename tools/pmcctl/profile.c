@@ -59,18 +59,10 @@ static size_t count_refused(struct upmc_profile *profile, unsigned int nr_target
 {
 	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
 	struct kpmc_target target;
-	struct kpmc_ioc_profile_target arg = {
-		.size = sizeof(arg),
-		.target = (uintptr_t)&target,
-		.target_size = sizeof(target),
-		.overheads = (uintptr_t)overheads,
-		.nr_overheads = KPMC_MAX_EVENTS,
-		.overhead_size = sizeof(*overheads),
-	};
 	size_t nr = 0;
 
-	for (; arg.index < nr_targets; arg.index++)
-		nr += !upmc_profile_target(profile, &arg) && target.error;
+	for (unsigned int i = 0; i < nr_targets; i++)
+		nr += !fetch_target(profile, i, &target, overheads) && target.error;
 	return nr;
 }
 

@@ -184,21 +184,28 @@ static void name_function(struct function *function, const struct kpmc_target *t
 					     function->symbol);
 }
 
+int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,
+		 struct kpmc_overhead overheads[KPMC_MAX_EVENTS])
+{
+	struct kpmc_ioc_profile_target arg = {
+		.size = sizeof(arg),
+		.index = index,
+		.target = (uintptr_t)target,
+		.target_size = sizeof(*target),
+		.overheads = (uintptr_t)overheads,
+		.nr_overheads = KPMC_MAX_EVENTS,
+		.overhead_size = sizeof(*overheads),
+	};
+
+	return upmc_profile_target(profile, &arg);
+}
+
 static int read_target(struct reader *reader, unsigned int index)
 {
 	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
 	struct results *results = reader->results;
 	struct kpmc_target target;
-	struct kpmc_ioc_profile_target arg = {
-		.size = sizeof(arg),
-		.index = index,
-		.target = (uintptr_t)&target,
-		.target_size = sizeof(target),
-		.overheads = (uintptr_t)overheads,
-		.nr_overheads = KPMC_MAX_EVENTS,
-		.overhead_size = sizeof(*overheads),
-	};
-	int err = upmc_profile_target(reader->profile, &arg);
+	int err = fetch_target(reader->profile, index, &target, overheads);
 	struct function *function;
 
 	if (err || target.error)

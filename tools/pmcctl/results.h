@@ -67,6 +67,9 @@ enum order {
 	for (struct function *(each) = (results)->functions;	\
 	     (each) < (results)->functions + (results)->nr_functions; (each)++)
 
+/* Returns 0 or the library's error, which past the last target is -ERANGE. */
+int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,
+		 struct kpmc_overhead overheads[KPMC_MAX_EVENTS]);
 /* Returns 0 or the library's error. Free them either way. */
 int read_results(struct results *results, struct upmc_profile *profile);
 /* Greatest first, in the first event. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "holders.h"
+#include "results.h"
 #include "text.h"
 
 static bool has_trampoline(struct upmc_profile *profile)
@@ -13,18 +14,10 @@ static bool has_trampoline(struct upmc_profile *profile)
 	struct kpmc_ioc_profile_describe about = { .size = sizeof(about) };
 	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
 	struct kpmc_target target;
-	struct kpmc_ioc_profile_target arg = {
-		.size = sizeof(arg),
-		.target = (uintptr_t)&target,
-		.target_size = sizeof(target),
-		.overheads = (uintptr_t)overheads,
-		.nr_overheads = KPMC_MAX_EVENTS,
-		.overhead_size = sizeof(*overheads),
-	};
 
 	if (upmc_profile_describe(profile, &about) || about.phase == KPMC_PHASE_STOPPED)
 		return false;
-	for (; !upmc_profile_target(profile, &arg); arg.index++)
+	for (unsigned int i = 0; !fetch_target(profile, i, &target, overheads); i++)
 		if (!strcmp(target.hook, "trampoline"))
 			return true;
 	return false;
