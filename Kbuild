@@ -60,6 +60,7 @@ kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
 kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kretprobe.o) $(kpmc-specimens-y)
 kpmc-$(CONFIG_UPROBES) += module/hook/uprobe.o
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
+kpmc-$(CONFIG_PREEMPT_RT) += module/profile/softirq.o
 
 # A trampoline stands in for a compiler's prologue, and knows nothing of what these
 # options add to one or take from it. Kernels that have any get kretprobes.
@@ -73,7 +74,7 @@ kpmc-$(kpmc-trampolines) += $(kpmc-trampoline-y) \
 	$(addprefix module/hook/trampoline/,attach.o batch.o map.o passage.o)
 
 # $(src) is relative to the kernel's source in some releases and not in others.
-kpmc-src := $(patsubst %/Kbuild,%,$(lastword $(MAKEFILE_LIST)))
+kpmc-src := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 
 ccflags-y := -I$(kpmc-src) -I$(kpmc-src)/include -I$(kpmc-src)/module -I$(obj)/module
 asflags-y := -I$(kpmc-src)/module
@@ -85,7 +86,8 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 # and no memset() for a few words.
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span hook/trampoline/passage \
 	stream/write \
-	$(addprefix profile/,admission call context cpu emit filter frame keys meter parked settle)
+	$(addprefix profile/,admission call context cpu emit filter frame keys meter parked \
+		settle softirq)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The meter relies on them.
@@ -99,7 +101,7 @@ quiet_cmd_kpmc_probe = PROBE   $@
 	-include $(srctree)/include/linux/compiler_types.h -DKBUILD_MODNAME='"kpmc"' > $@
 
 $(obj)/module/compat/features.h: $(wildcard $(kpmc-src)/module/compat/tests/*.c) \
-		$(objtree)/include/config/kernel.release FORCE
+		$(kpmc-src)/module/compat/probe $(objtree)/include/config/kernel.release FORCE
 	$(call if_changed,kpmc_probe)
 
 $(addprefix $(obj)/,$(kpmc-y)): $(obj)/module/compat/features.h

@@ -30,7 +30,11 @@ MODULE_PARM_DESC(event, "What to count");
 static struct kpmc_set *set;
 static struct path file;	/* held, because uprobes do not pin their inode */
 
+#ifdef HAVE_UPROBE_COOKIE
+static int on_uprobe(struct uprobe_consumer *consumer, struct pt_regs *regs, __u64 *cookie)
+#else
 static int on_uprobe(struct uprobe_consumer *consumer, struct pt_regs *regs)
+#endif
 {
 	struct kpmc_reading reading;
 	int err = kpmc_read_total(set, 0, &reading);

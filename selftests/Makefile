@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Built for a guest by ./run, which passes KSELFTEST (the kernel's selftests
-# directory), LIBUPMC and OUTPUT.
+# directory), LIBUPMC, OUTPUT, and CC32, a compiler for 32-bit programs.
 
-TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
+TEST_GEN_PROGS := $(basename $(wildcard *_test.c)) abi32_test
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_GEN_FILES := workload self_count json_get called called_fixed called_go libcalled.so \
-	with_fentry $(if $(filter arm64,$(ARCH)),spin)
+	with_fentry stress $(if $(filter arm64,$(ARCH)),spin)
 TEST_FILES := lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
@@ -15,17 +15,27 @@ LOCAL_HDRS := $(wildcard *.h) fixture/protocol.h $(wildcard ../include/uapi/linu
 
 include $(KSELFTEST)/lib.mk
 
-$(TEST_GEN_PROGS): $(OUTPUT)/profiles.o
-$(TEST_GEN_PROGS) $(OUTPUT)/workload: $(OUTPUT)/self.o
-$(TEST_GEN_PROGS) $(OUTPUT)/workload $(OUTPUT)/self_count $(OUTPUT)/with_fentry: \
+NATIVE := $(filter-out %32_test,$(TEST_GEN_PROGS)) $(OUTPUT)/stress
+$(OUTPUT)/random_test $(OUTPUT)/stress: $(OUTPUT)/mutation.o
+$(NATIVE): $(OUTPUT)/profiles.o $(OUTPUT)/requests.o
+$(NATIVE) $(OUTPUT)/workload: $(OUTPUT)/self.o
+$(NATIVE) $(OUTPUT)/workload $(OUTPUT)/self_count $(OUTPUT)/with_fentry: \
 	$(OUTPUT)/helpers.o $(LIBUPMC)
 $(OUTPUT)/spin: LDFLAGS += -nostdlib -static -fno-sanitize=all
 
 $(OUTPUT)/with_fentry: LDLIBS += -Wl,-Bstatic -lbpf -lelf -lz -Wl,-Bdynamic
 $(OUTPUT)/json_get: LDLIBS += -Wl,-Bstatic -ljson-c -Wl,-Bdynamic
 
-$(addprefix $(OUTPUT)/,helpers.o profiles.o self.o): $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
+$(addprefix $(OUTPUT)/,helpers.o mutation.o profiles.o requests.o self.o): $(OUTPUT)/%.o: %.c \
+		$(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
+
+$(OUTPUT)/stress: $(wildcard stress/*.[ch])
+	$(LINK.c) -iquote . $(filter %.c %.o,$^) $(LIBUPMC) $(LDLIBS) -o $@
+
+# libupmc has no 32-bit build, so the linker drops the helpers that use it.
+$(OUTPUT)/abi32_test: abi_test.c helpers.c profiles.c requests.c $(LOCAL_HDRS)
+	$(CC32) $(CFLAGS) -static -ffunction-sections -Wl,--gc-sections $(filter %.c,$^) -o $@
 
 # One program in the shapes that user functions come in.
 $(OUTPUT)/libcalled.so: called_library.c called.h

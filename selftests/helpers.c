@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/capability.h>
+#include <linux/kpmc_profile.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -270,31 +271,34 @@ void keep_capabilities(uint64_t wanted)
 	must(!syscall(SYS_capset, &header, data), "capset");
 }
 
-static int fail_nth;
-
-bool can_fail_allocations(void)
+int count_sets(int fd)
 {
-	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
-	if (fail_nth < 0)
-		return false;
-	write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0");
-	write_file("/sys/kernel/debug/failslab/verbose", "0");
-	write_file("/sys/kernel/debug/fail_usercopy/verbose", "0");
-	return true;
+	struct kpmc_ioc_describe arg = { .size = sizeof(arg), .flags = KPMC_DESCRIBE_NEXT };
+	int nr = 0;
+
+	while (!call(fd, KPMC_IOC_DESCRIBE, &arg))
+		nr++;
+	return nr;
 }
 
-void fail_allocation(int nth)
+int count_profiles(int fd)
 {
-	dprintf(fail_nth, "%d", nth);
+	struct kpmc_ioc_profile_describe arg = { .size = sizeof(arg), .flags = KPMC_DESCRIBE_NEXT };
+	int nr = 0;
+
+	while (!call(fd, KPMC_IOC_PROFILE_DESCRIBE, &arg))
+		nr++;
+	return nr;
 }
 
-bool allocation_failed(void)
+bool has_probes(void)
 {
-	char left[16] = "";
+	return file_has("/sys/kernel/debug/kprobes/list", " ") ||
+	       file_has("/sys/kernel/tracing/enabled_functions", "fxc_") ||
+	       file_has("/sys/kernel/debug/pmc/regions", "measured");
+}
 
-	/* With a fault still to come, this read may be the one to take it. */
-	if (pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && left[0] == '0')
-		return true;
-	fail_allocation(0);
-	return false;
+void hush_console(bool hush)
+{
+	write_file("/proc/sys/kernel/printk", hush ? "1" : "7");
 }

@@ -42,10 +42,14 @@ int control(int fd, unsigned long request, uint64_t id);
 /* Drops all others from the effective set. */
 void keep_capabilities(uint64_t wanted);
 
-/* Fault injection: this thread's @nth allocation or user copy from now fails. */
-bool can_fail_allocations(void);
-void fail_allocation(int nth);
-bool allocation_failed(void);
+/* What exists, whoever made it. */
+int count_sets(int fd);
+int count_profiles(int fd);
+/* On the fixture's functions and regions, or by kprobes anywhere. */
+bool has_probes(void);
+
+/* While a test makes the kernel print backtraces. A warning or a bug still ends the guest. */
+void hush_console(bool hush);
 
 /* Returns a descriptor that stands for the set, or the API's negative errno. */
 int fx_open(struct fx_call call);

@@ -48,6 +48,23 @@ TEST_F(ticks, offline_keeps_its_count)
 	EXPECT_EQ(-ESTALE, fx_do(set, FX_DIFF));
 }
 
+/* The CPU's own PMU counts again before any task runs there, and no other can. */
+TEST_F(ticks, a_gap_is_flagged_until_a_reset)
+{
+	int set = fx_open_one("gapped", self->event, 0, 0);
+	uint32_t gap = self->event.type == PERF_TYPE_RAW ? 0 : KPMC_READING_GAP;
+
+	bind_to_cpu(0);
+	set_online(1, false);
+	EXPECT_EQ(KPMC_READING_COUNTED, sleeping_reading(set, KPMC_CPU_TOTAL).flags);
+	bring_back(1, "gapped");
+	EXPECT_EQ(KPMC_READING_COUNTED, sleeping_reading(set, 0).flags);
+	EXPECT_EQ(KPMC_READING_COUNTED | gap, sleeping_reading(set, 1).flags);
+	EXPECT_EQ(KPMC_READING_COUNTED | gap, ioctl_reading("gapped", KPMC_CPU_TOTAL).flags);
+	ASSERT_EQ(0, fx_do(set, FX_RESET));
+	EXPECT_EQ(KPMC_READING_COUNTED, sleeping_reading(set, KPMC_CPU_TOTAL).flags);
+}
+
 TEST_F(ticks, opened_while_offline)
 {
 	int all, only;
@@ -223,6 +240,23 @@ TEST(shared_pmu_changes_hands)
 		EXPECT_EQ(301, sleeping_count(set, top));
 		close(set);
 	}
+}
+
+TEST(a_pmu_that_is_taken_away_reads_as_evicted)
+{
+	int set = fx_open_one("orphan", pmu_event("fixture_shared", FX_SHARED_MASK_ONLY), 0, 0);
+	int top = nr_cpus() - 1;
+
+	tick_on(top, 5);
+	EXPECT_EQ(5, atomic_count(set));
+	if (fx_do(set, FX_REVOKE) == -EOPNOTSUPP)
+		SKIP(return, "this kernel cannot take a PMU from its events");
+	EXPECT_EQ(-EBUSY, atomic_count(set));
+	/* That makes kpmc ask every event's PMU who is in charge. */
+	set_online(1, false);
+	bring_back(1, "orphan");
+	EXPECT_EQ(-EBUSY, sleeping_count(set, KPMC_CPU_TOTAL));
+	EXPECT_STREQ("evicted", debugfs_line("orphan", top).state);
 }
 
 #ifdef __aarch64__

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* /dev/pmc, without the library in between. */
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <sys/ioctl.h>
 
 #include "helpers.h"
@@ -26,16 +25,6 @@ static int64_t total(int fd, uint64_t id)
 	if (err)
 		return err;
 	return reading.flags & KPMC_READING_COUNTED ? (int64_t)reading.count : -ENODATA;
-}
-
-static int count_sets(int fd)
-{
-	struct kpmc_ioc_describe arg = { .size = sizeof(arg), .flags = KPMC_DESCRIBE_NEXT };
-	int nr = 0;
-
-	while (!call(fd, KPMC_IOC_DESCRIBE, &arg))
-		nr++;
-	return nr;
 }
 
 FIXTURE(device) {
@@ -85,56 +74,6 @@ TEST_F(device, whole_life)
 	EXPECT_EQ(0, control(self->fd, KPMC_IOC_CLOSE, self->open.id));
 	EXPECT_EQ(-ENOENT, total(self->fd, self->open.id));
 	EXPECT_EQ(-ENOENT, control(self->fd, KPMC_IOC_CLOSE, self->open.id));
-}
-
-TEST_F(device, every_struct_short_exact_and_extended)
-{
-	struct kpmc_reading reading;
-	struct kpmc_ioc_info info = { .size = sizeof(info) };
-	struct kpmc_ioc_control ctl = { .size = sizeof(ctl) };
-	struct kpmc_ioc_describe describe = { .size = sizeof(describe) };
-	struct kpmc_ioc_read read;
-	const struct {
-		unsigned long request;
-		void *arg;
-	} calls[] = {
-		{ KPMC_IOC_INFO, &info }, { KPMC_IOC_OPEN, &self->open }, { KPMC_IOC_STOP, &ctl },
-		{ KPMC_IOC_START, &ctl }, { KPMC_IOC_RESET, &ctl }, { KPMC_IOC_READ, &read },
-		{ KPMC_IOC_DESCRIBE, &describe }, { KPMC_IOC_CLOSE, &ctl },
-	};
-
-	ASSERT_EQ(0, call(self->fd, KPMC_IOC_OPEN, &self->open));
-	ctl.id = self->open.id;
-	describe.id = self->open.id;
-	read = read_arg(self->open.id, &reading);
-
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		uint32_t size = *(uint32_t *)calls[i].arg;
-		uint32_t buffer[64] = {};
-
-		memcpy(buffer, calls[i].arg, size);
-		buffer[0] = size - 1;
-		EXPECT_EQ(-EINVAL, call(self->fd, calls[i].request, buffer));
-		buffer[0] = UINT32_MAX;
-		EXPECT_EQ(-E2BIG, call(self->fd, calls[i].request, buffer));
-		buffer[0] = size + 8;
-		buffer[size / 4 + 1] = 1;
-		EXPECT_EQ(-E2BIG, call(self->fd, calls[i].request, buffer));
-		EXPECT_EQ(-EFAULT, call(self->fd, calls[i].request, NULL));
-		buffer[size / 4 + 1] = 0;
-		if (calls[i].request != KPMC_IOC_INFO) {
-			buffer[1] = 1U << 31;
-			EXPECT_EQ(-EINVAL, call(self->fd, calls[i].request, buffer));
-			buffer[1] = 0;
-		}
-		buffer[size / 4 + 2] = 0x5a;
-		EXPECT_EQ(0, call(self->fd, calls[i].request, buffer)) TH_LOG("call %zu", i);
-		EXPECT_EQ(size + 8, buffer[0]);
-		EXPECT_EQ(0x5a, buffer[size / 4 + 2]);
-	}
-	EXPECT_EQ(-ENOTTY, call(self->fd, _IO(KPMC_IOC_TYPE, 0xff), &info));
-	EXPECT_EQ(-ENOTTY, call(self->fd, _IO('x', 0), &info));
-	EXPECT_EQ(-ENOTTY, call(self->fd, _IOR(KPMC_IOC_TYPE, 0, int), &info));
 }
 
 TEST_F(device, malformed_opens_leave_nothing)
@@ -280,25 +219,6 @@ TEST_F(device, a_modules_set_is_only_for_reading)
 	EXPECT_EQ(21, total(self->fd, about.id));
 }
 
-TEST_F(device, every_call_needs_cap_perfmon)
-{
-	struct kpmc_ioc_info info = { .size = sizeof(info) };
-	uint64_t id;
-
-	keep_capabilities(BIT(CAP_PERFMON));
-	ASSERT_EQ(0, call(self->fd, KPMC_IOC_OPEN, &self->open));
-	id = self->open.id;
-	EXPECT_EQ(0, total(self->fd, id));
-
-	keep_capabilities(0);
-	EXPECT_EQ(-EPERM, call(self->fd, KPMC_IOC_OPEN, &self->open));
-	EXPECT_EQ(-EPERM, total(self->fd, id));
-	EXPECT_EQ(-EPERM, control(self->fd, KPMC_IOC_STOP, id));
-	EXPECT_EQ(0, count_sets(self->fd));
-	ASSERT_EQ(0, call(self->fd, KPMC_IOC_INFO, &info));
-	EXPECT_EQ(nr_cpus(), info.nr_cpus);
-}
-
 static void tick_then_exec(void)
 {
 	tick(1);
@@ -340,32 +260,6 @@ TEST_F_TIMEOUT(device, limit_on_sets, 120)
 		lines += !strncmp(text, "cpu0 @", 6);
 	fclose(file);
 	EXPECT_EQ(KPMC_MAX_SETS - self->sets_before, lines);
-}
-
-TEST_F(device, each_allocation_may_fail)
-{
-	uint8_t cpus = 3;
-	int nth = 1;
-
-	if (!can_fail_allocations())
-		SKIP(return, "no fault injection");
-	self->open.cpus = (uintptr_t)&cpus;
-	self->open.cpus_size = 1;
-	for (;; nth++) {
-		int err;
-
-		fail_allocation(nth);
-		err = call(self->fd, KPMC_IOC_OPEN, &self->open);
-		if (!allocation_failed()) {
-			ASSERT_EQ(0, err);
-			break;
-		}
-		if (!err)
-			err = control(self->fd, KPMC_IOC_CLOSE, self->open.id);
-		ASSERT_TRUE(!err || err == -ENOMEM || err == -EFAULT) TH_LOG("%d: %d", nth, err);
-		ASSERT_EQ(self->sets_before, count_sets(self->fd));
-	}
-	EXPECT_LT(10, nth);
 }
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls on profiles, without the library in between. */
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
 
@@ -9,22 +8,6 @@
 #include "kselftest_harness.h"
 
 #define BAD_POINTER 8
-
-static int count_profiles(int fd)
-{
-	struct kpmc_ioc_profile_describe arg = { .size = sizeof(arg), .flags = KPMC_DESCRIBE_NEXT };
-	int nr = 0;
-
-	while (!call(fd, KPMC_IOC_PROFILE_DESCRIBE, &arg))
-		nr++;
-	return nr;
-}
-
-static bool has_probes(void)
-{
-	return file_has("/sys/kernel/debug/kprobes/list", " ") ||
-	       file_has("/sys/kernel/tracing/enabled_functions", "fxc_");
-}
 
 FIXTURE(device) {
 	int fd;
@@ -257,51 +240,6 @@ TEST_F_TIMEOUT(device, without_readings_there_is_no_profile, 120)
 	bind_to_cpu(0);
 	self->event = pmu_event("fixture_shared", FX_SHARED_MASK_ONLY);
 	EXPECT_EQ(-ENODATA, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
-}
-
-TEST_F(device, counting_rights_do_not_probe)
-{
-	struct kpmc_ioc_region region = { .size = sizeof(region) };
-
-	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
-	self->read.id = self->open.id;
-	keep_capabilities(BIT(CAP_PERFMON) | BIT(CAP_DAC_OVERRIDE));
-	EXPECT_EQ(-EPERM, OPEN_WITH(flags, 0));
-	EXPECT_EQ(-EPERM, READ_WITH(flags, 0));
-	EXPECT_EQ(-EPERM, control(self->fd, KPMC_IOC_PROFILE_STOP, self->open.id));
-	EXPECT_EQ(-EPERM, call(self->fd, KPMC_IOC_REGION_NEXT, &region));
-	EXPECT_EQ(-1, open("/sys/kernel/debug/pmc/profiles", O_RDONLY));
-	EXPECT_EQ(EPERM, errno);
-}
-
-TEST_F_TIMEOUT(device, each_allocation_may_fail, 300)
-{
-	int nth = 1;
-
-	if (!can_fail_allocations())
-		SKIP(return, "no fault injection");
-	/* The kernel prints a backtrace when it cannot allocate a kretprobe's pool. */
-	self->targets[0] = (struct kpmc_target){
-		.kind = KPMC_TARGET_REGION, .name = "fixture.inner",
-	};
-	self->open.by = KPMC_BY_COMM;
-	self->open.workload = getpid();
-	for (;; nth++) {
-		int err;
-
-		fail_allocation(nth);
-		err = call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open);
-		if (!allocation_failed()) {
-			ASSERT_EQ(0, err);
-			break;
-		}
-		if (!err)
-			err = control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id);
-		ASSERT_TRUE(!err || err == -ENOMEM || err == -EFAULT) TH_LOG("%d: %d", nth, err);
-		ASSERT_EQ(0, count_profiles(self->fd));
-		ASSERT_FALSE(file_has("/sys/kernel/debug/pmc/regions", "measured"));
-	}
-	EXPECT_LT(20, nth);
 }
 
 TEST_HARNESS_MAIN

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +41,20 @@ struct kpmc_target fixture_function(const char *name)
 	if (uses_trampolines())
 		target.flags = KPMC_TARGET_TRAMPOLINE | KPMC_TARGET_NO_FALLBACK;
 	return target;
+}
+
+struct kpmc_target own_function(const void *function)
+{
+	/* The code lies in the file as it does in memory. */
+	extern const char program_start[] asm("__executable_start");
+	static int file;
+
+	if (!file)
+		file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+	return (struct kpmc_target){
+		.kind = KPMC_TARGET_USER, .name = "own", .fd = file,
+		.address = (uintptr_t)function - (uintptr_t)program_start,
+	};
 }
 
 struct upmc_profile *profile_targets(const struct kpmc_target *targets, unsigned int nr,

@@ -24,6 +24,8 @@ uint64_t interrupt_calls(void);
 bool uses_trampolines(void);
 /* With the guest's hook. It has no arguments on the stack. */
 struct kpmc_target fixture_function(const char *name);
+/* One of this program's own. */
+struct kpmc_target own_function(const void *function);
 
 /* These return a running profile. A NULL @events is ticks, and @opts needs no size. */
 struct upmc_profile *profile_targets(const struct kpmc_target *targets, unsigned int nr,

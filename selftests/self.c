@@ -147,19 +147,23 @@ bool has_leaks(void)
 #endif
 }
 
+static __thread unsigned short random_state[3];
+static __thread bool seeded;
+
+void seed_random(unsigned int sequence)
+{
+	const char *text = getenv("PMC_SEED");
+	uint64_t seed = (text ? strtoull(text, NULL, 0) : DEFAULT_SEED) + sequence * 0x9e3779b9ULL;
+
+	memcpy(random_state, &seed, sizeof(random_state));
+	seeded = true;
+}
+
 uint64_t random_word(void)
 {
-	static unsigned short state[3];
-	static bool seeded;
-
-	if (!seeded) {
-		const char *text = getenv("PMC_SEED");
-		uint64_t seed = text ? strtoull(text, NULL, 0) : DEFAULT_SEED;
-
-		memcpy(state, &seed, sizeof(state));
-		seeded = true;
-	}
-	return (uint64_t)jrand48(state) << 32 | (uint32_t)jrand48(state);
+	if (!seeded)
+		seed_random(0);
+	return (uint64_t)jrand48(random_state) << 32 | (uint32_t)jrand48(random_state);
 }
 
 unsigned int random_below(unsigned int limit)

@@ -38,6 +38,8 @@ bool has_leaks(void);
 /* Seeded from PMC_SEED, or with a constant. Each test starts afresh. */
 uint64_t random_word(void);
 unsigned int random_below(unsigned int limit);
+/* Gives this thread another of the seed's sequences. */
+void seed_random(unsigned int sequence);
 
 /* A thread that runs what it is given. */
 struct worker {

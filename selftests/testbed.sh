@@ -87,7 +87,7 @@ test_bad_options() {
 	local options
 
 	for options in '--arch mips' '--kernel 5.4' '--cpus 0' '--cpus x' --cpus '--with /nowhere' \
-		'--pkg a;b' --frob '--arch x86_64 --kernel debug'; do
+		'--pkg a;b' --frob '--arch x86_64 --kernel clang'; do
 		# shellcheck disable=SC2086 # several words
 		exits 125 "$RUN" $options
 		equal 1 "$(wc -l <"$OUT/stderr")"

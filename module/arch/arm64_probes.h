@@ -18,7 +18,7 @@ static inline unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *r
 {
 	u32 instruction = (__force u32)probe->opcode;
 
-	if (probe->ainsn.api.insn)
+	if (!probe->ainsn.api.handler)
 		return KPMC_VARIANT_STEPPED;
 	/* The specimens then begin with a landing pad, which is stepped. */
 	*rough = IS_ENABLED(CONFIG_ARM64_BTI_KERNEL);

@@ -3,8 +3,7 @@
 #ifndef KPMC_ARCH_X86_H
 #define KPMC_ARCH_X86_H
 
-#include <linux/processor.h>
-
+#include "compat/cpuid.h"
 #include "x86_rules.h"
 
 #define KPMC_OVERFLOWS_ARE_NMIS true

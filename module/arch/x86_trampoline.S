@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The trampoline that hook/trampoline/ticket.h describes, and its specimen. */
+#include <linux/cfi_types.h>
 #include <linux/linkage.h>
 #include <asm/ibt.h>
 #include <asm/nops.h>
@@ -36,8 +37,11 @@ SYM_FUNC_START_LOCAL(kpmc_enter_body)
 	RET
 SYM_FUNC_END(kpmc_enter_body)
 
-/* On the stack are the function's body, and above that its return address. */
-SYM_FUNC_START(kpmc_trampoline)
+/*
+ * On the stack are the function's body, and above that its return address. Only
+ * a typed function begins with ENDBR in every kernel.
+ */
+SYM_TYPED_FUNC_START(kpmc_trampoline)
 #if defined(CONFIG_MITIGATION_CALL_DEPTH_TRACKING) || defined(CONFIG_CALL_DEPTH_TRACKING)
 	CALL_DEPTH_ACCOUNT
 #endif
@@ -94,14 +98,14 @@ SYM_FUNC_START(kpmc_trampoline)
 SYM_FUNC_END(kpmc_trampoline)
 
 /* What the compiler and ftrace make of {}. */
-SYM_FUNC_START_LOCAL(kpmc_route_specimen)
+SYM_TYPED_FUNC_START(kpmc_route_specimen)
 	call	kpmc_trampoline
 .Lbody:
 	ANNOTATE_NOENDBR
 	RET
 SYM_FUNC_END(kpmc_route_specimen)
 
-SYM_FUNC_START_LOCAL(kpmc_route_twin)
+SYM_TYPED_FUNC_START(kpmc_route_twin)
 	.byte	BYTES_NOP5
 	RET
 SYM_FUNC_END(kpmc_route_twin)

@@ -14,6 +14,13 @@ struct kpmc_uprobe {
 	struct uprobe *handle;
 };
 
+/* The parameters of the handlers, from the last that all kernels have. */
+#ifdef KPMC_HAVE_UPROBE_COOKIE
+#define KPMC_UPROBE_REGS(regs) struct pt_regs *regs, __u64 *cookie
+#else
+#define KPMC_UPROBE_REGS(regs) struct pt_regs *regs
+#endif
+
 #ifdef KPMC_HAVE_UPROBE_HANDLE
 #define KPMC_UPROBE_FILTER_CONTEXT
 

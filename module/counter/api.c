@@ -145,7 +145,7 @@ EXPORT_SYMBOL_GPL(kpmc_open_events);
  */
 struct kpmc_set *kpmc_open(const char *name, const char *events, const struct kpmc_opts *opts)
 {
-	struct kpmc_event *parsed = kcalloc(KPMC_MAX_EVENTS, sizeof(*parsed), GFP_KERNEL);
+	struct kpmc_event *parsed = kcalloc(KPMC_MAX_EVENTS, sizeof(*parsed), GFP_KERNEL_ACCOUNT);
 	struct kpmc_set *set;
 	int nr_events;
 
@@ -195,7 +195,7 @@ EXPORT_SYMBOL_GPL(kpmc_sampler_open_event);
 struct kpmc_sampler *kpmc_sampler_open(const char *name, const char *event,
 				       const struct kpmc_sampler_opts *opts)
 {
-	struct kpmc_event *parsed = kcalloc(KPMC_MAX_EVENTS, sizeof(*parsed), GFP_KERNEL);
+	struct kpmc_event *parsed = kcalloc(KPMC_MAX_EVENTS, sizeof(*parsed), GFP_KERNEL_ACCOUNT);
 	int nr = parsed ? parse_events(name ?: "", event ?: "", parsed) : -ENOMEM;
 	struct kpmc_sampler *sampler = ERR_PTR(nr < 0 ? nr : -EINVAL);
 

@@ -4,6 +4,7 @@
 #include <linux/smp.h>
 
 #include "common/events.h"
+#include "compat/perf.h"
 #include "control.h"
 #include "hotplug.h"
 #include "slot.h"
@@ -255,10 +256,12 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
 static int change_rate(struct kpmc_counter *counter, u64 rate)
 {
 	struct perf_event *event = counter->perf->event;
-	/* Linux 6.1 does not mark the kernel's own events for is_software_event(). */
-	bool pause = counter->live && event->pmu->task_ctx_nr == perf_sw_context;
+	bool pause = counter->live && counter->perf->is_software;
 	int err;
 
+	/* perf_event_period() would call the driver that has gone. */
+	if (kpmc_is_revoked(event))
+		return -ENODEV;
 	if (pause)
 		perf_event_disable(event);
 	err = perf_event_period(event, rate);
@@ -296,7 +299,7 @@ static void retire_if_moved(struct kpmc_set *set, struct kpmc_counter *counter)
 	mutex_unlock(&set->lock);
 
 	/* @perf may be retired meanwhile, but reaping and closing both wait for us. */
-	if (!perf || kpmc_pmu_check_cpu(perf->event, counter->cpu) != -EREMOTE)
+	if (!perf || !kpmc_pmu_has_moved(perf->event, counter->cpu))
 		return;
 	mutex_lock(&set->lock);
 	if (counter->perf == perf) {
@@ -315,10 +318,14 @@ void kpmc_set_mend(struct kpmc_set *set)
 	mutex_lock(&control_lock);
 	kpmc_for_each_counter(set, counter)
 		retire_if_moved(set, counter);
-	if (set->running)
-		provide_and_activate(set, CARRY_ON, &blame);
-	else
-		provide_events(set, CARRY_ON, &blame);
+	provide_events(set, CARRY_ON, &blame);
+	mutex_lock(&set->lock);
+	if (set->running && !set->closed) {
+		kpmc_for_each_counter(set, counter)
+			counter->has_gap |= counter->perf && !counter->live;
+		activate(set, CARRY_ON, &blame);
+	}
+	mutex_unlock(&set->lock);
 	mutex_unlock(&control_lock);
 }
 

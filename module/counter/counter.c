@@ -8,6 +8,7 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
+#include "compat/perf.h"
 #include "set.h"
 #include "slot.h"
 #include "witness.h"
@@ -103,6 +104,9 @@ int kpmc_counter_install(struct kpmc_set *set, struct kpmc_counter *counter,
 	default:
 		return PTR_ERR(perf);
 	}
+	/* Then it had nothing to miss. */
+	if (IS_ERR(perf))
+		counter->has_gap = false;
 	kpmc_counter_publish(set, counter);
 	return 0;
 }
@@ -144,10 +148,12 @@ void kpmc_counter_arm(struct kpmc_set *set, struct kpmc_counter *counter)
 	counter->armed = true;
 }
 
-/* perf reports no error for a pinned event that finds no counter: only this. */
+/* perf reports no error for a pinned event that finds no counter, or one that lost its PMU. */
 bool kpmc_counter_fits(const struct kpmc_counter *counter)
 {
-	return READ_ONCE(counter->perf->event->state) != PERF_EVENT_STATE_ERROR;
+	const struct perf_event *event = counter->perf->event;
+
+	return READ_ONCE(event->state) != PERF_EVENT_STATE_ERROR && !kpmc_is_revoked(event);
 }
 
 void kpmc_counter_go_live(struct kpmc_set *set, struct kpmc_counter *counter)
@@ -190,6 +196,7 @@ void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter)
 		counter->base = read_event(counter->perf->event);
 	counter->kept = (struct kpmc_totals){};
 	counter->evicted = false;
+	counter->has_gap = false;
 	kpmc_counter_publish(set, counter);
 }
 

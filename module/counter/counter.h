@@ -34,6 +34,7 @@ struct kpmc_counter {
 	bool armed;			/* enabled, but not yet known to fit */
 	bool live;
 	bool evicted;
+	bool has_gap;			/* its CPU ran while it waited for an event */
 };
 
 /* All of these need set->lock. */

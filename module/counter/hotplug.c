@@ -58,8 +58,11 @@ static void follow_cpu(struct kpmc_set *set, unsigned int cpu)
 		return;
 	mutex_lock(&set->lock);
 	if (counters && online) {
-		for (unsigned int i = 0; i < set->nr_events; i++)
+		for (unsigned int i = 0; i < set->nr_events; i++) {
 			resume_cpu_event(set, &counters[i]);
+			if (set->running && kpmc_counter_wants_event(&counters[i]))
+				counters[i].has_gap = true;
+		}
 		kpmc_prove_paths(set);
 	} else if (counters) {
 		kpmc_epoch_begin(set, cpumask_of(cpu));

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 
 #include "common/events.h"
+#include "compat/perf.h"
 #include "pmu.h"
 #include "set.h"
 #include "slot.h"
@@ -79,7 +80,7 @@ static struct device_attribute *find_cpumask(const struct attribute_group *const
  * the event to the CPU in charge; the others say who that is only through
  * their "cpumask" attribute.
  */
-int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu)
+static int check_cpu(const struct perf_event *event, int cpu)
 {
 	struct device *dev = event->pmu->dev;
 	struct device_attribute *attr;
@@ -96,9 +97,9 @@ int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu)
 	if (!attr)
 		return 0;
 
-	if (!zalloc_cpumask_var(&in_charge, GFP_KERNEL))
+	if (!zalloc_cpumask_var(&in_charge, GFP_KERNEL_ACCOUNT))
 		return -ENOMEM;
-	page = (char *)get_zeroed_page(GFP_KERNEL);
+	page = (char *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 	if (!page)
 		err = -ENOMEM;
 	else if (attr->show(dev, attr, page) > 0 && !cpulist_parse(page, in_charge) &&
@@ -107,6 +108,28 @@ int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu)
 	free_page((unsigned long)page);
 	free_cpumask_var(in_charge);
 	return err;
+}
+
+static int check_pmu(const struct perf_event *event, int cpu)
+{
+	int unusable = PERF_PMU_CAP_ITRACE;
+
+	/* Instruction tracers accept an event, and count nothing; others never overflow. */
+	if (event->attr.sample_period)
+		unusable |= PERF_PMU_CAP_NO_INTERRUPT;
+	if (kpmc_is_revoked(event) || (event->pmu->capabilities & unusable))
+		return -EOPNOTSUPP;
+	return check_cpu(event, cpu);
+}
+
+bool kpmc_pmu_has_moved(struct perf_event *event, int cpu)
+{
+	int err;
+
+	kpmc_pmu_hold(event);
+	err = check_pmu(event, cpu);
+	kpmc_pmu_let_go(event);
+	return err == -EREMOTE;
 }
 
 /* Drivers have many ways to say "not that event". */
@@ -158,18 +181,17 @@ static struct kpmc_perf *create(const struct kpmc_set *set, const struct kpmc_ev
 		return ERR_PTR(err);
 	}
 
-	/* Instruction tracers accept an event, and count nothing; others never overflow. */
-	if (perf->event->pmu->capabilities &
-	    (PERF_PMU_CAP_ITRACE | (sampling ? PERF_PMU_CAP_NO_INTERRUPT : 0)))
-		err = -EOPNOTSUPP;
-	else
-		err = kpmc_pmu_check_cpu(perf->event, cpu);
-	if (err) {
-		kpmc_perf_release(perf);
-		return ERR_PTR(err);
+	kpmc_pmu_hold(perf->event);
+	err = check_pmu(perf->event, cpu);
+	if (!err) {
+		perf->path = kpmc_initial_path(spec, perf->event);
+		perf->is_software = perf->event->pmu->task_ctx_nr == perf_sw_context;
 	}
-	perf->path = kpmc_initial_path(spec, perf->event);
-	return perf;
+	kpmc_pmu_let_go(perf->event);
+	if (!err)
+		return perf;
+	kpmc_perf_release(perf);
+	return ERR_PTR(err);
 }
 
 struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,

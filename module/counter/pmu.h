@@ -11,6 +11,7 @@ struct perf_event;
 struct kpmc_perf {
 	struct perf_event *event;
 	enum kpmc_path path;		/* that each CPU starts reading it by */
+	bool is_software;		/* Linux 6.1 does not tell is_software_event() */
 	struct list_head node;		/* once retired */
 };
 
@@ -26,8 +27,8 @@ struct kpmc_perf *kpmc_perf_create_witness(const struct kpmc_set *set,
 void kpmc_perf_release(struct kpmc_perf *perf);
 void kpmc_perf_release_all(struct list_head *list);
 
-/* Returns 0 if @cpu is the one to count this event, -EREMOTE, or -ENOMEM. */
-int kpmc_pmu_check_cpu(const struct perf_event *event, int cpu);
+/* Whether another CPU has taken over this event's PMU from @cpu. */
+bool kpmc_pmu_has_moved(struct perf_event *event, int cpu);
 
 /* Returns -EOPNOTSUPP for a PMU that is unsafe or useless to count with. */
 int kpmc_pmu_check_type(u32 type);

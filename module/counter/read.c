@@ -11,6 +11,7 @@
 
 #include "common/events.h"
 #include "compat/compiler.h"
+#include "compat/perf.h"
 #include "read.h"
 #include "set.h"
 
@@ -112,7 +113,7 @@ static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event 
 
 static nokprobe_inline int why_not_here(const struct perf_event *event)
 {
-	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR)
+	if (READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR || kpmc_is_revoked(event))
 		return -EBUSY;
 	if ((event->attach_state & PERF_ATTACH_TASK) && event->hw.target != current)
 		return -ESRCH;

@@ -50,6 +50,8 @@ static struct kpmc_reading read_counter(struct kpmc_set *set, struct kpmc_counte
 		reading.flags = KPMC_READING_COUNTED;
 		reading.count = totals.count;
 	}
+	if (counter->has_gap && !counter->evicted)
+		reading.flags |= KPMC_READING_GAP;
 	return reading;
 }
 
@@ -89,13 +91,13 @@ static struct kpmc_reading read_total(struct kpmc_set *set, unsigned int index)
 	if (total.state == KPMC_STATE_COUNTING && total.running_ns < total.enabled_ns)
 		total.state = KPMC_STATE_MULTIPLEXED;
 	/* A CPU that is offline says nothing against those that refused. */
-	if (total.state == KPMC_STATE_OFFLINE && refused && !total.flags)
+	if (total.state == KPMC_STATE_OFFLINE && refused && !(total.flags & KPMC_READING_COUNTED))
 		total.state = KPMC_STATE_UNSUPPORTED;
 	if (total.state == KPMC_STATE_EVICTED) {
 		total.flags = 0;
 		total.count = 0;
 	}
-	if (total.flags && refused)
+	if ((total.flags & KPMC_READING_COUNTED) && refused)
 		total.flags |= KPMC_READING_PARTIAL;
 	return total;
 }

@@ -16,7 +16,7 @@ static const struct kpmc_counter *first_evictable(const struct kpmc_set *set)
 {
 	kpmc_for_each_counter(set, counter)
 		if (counter->perf && counter->perf->event->attr.pinned &&
-		    !is_software_event(counter->perf->event))
+		    !counter->perf->is_software)
 			return counter;
 	return NULL;
 }

@@ -17,7 +17,7 @@ static bool may_be_notrace(const char *name, const char *module)
 /* The caller's name may be an alias, or its address that of something else by now. */
 static int check_address(const void *address, bool is_notrace)
 {
-	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL), *module;
+	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL_ACCOUNT), *module;
 	int err;
 
 	if (!name)

@@ -26,7 +26,7 @@ static noinline notrace void kpmc_sled(void)
 
 struct kpmc_decoys *kpmc_decoys_place(const void *address)
 {
-	struct kpmc_decoys *decoys = kzalloc(sizeof(*decoys), GFP_KERNEL);
+	struct kpmc_decoys *decoys = kzalloc(sizeof(*decoys), GFP_KERNEL_ACCOUNT);
 	void *sled = kpmc_sled;
 
 	if (!decoys)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "compat/tracepoint.h"
 #include "hooks.h"
 
 const struct kpmc_hooks kpmc_hooks = {
@@ -9,7 +10,7 @@ const struct kpmc_hooks kpmc_hooks = {
 	.by_kind[KPMC_TARGET_USER] = &kpmc_uprobe_hook,
 #endif
 /* A span's probe takes any tracepoint's arguments, which CFI would not let pass. */
-#if defined(CONFIG_TRACEPOINTS) && !defined(CONFIG_CFI_CLANG)
+#if defined(CONFIG_TRACEPOINTS) && defined(KPMC_HAVE_UNTYPED_PROBES)
 	.by_kind[KPMC_TARGET_SPAN] = &kpmc_span_hook,
 #endif
 	.by_kind[KPMC_TARGET_REGION] = &kpmc_region_hook,

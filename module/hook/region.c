@@ -60,7 +60,7 @@ struct kpmc_region *kpmc_region_create(const char *name)
 		return ERR_PTR(-ENAMETOOLONG);
 	if (!name || !kpmc_is_set_name(name))
 		return ERR_PTR(-EINVAL);
-	region = kzalloc(sizeof(*region), GFP_KERNEL);
+	region = kzalloc(sizeof(*region), GFP_KERNEL_ACCOUNT);
 	if (!region)
 		return ERR_PTR(-ENOMEM);
 	strscpy(region->name, name, sizeof(region->name));

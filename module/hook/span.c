@@ -2,15 +2,13 @@
 /* The stretch between two tracepoints, of the kernel or of modules. */
 #include <linux/module.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
+#include "compat/tracepoint.h"
 #include "hooks.h"
 #include "profile/listener.h"
 
-DECLARE_TRACE(kpmc_specimen_begin, TP_PROTO(int unused), TP_ARGS(unused));
-DECLARE_TRACE(kpmc_specimen_end, TP_PROTO(int unused), TP_ARGS(unused));
-DEFINE_TRACE(kpmc_specimen_begin, TP_PROTO(int unused), TP_ARGS(unused));
-DEFINE_TRACE(kpmc_specimen_end, TP_PROTO(int unused), TP_ARGS(unused));
+KPMC_BARE_TRACEPOINT(kpmc_specimen_begin);
+KPMC_BARE_TRACEPOINT(kpmc_specimen_end);
 
 /* Once the notifier is registered, the lock that it is called under protects these. */
 struct edge {
@@ -178,8 +176,8 @@ static int attach_specimen(struct kpmc_site *site)
 
 	if (!span)
 		return -ENOMEM;
-	connect(span, &span->edges[0], &__tracepoint_kpmc_specimen_begin);
-	connect(span, &span->edges[1], &__tracepoint_kpmc_specimen_end);
+	connect(span, &span->edges[0], &__tracepoint_kpmc_specimen_begin_tp);
+	connect(span, &span->edges[1], &__tracepoint_kpmc_specimen_end_tp);
 	return conclude(span, 0);
 }
 
@@ -187,8 +185,8 @@ static void call_specimen(const struct kpmc_site *site, bool hooked)
 {
 	if (!hooked)
 		return;
-	trace_kpmc_specimen_begin(0);
-	trace_kpmc_specimen_end(0);
+	trace_kpmc_specimen_begin_tp(0);
+	trace_kpmc_specimen_end_tp(0);
 }
 
 const struct kpmc_hook kpmc_span_hook = {

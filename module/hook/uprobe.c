@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * User functions, through uprobes. Those carry nothing from an entry to its
- * return, so the two are paired by the stack pointer.
+ * User functions, through uprobes. Before Linux 6.13 those carry nothing from
+ * an entry to its return, so the two are paired by the stack pointer.
  */
 #include <linux/file.h>
 #include <linux/fs.h>
@@ -42,7 +42,7 @@ static struct kpmc_caller locate(unsigned long address, char *name, size_t size)
 	return caller;
 }
 
-static int on_entry(struct uprobe_consumer *consumer, struct pt_regs *regs)
+static int on_entry(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs))
 {
 	struct kpmc_site *site = site_of(consumer);
 	struct kpmc_caller caller = {};
@@ -59,7 +59,8 @@ static int on_entry(struct uprobe_consumer *consumer, struct pt_regs *regs)
 	return 0;
 }
 
-static int on_return(struct uprobe_consumer *consumer, unsigned long function, struct pt_regs *regs)
+static int on_return(struct uprobe_consumer *consumer, unsigned long function,
+		     KPMC_UPROBE_REGS(regs))
 {
 	kpmc_call_leave(site_of(consumer), kpmc_arch_user_stack_at_entry(regs));
 	return 0;

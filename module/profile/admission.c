@@ -5,7 +5,10 @@
 /* A span opens no context of its own, and has its level in its mark. */
 enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level)
 {
-	return site->pairing == KPMC_PAIR_LATEST ? kpmc_level(preempt_count()) : level;
+	if (site->pairing == KPMC_PAIR_LATEST)
+		level = kpmc_level(preempt_count());
+	return level == KPMC_LEVEL_TASK && kpmc_in_task_softirq(current) ? KPMC_LEVEL_SOFTIRQ :
+									   level;
 }
 
 bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level)

@@ -190,7 +190,7 @@ static bool is_like(const struct kpmc_site *site, const struct kpmc_site *model)
 
 static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_site *model)
 {
-	struct finding *finding = kzalloc(sizeof(*finding), GFP_KERNEL);
+	struct finding *finding = kzalloc(sizeof(*finding), GFP_KERNEL_ACCOUNT);
 	struct kpmc_site *leaf = kpmc_leaf_specimen(profile);
 	int err;
 
@@ -237,7 +237,7 @@ static const struct kpmc_hook *user_hook(const struct kpmc_profile *profile)
 static int attach_user_specimens(struct kpmc_profile *profile, const struct kpmc_hook *hook,
 				 const struct kpmc_ioc_profile_open *terms)
 {
-	struct kpmc_target *target = kzalloc(sizeof(*target), GFP_KERNEL);
+	struct kpmc_target *target = kzalloc(sizeof(*target), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!target)

@@ -7,6 +7,7 @@
 #include "context.h"
 #include "listener.h"
 #include "settle.h"
+#include "softirq.h"
 
 struct irqaction;
 
@@ -118,14 +119,35 @@ static void on_irq_exit(void *profile, int irq, struct irqaction *action, int re
 	interrupt_ends(profile);
 }
 
+/* Nothing of ours lies beneath a task, so the claim succeeds. */
+static __always_inline void cross_task_softirq(struct kpmc_profile *profile,
+					       void (*cross)(struct kpmc_cpu *cpu))
+{
+	struct kpmc_cpu *cpu;
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	cpu = raw_cpu_ptr(profile->cpus);
+	kpmc_take(cpu);
+	cross(cpu);
+	kpmc_release(cpu);
+	raw_local_irq_restore(flags);
+}
+
 static void on_softirq_entry(void *profile, unsigned int vector)
 {
-	interrupt_begins(profile);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		cross_task_softirq(profile, kpmc_task_softirq_begins);
+	else
+		interrupt_begins(profile);
 }
 
 static void on_softirq_exit(void *profile, unsigned int vector)
 {
-	interrupt_ends(profile);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		cross_task_softirq(profile, kpmc_task_softirq_ends);
+	else
+		interrupt_ends(profile);
 }
 
 static void on_vector_entry(void *profile, int vector)
@@ -185,6 +207,8 @@ static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct
 		clear_leftovers(cpu, prev);
 	if (cpu->stack->top)
 		switch_out(cpu, prev);
+	if (kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
+		kpmc_task_softirq_switch(cpu, prev, next);
 	cpu->task = next;
 	cpu->stack->top = kpmc_unpark(&cpu->profile->parked, next);
 	if (cpu->stack->top)
@@ -200,7 +224,8 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
 	if (cpu->context != cpu->stack || cpu->stack->top || cpu->switching.top ||
-	    kpmc_may_be_parked(&profile->parked, next))
+	    kpmc_may_be_parked(&profile->parked, next) ||
+	    kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
 		switch_calls(cpu, prev, next);
 	else
 		WRITE_ONCE(cpu->task, next);

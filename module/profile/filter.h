@@ -7,6 +7,7 @@
 #include <linux/cpumask.h>
 #include <linux/sched/signal.h>
 
+#include "compat/softirq.h"
 #include "hook.h"
 
 struct kpmc_plan;
@@ -63,7 +64,8 @@ static __always_inline bool kpmc_is_in_cgroup(struct cgroup *cgroup)
 static __always_inline bool kpmc_filter_passes(const struct kpmc_filter *filter, bool in_task)
 {
 	if (filter->on_tasks &&
-	    (!in_task || (filter->tasks && !kpmc_is_listed(filter)) ||
+	    (!in_task || kpmc_in_task_softirq(current) ||
+	     (filter->tasks && !kpmc_is_listed(filter)) ||
 	     (filter->family && !test_bit(current->tgid, filter->family)) ||
 	     (filter->cgroup && !kpmc_is_in_cgroup(filter->cgroup))))
 		return false;

@@ -68,7 +68,7 @@ int kpmc_copy_cpus_in(struct cpumask *cpus, u64 address, u32 size, int *failed_c
 
 	if (err)
 		return err;
-	bits = bitmap_zalloc(max(size * BITS_PER_BYTE, nr_cpu_ids), GFP_KERNEL);
+	bits = bitmap_zalloc(max(size * BITS_PER_BYTE, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	if (!bits)
 		return -ENOMEM;
 	if (copy_from_user(bits, u64_to_user_ptr(address), size))

@@ -244,7 +244,7 @@ static int describe_target(const struct kpmc_call *call, struct kpmc_profile *pr
 	if (arg->index >= profile->nr_targets)
 		return -ERANGE;
 	site = &profile->sites[array_index_nospec(arg->index, profile->nr_targets)];
-	target = kzalloc(sizeof(*target), GFP_KERNEL);
+	target = kzalloc(sizeof(*target), GFP_KERNEL_ACCOUNT);
 	if (!target)
 		return -ENOMEM;
 	fill_target(target, site);
@@ -317,7 +317,7 @@ static int read_row(const struct kpmc_call *call, struct kpmc_profile *profile)
 
 	if (arg->row >= nr_rows)
 		return -ERANGE;
-	result = kmalloc(sizeof(*result), GFP_KERNEL);
+	result = kmalloc(sizeof(*result), GFP_KERNEL_ACCOUNT);
 	if (!result)
 		return -ENOMEM;
 	err = copy_result_out(profile, array_index_nospec(arg->row, nr_rows), result, arg);

@@ -57,14 +57,14 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 
 int kpmc_ioctl_open(const struct kpmc_call *call)
 {
-	struct kpmc_event *events = kcalloc(KPMC_MAX_EVENTS, sizeof(*events), GFP_KERNEL);
+	struct kpmc_event *events = kcalloc(KPMC_MAX_EVENTS, sizeof(*events), GFP_KERNEL_ACCOUNT);
 	struct kpmc_set *set = ERR_PTR(-ENOMEM);
 	struct kpmc_blame blame = KPMC_NO_BLAME;
 	struct kpmc_ioc_open *arg = call->arg;
 	cpumask_var_t cpus;
 	int err;
 
-	if (events && zalloc_cpumask_var(&cpus, GFP_KERNEL)) {
+	if (events && zalloc_cpumask_var(&cpus, GFP_KERNEL_ACCOUNT)) {
 		set = open_set(call, events, cpus, &blame);
 		free_cpumask_var(cpus);
 	}

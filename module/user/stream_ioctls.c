@@ -92,7 +92,7 @@ int kpmc_ioctl_sampler_open(const struct kpmc_call *call)
 	arg->min_period = 0;
 	arg->failed_cpu = -1;
 	recorder = kzalloc(sizeof(*recorder), GFP_KERNEL_ACCOUNT);
-	if (recorder && zalloc_cpumask_var(&cpus, GFP_KERNEL)) {
+	if (recorder && zalloc_cpumask_var(&cpus, GFP_KERNEL_ACCOUNT)) {
 		recorder->stream = kpmc_stream_of(call->file);
 		recorder->with_stacks = arg->flags & KPMC_SAMPLER_STACKS;
 		err = create_sampler(recorder, arg, cpus);

@@ -45,6 +45,8 @@ static void print_row(FILE *out, const struct upmc_set *set, unsigned int index,
 		fprintf(out, " (counted %.2f%% of the time)", percent_running(reading));
 	if (reading->flags & UPMC_READING_PARTIAL)
 		fputs(" (not on all CPUs)", out);
+	if (reading->flags & UPMC_READING_GAP)
+		fputs(" (missed a moment after a hotplug)", out);
 	fputc('\n', out);
 }
 

@@ -122,6 +122,11 @@ enum kpmc_path {
 #define KPMC_READING_COUNTED	(1U << 0)
 /* A total that lacks CPUs which cannot count the event. */
 #define KPMC_READING_PARTIAL	(1U << 1)
+/*
+ * It lacks what happened in a moment after a hotplug, and so do its times. Only
+ * the CPU's own PMU can count again before tasks run. A reset clears this.
+ */
+#define KPMC_READING_GAP	(1U << 2)
 
 /**
  * struct kpmc_reading - one event, on one CPU or in total

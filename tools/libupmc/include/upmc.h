@@ -127,6 +127,8 @@ enum upmc_path {
 #define UPMC_READING_COUNTED	(1U << 0)
 /* A total that lacks CPUs which cannot count the event. */
 #define UPMC_READING_PARTIAL	(1U << 1)
+/* It lacks what happened in a moment after a CPU came or went. */
+#define UPMC_READING_GAP	(1U << 2)
 
 struct upmc_reading {
 	uint32_t flags;		/* UPMC_READING_* */

@@ -109,6 +109,7 @@ static void add_reading(struct line *line, const struct upmc_reading *own,
 	tally->counted_ns += whole->running_ns;
 	tally->running_ns += own->running_ns;
 	line->has_run |= own->flags & UPMC_READING_COUNTED;
+	line->has_gap |= own->flags & UPMC_READING_GAP;
 	line->is_unscaled |= !may_scale && whole->running_ns < whole->enabled_ns;
 	if (!(whole->flags & UPMC_READING_COUNTED))
 		return;

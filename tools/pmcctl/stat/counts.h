@@ -46,6 +46,7 @@ struct line {
 	bool is_due;			/* on a CPU or thread that it is meant for */
 	bool is_supported;
 	bool is_partial;
+	bool has_gap;
 	bool is_online;
 	bool is_unscaled;		/* it missed time, but maybe only on other core types */
 	bool is_system_wide;		/* in a count of tasks */

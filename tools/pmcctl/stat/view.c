@@ -35,6 +35,8 @@ static char *remarks_on(const struct line *line)
 		append_text(&remarks, ", ", "offline");
 	if (has_value(line) && line->is_partial)
 		append_text(&remarks, ", ", "not on all CPUs");
+	if (has_value(line) && line->has_gap)
+		append_text(&remarks, ", ", "missed a moment after a hotplug");
 	if (has_value(line) && line->is_system_wide)
 		append_text(&remarks, ", ", "system wide");
 	return remarks;

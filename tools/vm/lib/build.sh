@@ -98,7 +98,7 @@ make_extra_modules() {
 add_btf() {
 	[[ ! -s $KERNEL_DIR/base-btf ]] ||
 		step "adding BTF to ${1##*/}" env LLVM_OBJCOPY="$TRIPLET-objcopy" \
-			pahole -J --btf_base "$KERNEL_DIR/base-btf" "$1"
+			"$PAHOLE" -J --btf_base "$KERNEL_DIR/base-btf" "$1"
 }
 
 # build_extras DIR OUTPUT: DIR's modules and its user/*.c.

@@ -37,10 +37,11 @@ digest() {
 select_arch() {
 	GUEST_ARCH=$1
 	case $1 in
-	arm64) DEB_ARCH=arm64 TRIPLET=aarch64-linux-gnu QEMU=qemu-system-aarch64 ;;
-	x86_64) DEB_ARCH=amd64 TRIPLET=x86_64-linux-gnu QEMU=qemu-system-x86_64 ;;
+	arm64) DEB_ARCH=arm64 TRIPLET=aarch64-linux-gnu TRIPLET32=arm-linux-gnueabihf ;;
+	x86_64) DEB_ARCH=amd64 TRIPLET=x86_64-linux-gnu TRIPLET32=i686-linux-gnu ;;
 	*) die "unknown architecture '$1': choose arm64 or x86_64" ;;
 	esac
+	QEMU=qemu-system-${TRIPLET%%-*}
 	# The compiler that Debian built these kernels with.
 	GUEST_CC=$TRIPLET-gcc-12
 }
@@ -124,5 +125,7 @@ fill_cache() {
 . "$TOP/tools/vm/lib/debian.sh"
 # shellcheck source=tools/vm/lib/kernel.sh
 . "$TOP/tools/vm/lib/kernel.sh"
+# shellcheck source=tools/vm/lib/source.sh
+. "$TOP/tools/vm/lib/source.sh"
 # shellcheck source=tools/vm/lib/build.sh
 . "$TOP/tools/vm/lib/build.sh"

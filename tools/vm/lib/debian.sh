@@ -3,8 +3,10 @@
 # Debian packages of any architecture, fetched through an apt state of our own
 # and unpacked into the cache. The machine's own packages are never touched.
 
-# The one release that has both 6.1 and 6.12.
-readonly DEBIAN_SUITE=bookworm
+# The one release that has both 6.1 and 6.12. A caller's local DEBIAN_SUITE takes its place.
+DEBIAN_SUITE=bookworm
+# The release whose backports have Debian's newest kernel.
+readonly LATEST_SUITE=trixie
 readonly DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # machine_mirror LABEL SUFFIX: where this machine gets one of Debian's archives.
@@ -39,6 +41,8 @@ apt_prepare() {
 		deb $options $mirror $DEBIAN_SUITE main
 		deb $options $security $DEBIAN_SUITE-security main
 	END
+	[[ $DEBIAN_SUITE != "$LATEST_SUITE" ]] ||
+		echo "deb $options $mirror $DEBIAN_SUITE-backports main" >>"$dir/sources.list"
 	cat >"$dir/apt.conf" <<-END
 		#clear APT::Update;
 		#clear APT::Architectures;
@@ -66,7 +70,7 @@ apt_prepare() {
 
 # with_apt ARCH COMMAND...: run COMMAND with APT_DIR ready for that architecture.
 with_apt() {
-	local APT_DIR=$CACHE/apt/$1
+	local APT_DIR=$CACHE/apt/$DEBIAN_SUITE-$1
 
 	locked "$APT_DIR" apt_session "$@"
 }
@@ -106,6 +110,37 @@ unpack_packages() {
 unpack_with_dependencies() {
 	apt-get -c "$APT_DIR/apt.conf" -q -y --download-only install "${@:2}"
 	unpack_downloads "$1"
+}
+
+# Programs of the latest release, made to run here: each gets that release's C library.
+# need_foreign_programs NAME PACKAGE...: sets FOREIGN_ROOT.
+need_foreign_programs() {
+	local DEBIAN_SUITE=$LATEST_SUITE
+
+	need_packages foreign
+	FOREIGN_ROOT=$CACHE/foreign/$1-$(echo "${*:2}" | digest)
+	cached "$FOREIGN_ROOT" "fetching $2" with_apt "$(host_deb_arch)" fill_foreign "${@:2}"
+}
+
+fill_foreign() {
+	local dir=${*: -1}
+
+	unpack_with_dependencies "$dir" "${@:1:$#-1}"
+	relink_programs "$dir" "$dir"/usr/{bin,libexec}
+}
+
+# relink_programs ROOT DIR...: has those in DIR take their loader and libraries from ROOT.
+relink_programs() {
+	local libraries loader program
+
+	libraries=$1/usr/lib/$(uname -m)-linux-gnu
+	loader=$(echo "$libraries"/ld-linux-*.so.[0-9])
+	find "${@:2}" -type f -executable | while read -r program; do
+		patchelf --print-interpreter "$program" >/dev/null 2>&1 || continue
+		# One change at a time: with both, patchelf 0.14 can misplace a section.
+		patchelf --set-interpreter "$loader" "$program"
+		patchelf --force-rpath --set-rpath "$libraries" "$program"
+	done
 }
 
 # The guest's C library and headers, so that the machine's own do not matter.

@@ -19,7 +19,11 @@ requirements() {
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
 				'sparse sparse' 'git git' 'perl perl' 'papi.h libpapi-dev'
 			;;
+		arm64-compat) compat_requirements arm-linux-gnueabihf armhf ;;
+		x86_64-compat) compat_requirements i686-linux-gnu i386 ;;
 		bpf) echo 'clang clang' ;;
+		foreign) echo 'patchelf patchelf' ;;
+		llvm) printf '%s\n' 'clang clang' 'ld.lld lld' 'llvm-objcopy llvm' ;;
 		tools)
 			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
 				'libelf.h libelf-dev' 'json-c/json.h libjson-c-dev' \
@@ -37,6 +41,11 @@ arch_requirements() {
 	printf '%s\n' "qemu-system-$2 qemu-system-$3" "$2-linux-gnu-gcc-12 $compiler" \
 		'make make' 'cpio cpio' 'depmod kmod' 'xz xz-utils' 'apt-get apt' 'pahole pahole' \
 		'dpkg-deb dpkg' 'libelf.h libelf-dev' "$DEBIAN_KEYRING debian-archive-keyring"
+}
+
+# compat_requirements TRIPLET DEBIAN-ARCH: for 32-bit programs.
+compat_requirements() {
+	printf '%s\n' "$1-gcc-12 gcc-12-$1" "/usr/$1/lib/libc.a libc6-dev-$2-cross"
 }
 
 missing_packages() {

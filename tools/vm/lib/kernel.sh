@@ -5,10 +5,9 @@
 # check_kernel NAME: refuses it before anything is installed or fetched.
 check_kernel() {
 	case $1 in
-	6.1 | 6.12) ;;
-	debug) [[ $GUEST_ARCH == arm64 ]] || die "the debug kernel exists for arm64 only" ;;
+	6.1 | 6.12 | latest | rt | debug) ;;
 	host) find_host_kernel ;;
-	*) die "there is no kernel '$1': choose 6.1, 6.12, debug or host" ;;
+	*) die "there is no kernel '$1': choose 6.1, 6.12, latest, rt, debug or host" ;;
 	esac
 }
 
@@ -19,16 +18,14 @@ need_kernel() {
 	check_kernel "$1"
 	KERNEL_DIR=$CACHE/kernel/$1-$GUEST_ARCH
 	KERNEL_MAKE=(ARCH="$GUEST_ARCH" CROSS_COMPILE="$TRIPLET-" CC="$GUEST_CC")
+	PAHOLE=pahole
 	case $1 in
-	6.1 | 6.12)
-		KERNEL_DIR+=-$(declare -f fill_stock keep_btf | digest)
-		cached "$KERNEL_DIR" "fetching Debian's Linux $1 for $GUEST_ARCH" fill_stock "$1"
-		;;
+	6.1) need_stock_kernel "$1" "linux-headers-$DEB_ARCH" ;;
+	6.12) need_stock_kernel "$1" "linux-headers-6.12-$DEB_ARCH" ;;
+	rt) need_stock_kernel "$1" "linux-headers-6.12-rt-$DEB_ARCH" ;;
+	latest) need_latest_kernel ;;
 	debug)
-		need_packages debug
-		need_source
-		KERNEL_DIR+=-$(digest <"$TOP/tools/vm/debug.config")
-		cached "$KERNEL_DIR" "building the debug kernel, which takes minutes" fill_debug
+		need_built_kernel "$1" probes debug
 		;;
 	host)
 		KERNEL_DIR+=-$({ uname -r && stat -Lc %Y "$HOST_IMAGE"; } | digest)
@@ -36,6 +33,25 @@ need_kernel() {
 		cached "$KERNEL_DIR" "copying this machine's kernel" fill_host
 		;;
 	esac
+}
+
+# need_stock_kernel NAME META-PACKAGE
+need_stock_kernel() {
+	KERNEL_DIR+=-$(declare -f fill_stock keep_btf | digest)
+	cached "$KERNEL_DIR" "fetching Debian's Linux $1 for $GUEST_ARCH" fill_stock "$2"
+}
+
+# Its modules need the compiler that built it, and kbuild's programs a newer C library.
+need_latest_kernel() {
+	local DEBIAN_SUITE=$LATEST_SUITE prefix
+
+	need_foreign_programs "gcc-$GUEST_ARCH" "gcc-14-${TRIPLET/_/-}" pahole libssl3t64
+	prefix=$FOREIGN_ROOT/usr/bin/$TRIPLET-
+	KERNEL_MAKE=(ARCH="$GUEST_ARCH" CROSS_COMPILE="$prefix" CC="${prefix}gcc-14 -B$prefix")
+	# shellcheck disable=SC2034 # for add_btf
+	PAHOLE=$FOREIGN_ROOT/usr/bin/pahole
+	KERNEL_MAKE+=(PAHOLE="$PAHOLE")
+	need_stock_kernel latest "linux-headers-$DEB_ARCH/$DEBIAN_SUITE-backports"
 }
 
 # Sets LINUX_SOURCE, for the debug kernel, kselftest and checkpatch.
@@ -57,23 +73,26 @@ fill_source() {
 }
 
 fill_stock() {
-	local series=$1 dir=$2 release kbuild headers
+	local meta=$1 dir=$2 release kbuild headers modules
 
 	mkdir "$dir/root"
-	with_apt "$DEB_ARCH" unpack_stock "$series" "$dir/root"
+	with_apt "$DEB_ARCH" unpack_stock "$meta" "$dir/root"
 	# kbuild's programs run here, so they come from the machine's architecture.
 	with_apt "$(host_deb_arch)" unpack_packages "$dir/root" "$kbuild"
+	[[ $DEBIAN_SUITE != "$LATEST_SUITE" ]] ||
+		relink_programs "$FOREIGN_ROOT" "$dir/root/usr/lib/$kbuild"
 
 	headers=$dir/root/usr/src/linux-headers-$release
 	sed -i "s|/usr/src/|$dir/root&|" "$headers/Makefile"
 	ln -s "$headers" "$dir/build"
-	mv "$dir/root/boot/vmlinuz-$release" "$dir/image"
+	[[ -d $dir/root/lib/modules ]] || ln -s usr/lib "$dir/root/lib"
+	modules=$dir/root/lib/modules/$release
+	mv "$dir"/root/boot/vmlinuz-* "$modules"/vmlinu[z] "$dir/image"
 	keep_btf "$dir"
 
-	[[ -d $dir/root/lib/modules ]] || ln -s usr/lib "$dir/root/lib"
 	depmod -b "$dir/root" "$release"
 	copy_boot_modules "$dir/root" "$release" "$dir/boot"
-	rm -r "$dir/root/lib/modules/$release/kernel"
+	rm -r "$modules/kernel"
 }
 
 # keep_btf DIR. Out of kbuild's sight, which would spend time on kpmc.ko too.
@@ -92,14 +111,15 @@ keep_btf() {
 # Exact versions leave the archive, so follow the meta-package. Sets the
 # caller's "release" and "kbuild".
 unpack_stock() {
-	local meta=linux-headers-$1-$DEB_ARCH headers common
+	local headers common parts
 
-	[[ $1 != 6.1 ]] || meta=linux-headers-$DEB_ARCH
-	headers=$(dependency_of "$meta" linux-headers-)
+	headers=$(dependency_of "$1" linux-headers-)
 	common=$(dependency_of "$headers" 'linux-headers-.*-common')
 	kbuild=$(dependency_of "$headers" linux-kbuild-)
 	release=${headers#linux-headers-}
-	unpack_packages "$2" "$headers" "$common" "linux-image-$release"
+	parts=("linux-image-$release")
+	[[ $DEBIAN_SUITE != "$LATEST_SUITE" ]] || parts=(linux-{base,binary,modules}-"$release")
+	unpack_packages "$2" "$headers" "$common" "${parts[@]}"
 }
 
 # copy_boot_modules ROOT RELEASE DIR: uncompressed, and numbered in load order.
@@ -117,20 +137,6 @@ copy_boot_modules() {
 		*) cat "$module" ;;
 		esac >"$3/$((n++))-${name%%.*}.ko"
 	done < <(awk '$1 == "insmod" && !seen[$2]++ { print $2 }' <<<"$list")
-}
-
-fill_debug() {
-	local dir=$1 config=$TOP/tools/vm/debug.config lost
-	local make=(make -C "$LINUX_SOURCE" O="$dir/build" "${KERNEL_MAKE[@]}")
-
-	mkdir "$dir/build" "$dir/boot"
-	cp "$config" "$dir/wanted.config"
-	"${make[@]}" KCONFIG_ALLCONFIG="$dir/wanted.config" allnoconfig
-	# Kconfig drops an option whose dependencies are unmet without a word.
-	lost=$(grep ^CONFIG_ "$config" | grep -vxFf "$dir/build/.config" || true)
-	[[ -z $lost ]] || die "the debug kernel would lack: $lost"
-	"${make[@]}" -j"$JOBS" Image modules
-	cp "$dir/build/arch/arm64/boot/Image" "$dir/image"
 }
 
 find_host_kernel() {

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <stddef.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "profiles.h"
+#include "requests.h"
+
+#define ADDRESS(array) ((uintptr_t)(array))
+
+static void fill_nothing(struct stage *stage, uint64_t id)
+{
+}
+
+static void fill_control(struct stage *stage, uint64_t id)
+{
+	stage->arg.control.id = id;
+}
+
+static void fill_open(struct stage *stage, uint64_t id)
+{
+	stage->arg.open = (struct kpmc_ioc_open){
+		.events = ADDRESS(stage->event), .nr_events = 1,
+		.event_size = sizeof(*stage->event),
+		.cpus = ADDRESS(stage->cpus), .cpus_size = sizeof(*stage->cpus),
+	};
+}
+
+static void fill_read(struct stage *stage, uint64_t id)
+{
+	stage->arg.read = (struct kpmc_ioc_read){
+		.id = id, .cpu = KPMC_CPU_TOTAL,
+		.readings = ADDRESS(stage->reading), .nr_readings = 1,
+		.reading_size = sizeof(*stage->reading),
+	};
+}
+
+static void fill_describe(struct stage *stage, uint64_t id)
+{
+	stage->arg.describe = (struct kpmc_ioc_describe){
+		.id = id,
+		.events = ADDRESS(stage->event), .nr_events = 1,
+		.event_size = sizeof(*stage->event),
+		.cpus = ADDRESS(stage->cpus), .cpus_size = sizeof(*stage->cpus),
+	};
+}
+
+/* With every filter that the calling thread passes, so that each array is there. */
+static void fill_profile_open(struct stage *stage, uint64_t id)
+{
+	stage->arg.profile_open = (struct kpmc_ioc_profile_open){
+		.flags = KPMC_PROFILE_PER_CALL, .above = ADDRESS(&stage->above),
+		.events = ADDRESS(stage->event), .nr_events = 1,
+		.event_size = sizeof(*stage->event),
+		.targets = ADDRESS(stage->target), .nr_targets = 1,
+		.target_size = sizeof(*stage->target),
+		.cpus = ADDRESS(stage->cpus), .cpus_size = sizeof(*stage->cpus),
+		.pids = ADDRESS(&stage->task), .nr_pids = 1,
+		.tids = ADDRESS(&stage->task), .nr_tids = 1,
+		.by = KPMC_BY_CALLER, .max_keys = 2, .max_active = 4,
+	};
+}
+
+static void fill_profile_describe(struct stage *stage, uint64_t id)
+{
+	stage->arg.profile_describe = (struct kpmc_ioc_profile_describe){
+		.id = id,
+		.events = ADDRESS(stage->event), .nr_events = 1,
+		.event_size = sizeof(*stage->event),
+	};
+}
+
+static void fill_profile_target(struct stage *stage, uint64_t id)
+{
+	stage->arg.profile_target = (struct kpmc_ioc_profile_target){
+		.id = id,
+		.target = ADDRESS(stage->target), .target_size = sizeof(*stage->target),
+		.overheads = ADDRESS(stage->overhead), .nr_overheads = 1,
+		.overhead_size = sizeof(*stage->overhead),
+	};
+}
+
+/* The row of the first key. */
+static void fill_profile_read(struct stage *stage, uint64_t id)
+{
+	stage->arg.profile_read = (struct kpmc_ioc_profile_read){
+		.id = id, .row = 1,
+		.calls = ADDRESS(stage->calls), .calls_size = sizeof(*stage->calls),
+		.costs = ADDRESS(stage->cost), .nr_costs = 1, .cost_size = sizeof(*stage->cost),
+		.buckets = ADDRESS(stage->buckets), .nr_buckets = NR_BUCKETS,
+		.bucket_size = sizeof(*stage->buckets),
+	};
+}
+
+static void fill_stream_open(struct stage *stage, uint64_t id)
+{
+	stage->arg.stream_open.bytes = KPMC_MIN_BUFFER;
+}
+
+static void fill_sampler_open(struct stage *stage, uint64_t id)
+{
+	stage->arg.sampler_open = (struct kpmc_ioc_sampler_open){
+		.flags = KPMC_SAMPLER_STACKS, .period = 10,
+		.event = ADDRESS(stage->event), .event_size = sizeof(*stage->event),
+		.cpus = ADDRESS(stage->cpus), .cpus_size = sizeof(*stage->cpus),
+	};
+}
+
+static void fill_sampler_status(struct stage *stage, uint64_t id)
+{
+	stage->arg.sampler_status.id = id;
+}
+
+#define AT(type, field) offsetof(struct kpmc_ioc_##type, field)
+#define REQUEST(id, needs, prop, type, fill, ...)					\
+	[_IOC_NR(KPMC_IOC_##id)] = { #id, KPMC_IOC_##id, needs, prop,			\
+				     sizeof(struct kpmc_ioc_##type), fill_##fill, __VA_ARGS__ }
+#define CONTROL(id, needs, prop) REQUEST(id, needs, prop, control, control)
+
+const struct request requests[] = {
+	REQUEST(INFO, ANYONE, NOTHING, info, nothing),
+	REQUEST(OPEN, COUNTING, NOTHING, open, open, 0, { AT(open, event_size) }),
+	CONTROL(START, COUNTING, STOPPED_SET),
+	CONTROL(STOP, COUNTING, SET),
+	CONTROL(RESET, COUNTING, SET),
+	CONTROL(CLOSE, COUNTING, SET),
+	REQUEST(READ, COUNTING, SET, read, read, AT(read, reserved), { AT(read, reading_size) }),
+	REQUEST(DESCRIBE, COUNTING, SET, describe, describe, 0, { AT(describe, event_size) }),
+	REQUEST(PROFILE_OPEN, PROBING, STREAM, profile_open, profile_open,
+		AT(profile_open, reserved),
+		{ AT(profile_open, event_size), AT(profile_open, target_size) }),
+	CONTROL(PROFILE_START, PROBING, OPEN_PROFILE),
+	CONTROL(PROFILE_STOP, PROBING, PROFILE),
+	CONTROL(PROFILE_CLOSE, PROBING, PROFILE),
+	REQUEST(PROFILE_DESCRIBE, PROBING, PROFILE, profile_describe, profile_describe,
+		AT(profile_describe, reserved), { AT(profile_describe, event_size) }),
+	REQUEST(PROFILE_TARGET, PROBING, PROFILE, profile_target, profile_target, 0,
+		{ AT(profile_target, target_size), AT(profile_target, overhead_size) }),
+	REQUEST(PROFILE_READ, PROBING, PROFILE, profile_read, profile_read,
+		AT(profile_read, reserved),
+		{ AT(profile_read, calls_size), AT(profile_read, cost_size),
+		  AT(profile_read, bucket_size) }),
+	REQUEST(REGION_NEXT, PROBING, NOTHING, region, nothing),
+	REQUEST(STREAM_OPEN, COUNTING, NOTHING, stream_open, stream_open,
+		AT(stream_open, reserved)),
+	REQUEST(STREAM_STATUS, COUNTING, SAMPLER, stream_status, nothing),
+	REQUEST(SAMPLER_OPEN, COUNTING, STREAM, sampler_open, sampler_open, 0,
+		{ AT(sampler_open, event_size) }),
+	CONTROL(SAMPLER_START, COUNTING, SAMPLER),
+	CONTROL(SAMPLER_STOP, COUNTING, SAMPLER),
+	CONTROL(SAMPLER_CLOSE, COUNTING, SAMPLER),
+	REQUEST(SAMPLER_STATUS, COUNTING, SAMPLER, sampler_status, sampler_status,
+		AT(sampler_status, reserved)),
+};
+
+const unsigned int nr_requests = sizeof(requests) / sizeof(*requests);
+
+void stage_fill(struct stage *stage, const struct request *request, uint64_t id)
+{
+	int fd = stage->fd;
+
+	memset(stage, 0, sizeof(*stage));
+	stage->fd = fd;
+	stage->event[0] = tick_event(SOURCE_TRACEPOINT);
+	stage->target[0] = fixture_function("work");
+	stage->cpus[0] = BIT(nr_cpus()) - 1;
+	stage->task = gettid();
+	request->fill(stage, id);
+	stage->arg.size = request->size;
+}
+
+int stage_play(struct stage *stage, const struct request *request)
+{
+	return call(stage->fd, request->number, &stage->arg);
+}
+
+static union argument *perform(struct stage *stage, unsigned long number, uint64_t id)
+{
+	const struct request *request = request_for(number);
+
+	stage_fill(stage, request, id);
+	must(!stage_play(stage, request), request->name);
+	return &stage->arg;
+}
+
+static uint64_t make_prop(struct stage *stage, enum prop prop)
+{
+	uint64_t id = 0;
+
+	if (prop >= OPEN_PROFILE)
+		perform(stage, KPMC_IOC_STREAM_OPEN, 0);
+	if (prop == SET || prop == STOPPED_SET)
+		id = perform(stage, KPMC_IOC_OPEN, 0)->open.id;
+	else if (prop == OPEN_PROFILE || prop == PROFILE)
+		id = perform(stage, KPMC_IOC_PROFILE_OPEN, 0)->profile_open.id;
+	else if (prop == SAMPLER)
+		id = perform(stage, KPMC_IOC_SAMPLER_OPEN, 0)->sampler_open.id;
+
+	if (prop == STOPPED_SET)
+		perform(stage, KPMC_IOC_STOP, id);
+	else if (prop == PROFILE)
+		perform(stage, KPMC_IOC_PROFILE_START, id);
+	return id;
+}
+
+void stage_set(struct stage *stage, const struct request *request)
+{
+	uint64_t id;
+
+	stage->fd = open("/dev/pmc", O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	must(stage->fd >= 0, "/dev/pmc");
+	/* Each CPU has a period of its own. */
+	bind_to_cpu(0);
+	id = make_prop(stage, request->prop);
+	play("work", 1, STAGED_TICKS);
+	stage_fill(stage, request, id);
+}
+
+void stage_clear(struct stage *stage)
+{
+	close(stage->fd);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Each actor is a process that plays one round after another until it is killed.
+ * Witnesses measure what they know, and pests make that hard.
+ */
+#ifndef STRESS_ACTORS_H
+#define STRESS_ACTORS_H
+
+#include "helpers.h"
+
+#define PICK(array) ((array)[random_below(ARRAY_LENGTH(array))])
+
+/* A wrong figure ends the process, and with it the run. */
+enum outcome { EXACT, FLAGGED, NR_OUTCOMES };
+
+__attribute__((noreturn, format(printf, 1, 2))) void wrong(const char *format, ...);
+
+enum outcome witness_task_set(void);
+enum outcome witness_cpu_set(void);
+enum outcome witness_profile(void);
+enum outcome witness_sampler(void);
+
+/* These give FLAGGED when the kernel refused them. */
+enum outcome pester_with_requests(void);
+enum outcome pester_with_hot_profiles(void);
+enum outcome pester_with_opens(void);
+enum outcome pester_with_debugfs(void);
+enum outcome pester_with_hotplug(void);
+enum outcome pester_with_suspend(void);
+enum outcome pester_with_perf(void);
+enum outcome pester_with_a_module(void);
+
+/* From /work. These return 0 or a negative errno. */
+int load_module(const char *name, const char *parameters);
+int unload_module(const char *name);
+void nap(unsigned int most_ms);
+
+#endif

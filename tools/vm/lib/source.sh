@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Kernels that are built here, from Debian's source: allnoconfig, plus files in ../config.
+
+# wanted_options FRAGMENT...
+wanted_options() {
+	(cd "$TOP/tools/vm/config" && grep -hE '^(# )?CONFIG_' base "$GUEST_ARCH" "$@")
+}
+
+# configure_kernel SOURCE DIR: DIR/wanted.config becomes DIR/build/.config.
+configure_kernel() {
+	local lost
+
+	mkdir -p "$2/build"
+	make -C "$1" O="$2/build" "${KERNEL_MAKE[@]}" KCONFIG_ALLCONFIG="$2/wanted.config" allnoconfig
+	# Kconfig drops an option whose dependencies are unmet without a word.
+	lost=$(grep ^CONFIG_ "$2/wanted.config" | grep -vxFf "$2/build/.config" || true)
+	[[ -z $lost ]] || die "the kernel would lack: $lost"
+}
+
+# make_image SOURCE DIR
+make_image() {
+	local image=arch/arm64/boot/Image
+
+	[[ $GUEST_ARCH != x86_64 ]] || image=arch/x86/boot/bzImage
+	make -C "$1" O="$2/build" "${KERNEL_MAKE[@]}" -j"$JOBS" "${image##*/}" modules
+	mkdir -p "$2/boot"
+	cp "$2/build/$image" "$2/image"
+}
+
+# need_built_kernel NAME FRAGMENT...
+need_built_kernel() {
+	need_packages debug
+	need_source
+	KERNEL_DIR+=-$(wanted_options "${@:2}" | digest)
+	cached "$KERNEL_DIR" "building the $1 kernel for $GUEST_ARCH, which takes minutes" \
+		fill_built "${@:2}"
+}
+
+# fill_built FRAGMENT... DIR
+fill_built() {
+	local dir=${*: -1}
+
+	wanted_options "${@:1:$#-1}" >"$dir/wanted.config"
+	configure_kernel "$LINUX_SOURCE" "$dir"
+	make_image "$LINUX_SOURCE" "$dir"
+}
