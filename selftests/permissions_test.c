@@ -70,10 +70,11 @@ SLOW_TEST(every_request_needs_its_capability)
 		struct stage stage;
 
 		stage_set(&stage, request);
-		for (size_t i = 0; i < 2 * ARRAY_SIZE(powerless); i++)
+		for (size_t i = 0; i < 2 * ARRAY_SIZE(powerless); i++) {
 			EXPECT_EQ(refusal, try_as(powerless[i / 2], &stage, request, i % 2)) {
 				TH_LOG("%s, case %zu", request->name, i);
 			}
+		}
 		EXPECT_EQ(request->needs == PROBING ? EPERM : 0,
 			  try_as(keep_perfmon, &stage, request, false)) TH_LOG("%s", request->name);
 		if (request->needs == PROBING)
@@ -92,6 +93,8 @@ SLOW_TEST(records_and_profiles_need_theirs)
 	keep_perfmon();
 	EXPECT_EQ(-1, open("/sys/kernel/debug/pmc/profiles", O_RDONLY | O_CLOEXEC));
 	EXPECT_EQ(EPERM, errno);
+	/* Mapping root takes this one. */
+	keep_capabilities(BIT(CAP_SETFCAP));
 	become_root_of_a_namespace();
 	EXPECT_EQ(-1, open("/sys/kernel/debug/pmc/profiles", O_RDONLY | O_CLOEXEC));
 	EXPECT_EQ(-1, read(stage.fd, records, sizeof(records)));
@@ -175,10 +178,10 @@ SLOW_TEST(nor_do_calls_and_debugfs)
 
 static struct kpmc_record first_record(int fd)
 {
-	uint64_t records[KPMC_MAX_RECORD / 8];
+	struct kpmc_record records[KPMC_MAX_RECORD / sizeof(struct kpmc_record) + 1];
 
 	must(read(fd, records, sizeof(records)) > 0, "read");
-	return *(struct kpmc_record *)records;
+	return records[0];
 }
 
 static void tick_for_the_outsider(void)

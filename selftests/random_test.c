@@ -154,10 +154,11 @@ SLOW_TEST(event_lists)
 		int nr = (int)compose(opening.list, wanted);
 
 		ASSERT_EQ(nr, parse_in_module(device, opening, got)) TH_LOG("%s", opening.list);
-		for (int i = 0; i < nr; i++)
-			ASSERT_EQ(0, memcmp(&wanted[i], &got[i], offsetof(struct kpmc_event, label))) {
-				TH_LOG("event %d of %s", i, opening.list);
-			}
+		for (int i = 0; i < nr; i++) {
+			int differs = memcmp(&wanted[i], &got[i], offsetof(struct kpmc_event, label));
+
+			ASSERT_EQ(0, differs) TH_LOG("event %d of %s", i, opening.list);
+		}
 		for (int i = 0; i < 10; i++) {
 			damage(opening.list);
 			nr = parse_in_module(device, opening, got);
