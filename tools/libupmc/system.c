@@ -33,7 +33,8 @@ int upmc_parse_number(const char *text, size_t len, uint64_t *value)
 	return errno || *end ? -EINVAL : 0;
 }
 
-static int read_file(char *text, size_t size, const char *format, va_list args)
+static __attribute__((format(printf, 3, 0)))
+int read_file(char *text, size_t size, const char *format, va_list args)
 {
 	char path[PATH_MAX];
 	ssize_t len;
