@@ -65,7 +65,7 @@ enum order {
 
 #define for_each_function(results, each)			\
 	for (struct function *(each) = (results)->functions;	\
-	     (each) < (results)->functions + (results)->nr_functions; (each)++)
+	     (each) && (each) < (results)->functions + (results)->nr_functions; (each)++)
 
 /* Returns 0 or the library's error, which past the last target is -ERANGE. */
 int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,

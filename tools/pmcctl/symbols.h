@@ -29,7 +29,7 @@ struct symbols {
 
 #define for_each_symbol(symbols, each)			\
 	for (struct symbol *(each) = (symbols)->all;	\
-	     (each) < (symbols)->all + (symbols)->nr; (each)++)
+	     (each) && (each) < (symbols)->all + (symbols)->nr; (each)++)
 
 /* These complain, and return an exit status. */
 int load_kernel_symbols(struct symbols *symbols);

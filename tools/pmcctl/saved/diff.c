@@ -41,8 +41,8 @@ static bool is_about(const struct limit *limit, const struct change *change)
 /* The last term keeps rounding from putting exactly 2% above 2%. */
 static bool is_over_limit(const struct diff *diff, const struct change *change)
 {
-	for (const struct limit *limit = diff->limits; limit < diff->limits + diff->nr_limits;
-	     limit++)
+	for (const struct limit *limit = diff->limits;
+	     limit && limit < diff->limits + diff->nr_limits; limit++)
 		if (is_about(limit, change) && change->value[NEW] - change->value[OLD] >
 		    limit->amount * (limit->is_percent ? change->value[OLD] / 100 : 1) + 0.000001L)
 			return true;

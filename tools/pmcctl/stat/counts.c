@@ -173,7 +173,7 @@ static void end_run(struct line *line)
 
 #define for_each_line(counts, line)				\
 	for (struct line *(line) = (counts)->lines;		\
-	     (line) < line_at(counts, (counts)->nr_rows, 0); (line)++)
+	     (line) && (line) < line_at(counts, (counts)->nr_rows, 0); (line)++)
 
 int counts_add_run(struct counts *counts, struct meter *meter)
 {
