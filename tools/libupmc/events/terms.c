@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <endian.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -56,12 +57,7 @@ static uint64_t mask_of(const char *bits)
 {
 	uint64_t mask = 0;
 
-	for (int bit = upmc_next_cpu(bits, -1); bit >= 0; bit = upmc_next_cpu(bits, bit)) {
-		if (bit >= 64)
-			return 0;
-		mask |= 1ULL << bit;
-	}
-	return mask;
+	return upmc_parse_cpus(bits, (uint8_t *)&mask, 64) ? 0 : le64toh(mask);
 }
 
 /* @format is as in "config:0-7,32-35". */
