@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Reading the module's records. */
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "device.h"
@@ -70,8 +72,24 @@ int upmc_stream_fd(const struct upmc_stream *stream)
 	return stream->device->fd;
 }
 
+/* Callers index by these fields, so they are checked once, here. */
+static bool is_well_formed(const struct kpmc_record *record, size_t room)
+{
+	if (room < sizeof(*record) || record->size > room ||
+	    (record->size | record->values_at) % sizeof(uint64_t))
+		return false;
+	if (record->values_at < sizeof(*record) ||
+	    record->values_at + record->nr_values * sizeof(uint64_t) > record->size)
+		return false;
+	if (record->type == KPMC_RECORD_SAMPLE && record->sample.nr_kernel > record->nr_values)
+		return false;
+	return memchr(record->comm, '\0', sizeof(record->comm));
+}
+
 int upmc_stream_next(struct upmc_stream *stream, const struct kpmc_record **record)
 {
+	const struct kpmc_record *next;
+
 	if (stream->next == stream->end) {
 		ssize_t got = TEMP_FAILURE_RETRY(read(stream->device->fd, stream->batch,
 						      sizeof(stream->batch)));
@@ -82,8 +100,14 @@ int upmc_stream_next(struct upmc_stream *stream, const struct kpmc_record **reco
 		stream->next = 0;
 		stream->end = (size_t)got;
 	}
-	*record = (const void *)&stream->batch[stream->next / sizeof(uint64_t)];
-	stream->next += (*record)->size;
+	next = (const void *)&stream->batch[stream->next / sizeof(uint64_t)];
+	if (!is_well_formed(next, stream->end - stream->next)) {
+		/* There is no telling where the one after it starts. */
+		stream->next = stream->end;
+		return upmc_fail(EBADMSG, "the stream holds a malformed record");
+	}
+	*record = next;
+	stream->next += next->size;
 	return 1;
 }
 

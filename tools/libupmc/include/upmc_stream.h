@@ -34,7 +34,8 @@ void upmc_stream_close(struct upmc_stream *stream);
 int upmc_stream_fd(const struct upmc_stream *stream);
 /*
  * Returns 1 with the oldest record, which lasts until the next call, or 0 if there
- * is none now. It never blocks. Only one thread at a time may call it.
+ * is none now. It never blocks. Only one thread at a time may call it. A record's
+ * values lie within it: a malformed one gives -EBADMSG, and costs those read with it.
  */
 int upmc_stream_next(struct upmc_stream *stream, const struct kpmc_record **record);
 /* The ioctl of that name. You set the size. */

@@ -29,6 +29,19 @@ static void find_thread(struct rows *rows, struct call *call)
 	thread->spelled = rows->format->spell(make_printable(comm));
 }
 
+/* NULL unless the record has all that a row of this profile needs. */
+static const struct function *function_of(const struct results *results,
+					  const struct kpmc_record *record)
+{
+	const struct function *function = record->call.target < results->about.nr_targets ?
+					  results->by_target[record->call.target] : NULL;
+
+	for (unsigned int i = 0; function && i < results->nr_events; i++)
+		if (function->counters[i] >= record->nr_values)
+			return NULL;
+	return function;
+}
+
 static int take(const struct kpmc_record *record, void *data)
 {
 	struct rows *rows = data;
@@ -37,7 +50,10 @@ static int take(const struct kpmc_record *record, void *data)
 
 	if (record->type != KPMC_RECORD_CALL)
 		return 0;
-	function = rows->results.by_target[record->call.target];
+	function = function_of(&rows->results, record);
+	if (!function)
+		return complain("the module wrote a call that is not of this profile: %s",
+				"please report this");
 	call.record = record;
 	call.function = rows->functions[record->call.target];
 	for (unsigned int i = 0; i < rows->results.nr_events; i++)
