@@ -39,6 +39,8 @@ static int load_pmu(const struct dirent *entry, void *data)
 	uint64_t type;
 	int err = upmc_read_number(&type, "%s/%s/type", dir, name);
 
+	if (!err && type > UINT32_MAX)
+		err = -ERANGE;
 	if (!err) {
 		pmu.type = (uint32_t)type;
 		err = upmc_read_text(cpus, sizeof(cpus), "%s/%s/cpus", dir, name);

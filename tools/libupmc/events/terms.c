@@ -154,7 +154,8 @@ static int read_scale(struct upmc_entry *draft, const struct upmc_pmu *pmu, cons
 		return upmc_no_memory();
 	draft->event.scale = strtod_l(text, NULL, plain);
 	freelocale(plain);
-	if (!(draft->event.scale > 0))
+	/* Times a count, it must stay a number that can be printed and saved. */
+	if (!(draft->event.scale > 0 && draft->event.scale <= 0x1p64))
 		return upmc_fail(EINVAL, "%s gives '%s' the bad scale '%s'", pmu->name, name, text);
 	return 0;
 }
