@@ -89,7 +89,8 @@ static void read_table(struct symbols *symbols, Elf_Scn *section, Elf_Scn *versi
 		uint64_t offset = is_code ? offset_of(elf, entry.st_value) : 0;
 		char *plain;
 
-		if (!name || !*name || entry.st_shndx == SHN_UNDEF ||
+		/* What follows '@' is a version. */
+		if (!name || !*name || *name == '@' || entry.st_shndx == SHN_UNDEF ||
 		    (!offset && type != STT_OBJECT) || is_old_version(versions, i, name))
 			continue;
 		plain = format_text("%.*s", (int)strcspn(name, "@"), name);

@@ -52,6 +52,8 @@ static void parse_line(struct symbols *symbols, char *line, bool all, bool *past
 		return;
 	symbol.name = type + 3;
 	symbol.module = split_module(type + 3);
+	if (!*symbol.name)
+		return;
 	symbol.is_data = !strchr("tTwW", type[1]);
 	/* Code that was generated at run time. */
 	if (!all && (!strcmp(symbol.module, "bpf") || !strncmp(symbol.module, "__builtin__", 11)))
