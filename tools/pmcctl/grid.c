@@ -36,7 +36,9 @@ void grid_text(struct grid *grid, const char *text)
 	struct cell *cell = next_cell(grid);
 
 	snprintf(cell->full, sizeof(cell->full), "%s", text);
-	snprintf(cell->brief, sizeof(cell->brief), "%s", text);
+	/* It may have been cut inside a character. */
+	make_printable(cell->full);
+	memcpy(cell->brief, cell->full, sizeof(cell->brief));
 }
 
 void grid_number(struct grid *grid, const char *mark, uint64_t value)

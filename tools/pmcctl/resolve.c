@@ -6,11 +6,21 @@
 
 #include "cli.h"
 #include "resolve.h"
+#include "text.h"
 
 static void print_if_set(const char *key, uint64_t value)
 {
 	if (value)
 		printf(" %s=%" PRIu64, key, value);
+}
+
+/* A driver chooses these. */
+static void print_text(const char *key, const char *text)
+{
+	char *printable = make_printable(format_text("%s", text));
+
+	printf(" %s=%s", key, printable);
+	free(printable);
 }
 
 static void print_attr(const struct perf_event_attr *attr, bool names_side)
@@ -43,12 +53,11 @@ static void print_event(const struct upmc_event *event)
 	print_if_set("precise_max", !!(event->flags & UPMC_EVENT_MOST_PRECISE));
 	print_if_set("group", event->group);
 	if (event->cpus)
-		printf(" %s=%s", event->flags & UPMC_EVENT_UNCORE ? "cpumask" : "cpus",
-		       event->cpus);
+		print_text(event->flags & UPMC_EVENT_UNCORE ? "cpumask" : "cpus", event->cpus);
 	if (event->scale != 1)
 		printf(" scale=%.17g", event->scale);
 	if (*event->unit)
-		printf(" unit=%s", event->unit);
+		print_text("unit", event->unit);
 	putchar('\n');
 }
 

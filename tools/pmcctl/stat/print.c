@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include "csv.h"
 #include "json.h"
@@ -50,14 +51,16 @@ static void print_table_line(FILE *out, const struct stat_view *view, const stru
 static __attribute__((format(printf, 3, 4)))
 void print_field(FILE *out, const char *separator, const char *format, ...)
 {
-	char text[256];
 	va_list args;
+	char *text;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
 	va_end(args);
-	print_csv_text(out, text, separator);
+	print_csv_text(out, checked(text), separator);
 	fputs(separator, out);
+	free(text);
 }
 
 static void print_csv_line(FILE *out, const struct stat_view *view, const struct view_line *line,
