@@ -26,10 +26,12 @@ static void print_ratio(FILE *out, const struct function *function, const struct
 {
 	double value;
 
-	if (ratio && ratio_of(function, row, ratio, &value))
-		fprintf(out, "%s,%.6f,", ratio->name, value);
-	else
+	if (ratio && ratio_of(function, row, ratio, &value)) {
+		print_text(out, ratio->name);
+		fprintf(out, "%.6f,", value);
+	} else {
 		fputs(",,", out);
+	}
 }
 
 /* @ratio is the one that has @event on top, or NULL. */

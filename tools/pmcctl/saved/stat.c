@@ -12,7 +12,10 @@ static void get_line(struct reader *reader, json_object *object, struct stat_vie
 	line->unit = get_text(reader, object, "unit");
 	line->remarks = has(object, "note") ? get_text(reader, object, "note") : NULL;
 	line->cpu = has(object, "cpu") ? (int)get_count(reader, object, "cpu", INT_MAX) : -1;
-	view->per_cpu |= line->cpu >= 0;
+	view->per_cpu = view->lines[0].cpu >= 0;
+	/* It is a column, so every line has it or none. */
+	if (view->per_cpu != has(object, "cpu"))
+		blame(reader, "cpu");
 	line->state = get_word(reader, object, "state", view_state_names, VIEW_NOT_SUPPORTED + 1);
 	if (line->state == VIEW_COUNTED)
 		line->count = get_count(reader, object, "count", UINT64_MAX);
