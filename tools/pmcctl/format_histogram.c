@@ -39,7 +39,7 @@ static size_t make_bars(const struct cost *cost, int fineness, struct bar *bars)
 				return 0;
 			bars[nr++] = (struct bar){ .low = MAX(bucket->low, cost->sums.min) };
 		}
-		bars[nr - 1].high = MIN(bucket->high, cost->sums.max);
+		bars[nr - 1].high = MAX(bars[nr - 1].low, MIN(bucket->high, cost->sums.max));
 		bars[nr - 1].calls += bucket->calls;
 	}
 	return nr;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Results as JSON, in the format that docs/results.md describes. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "figures.h"
 #include "formats.h"
@@ -32,10 +33,11 @@ static void put_histogram(json_object *event, const struct cost *cost)
 
 	for (size_t i = 0; i < cost->nr_buckets; i++) {
 		json_object *bucket = put(list, NULL, json_object_new_object());
-		uint64_t high = cost->buckets[i].high;
+		uint64_t low = cost->buckets[i].low, high = cost->buckets[i].high;
 
-		put_count(bucket, "low", cost->buckets[i].low);
-		put_count(bucket, "high", high == UINT64_MAX ? cost->sums.max : high);
+		put_count(bucket, "low", low);
+		/* Whatever the maximum says: a bucket that ends before it begins is not read. */
+		put_count(bucket, "high", high == UINT64_MAX ? MAX(low, cost->sums.max) : high);
 		put_count(bucket, "calls", cost->buckets[i].calls);
 	}
 }
