@@ -125,7 +125,8 @@ static bool take_time(const char *text, double unit_ms, unsigned int *ms)
 	value *= unit_ms;
 	if (!(value >= 1 && value <= UINT_MAX))
 		return false;
-	*ms = (unsigned int)value;
+	/* In binary, 1.001 seconds fall just short of 1001 ms. */
+	*ms = (unsigned int)(value + 0.001);
 	return true;
 }
 
