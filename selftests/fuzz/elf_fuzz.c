@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Programs: one that is named as a target, and one that any sampled process has mapped. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "capture.h"
+#include "harness.h"
+#include "lookups.h"
+#include "sandbox.h"
+#include "targets.h"
+
+void set_up(void)
+{
+}
+
+static void choose(char *word)
+{
+	struct targets targets = {};
+
+	begin_capture();
+	end_capture(target_functions(&targets, NULL, &word, 1));
+	free_targets(&targets);
+}
+
+void fuzz(char *data, size_t size)
+{
+	struct symbols symbols;
+	int fd;
+
+	put_file("/program", data, size);
+	choose("/program:*,plain,absent");
+	choose("/program:*");
+
+	fd = sandbox_open("/program", O_RDONLY);
+	load_file_code(&symbols, fd);
+	close(fd);
+	expect_lookups(&symbols);
+	free_file_symbols(&symbols);
+}

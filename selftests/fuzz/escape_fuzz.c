@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Anyone's text, in each format and back. The input is a line with a separator, then the text. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture.h"
+#include "csv.h"
+#include "exposition.h"
+#include "grid.h"
+#include "harness.h"
+#include "json.h"
+#include "syntax.h"
+#include "text.h"
+
+void set_up(void)
+{
+}
+
+static void try_csv(const char *text, const char *separator)
+{
+	bool is_formula = *text && strchr("=+-@", *text);
+	const char *line;
+
+	begin_capture();
+	for (int i = 0; i < 2; i++) {
+		print_csv_text(stdout, text, separator);
+		fputs(i ? "\n" : separator, stdout);
+	}
+	line = end_capture(0).out;
+	for (int i = 0; i < 2; i++) {
+		char *field = take_csv_field(&line, separator);
+
+		EXPECT(!is_formula || *field == '\'', field);
+		EXPECT(!strcmp(field + is_formula, text), field);
+		line += i ? 1 : strlen(separator);
+		free(field);
+	}
+	EXPECT(!*line, line);
+}
+
+static void try_json(const char *text)
+{
+	char *spelled = spell_for_json(text);
+	json_object *string = json_tokener_parse(spelled);
+
+	EXPECT(string && !strcmp(json_object_get_string(string), text), spelled);
+	json_object_put(string);
+	free(spelled);
+}
+
+static void try_prometheus(const char *text)
+{
+	char *label = with_label(NULL, "key", text);
+	const char *c = label + strlen("key=\"");
+
+	for (; *c != '"'; c++) {
+		if (*c == '\\')
+			EXPECT(strchr("\\\"", *++c), label);
+		EXPECT(*c && *c == *text++, label);
+	}
+	EXPECT(!*text && !c[1], label);
+	free(label);
+}
+
+static void try_table(const char *text)
+{
+	struct grid grid = {};
+
+	for (int i = 0; i < 2; i++) {
+		grid_line(&grid, "", text);
+		grid_text(&grid, text);
+	}
+	begin_capture();
+	grid_flush(&grid, stdout);
+	end_capture(0);
+}
+
+void fuzz(char *data, size_t size)
+{
+	char *lines[2], *text;
+
+	if (split_lines(data, lines, 2) < 2)
+		return;
+	text = make_printable(format_text("%s", lines[1]));
+	EXPECT(is_printable(text, ""), text);
+	EXPECT(is_printable(lines[1], "") == !strcmp(text, lines[1]), text);
+	/* As -x takes it. */
+	if (*lines[0] && !strchr(lines[0], '"'))
+		try_csv(text, make_printable(lines[0]));
+	try_json(text);
+	try_prometheus(text);
+	try_table(text);
+	free(text);
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Result files: loaded, printed in every format, saved again and compared. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture.h"
+#include "formats.h"
+#include "harness.h"
+#include "mutate_json.h"
+#include "sandbox.h"
+#include "saved/saved.h"
+#include "syntax.h"
+#include "text.h"
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned int seed)
+{
+	return mutate_json(data, size, most, seed);
+}
+
+void set_up(void)
+{
+}
+
+static struct printed load(struct saved *saved, const char *path)
+{
+	begin_capture();
+	return end_capture(load_saved(saved, path));
+}
+
+static const char *print(const struct saved_view *view, struct options options)
+{
+	options.histograms = view->has_histograms;
+	begin_capture();
+	if (view->is_stat)
+		print_stat(stdout, &view->stat, &options, true);
+	else
+		print_results(stdout, &view->results, &options, true);
+	return end_capture(0).out;
+}
+
+/* What pmcctl writes, it reads, and would write the same again. */
+static void save_again(const struct saved_view *view, const char *path)
+{
+	const struct options as_json = { .format = FORMAT_JSON };
+	char *first = format_text("%s", print(view, as_json));
+	struct printed loading;
+	struct saved saved;
+
+	expect_json(first);
+	put_string(path, first);
+	loading = load(&saved, path);
+	EXPECT(!loading.status, loading.err);
+	EXPECT(!strcmp(first, print(saved.views, as_json)), first);
+	free_saved(&saved);
+	free(first);
+}
+
+static void try_loaded(const struct saved *saved, size_t choice)
+{
+	static char *const orders[] = { "total", "self", "calls", "mean", "max" };
+	const struct saved_view *view = saved->views;
+	char *order = orders[choice % ARRAY_SIZE(orders)], *format = choice % 2 ? "csv" : "table";
+	struct printed changes;
+
+	EXPECT(!run_captured(&report_command, WORDS("report", "input", "--sort", order)).status,
+	       order);
+	expect_csv(print(view, (struct options){ .format = FORMAT_CSV }));
+	if (view->is_stat)
+		expect_json(print(view, (struct options){ .json = true }));
+	save_again(view, "first");
+
+	/* An input of several views has its first compared with its last. */
+	changes = run_captured(&diff_command, WORDS("diff", "first", "input", "--format", format));
+	EXPECT(!changes.status || saved->nr_views > 1 || view->stat.is_interval, changes.err);
+	if (choice % 2)
+		expect_csv(changes.out);
+}
+
+void fuzz(char *data, size_t size)
+{
+	struct saved saved;
+
+	put_file("input", data, size);
+	if (!load(&saved, "input").status)
+		try_loaded(&saved, size);
+	free_saved(&saved);
+}
