@@ -20,6 +20,10 @@ requirements() {
 				'sparse sparse' 'git git' 'perl perl' 'papi.h libpapi-dev'
 			;;
 		bpf) echo 'clang clang' ;;
+		fuzz)
+			printf '%s\n' 'clang clang' 'make make' 'llvm-symbolizer llvm' \
+				"$(clang -print-resource-dir 2>/dev/null)/include/fuzzer libclang-rt-dev"
+			;;
 		tools)
 			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
 				'libelf.h libelf-dev' 'json-c/json.h libjson-c-dev' \
