@@ -24,6 +24,10 @@ requirements() {
 		bpf) echo 'clang clang' ;;
 		foreign) echo 'patchelf patchelf' ;;
 		llvm) printf '%s\n' 'clang clang' 'ld.lld lld' 'llvm-objcopy llvm' ;;
+		fuzz)
+			printf '%s\n' 'clang clang' 'make make' 'llvm-symbolizer llvm' \
+				"$(clang -print-resource-dir 2>/dev/null)/include/fuzzer libclang-rt-dev"
+			;;
 		tools)
 			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
 				'libelf.h libelf-dev' 'json-c/json.h libjson-c-dev' \
