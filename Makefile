@@ -2,7 +2,8 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all module tools samples headers demo test test-more bench lint clean help
+.PHONY: all module tools samples headers demo test test-more test-all stress breadth coverage fuzz \
+	bench lint clean help
 
 all: module tools
 
@@ -12,7 +13,12 @@ help:
 	@echo 'make samples  the sample modules'
 	@echo 'make demo     see it all run in a QEMU guest'
 	@echo 'make test     the selftests, in guests; GUEST=pattern and TESTS=names narrow it'
-	@echo 'make test-more  the tool and the library on the slower and older kernels, and with ASan'
+	@echo 'make test-more  more of them, which CI runs too'
+	@echo 'make test-all   all of them, on every kernel'
+	@echo 'make stress   everything at once, for SECONDS (1800) in each guest, seeded by SEED'
+	@echo 'make breadth  every function of the kernel, with each hook'
+	@echo 'make coverage how many of the lines of the module the tests run'
+	@echo 'make fuzz     the parsers of the tool and the library, for SECONDS (60) each'
 	@echo 'make bench    what a read, a profiled call and pmcctl stat cost, beside BPF and perf'
 	@echo 'make lint     checkpatch, sparse, W=1, kernel-doc, clang-tidy and shellcheck'
 
@@ -38,6 +44,22 @@ test:
 
 test-more:
 	@selftests/run 'more-*' $(TESTS)
+
+test-all:
+	@selftests/run '!(stress-*|breadth-*|coverage-*)' $(TESTS)
+
+stress:
+	@PMC_SECONDS='$(or $(SECONDS),1800)' PMC_SEED='$(or $(SEED),$(shell date +%s))' \
+		selftests/run 'stress-$(or $(GUEST),*)'
+
+breadth:
+	@selftests/run 'breadth-$(or $(GUEST),*)'
+
+coverage:
+	@selftests/coverage
+
+fuzz:
+	@selftests/fuzz/run $(SECONDS)
 
 bench:
 	@selftests/bench/run

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+#include "patience.h"
 #include "sources.h"
 
 #define MAX_CPUS 64
@@ -199,7 +200,12 @@ TEST(context_switches_match_the_tracepoint)
 	EXPECT_EQ(after[1].count - before[1].count, after[0].count - before[0].count);
 }
 
-TEST(suspend_and_resume)
+static void reconnect_ports(void)
+{
+	must(!execlp("reconnect-ports", "reconnect-ports", NULL), "reconnect-ports");
+}
+
+SLOW_TEST(suspend_and_resume)
 {
 	int set = fx_open_one("asleep", tick_event(BEST_SOURCE), 0, 0);
 	bool deep = file_has("/sys/power/mem_sleep", "[deep]");
@@ -212,7 +218,10 @@ TEST(suspend_and_resume)
 	ASSERT_EQ(0, take_snapshot(set, 0));
 	write_file("/sys/module/suspend/parameters/pm_test_delay", "0");
 	write_file("/sys/power/pm_test", "processors");
+	/* So that no output is on its way. */
+	sleep(1);
 	write_file("/sys/power/state", deep ? "mem" : "disk");
+	run_child(hold_child(reconnect_ports));
 	ioctl_reading("asleep", 1);
 	tick_on(1, 300);
 	/* It really did go away. */

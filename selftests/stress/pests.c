@@ -117,12 +117,14 @@ enum outcome pester_with_opens(void)
 		.size = sizeof(arg), .flags = KPMC_SET_PERSIST,
 		.events = (uintptr_t)&event, .nr_events = 1, .event_size = sizeof(event),
 	};
+	struct kpmc_ioc_describe old = { .size = sizeof(old), .flags = KPMC_DESCRIBE_BY_NAME };
 	int fd = open("/dev/pmc", O_RDWR | O_CLOEXEC), err;
 
 	snprintf(arg.name, sizeof(arg.name), "left%u", random_below(4));
+	memcpy(old.name, arg.name, sizeof(old.name));
+	if (!call(fd, KPMC_IOC_DESCRIBE, &old))
+		control(fd, KPMC_IOC_CLOSE, old.id);
 	err = call(fd, KPMC_IOC_OPEN, &arg);
-	if (!err && random_below(4))
-		control(fd, KPMC_IOC_CLOSE, arg.id);
 	close(fd);
 	nap(300);
 	return err ? FLAGGED : EXACT;
@@ -160,16 +162,16 @@ enum outcome pester_with_hotplug(void)
 /* Hibernation takes the CPUs down in the same way, where a machine cannot suspend to RAM. */
 enum outcome pester_with_suspend(void)
 {
-	enum outcome outcome;
+	static bool has_played;
 
-	nap(5000);
+	/* All else stands still meanwhile. */
+	nap(has_played ? 120000 : 5000);
+	has_played = true;
 	write_file("/sys/module/suspend/parameters/pm_test_delay", "0");
 	write_file("/sys/power/pm_freeze_timeout", "600000");
 	write_file("/sys/power/pm_test", "processors");
-	outcome = try_writing("/sys/power/state",
-			      file_has("/sys/power/mem_sleep", "[deep]") ? "mem" : "disk");
-	nap(120000);
-	return outcome;
+	return try_writing("/sys/power/state",
+			   file_has("/sys/power/mem_sleep", "[deep]") ? "mem" : "disk");
 }
 
 static enum outcome run_perf(void)

@@ -33,16 +33,35 @@ kbuild() {
 	make -C "$KERNEL_DIR/build" -j"$JOBS" M="$1" "${KERNEL_MAKE[@]}" "${@:2}" modules
 }
 
+link_module_sources() {
+	link_sources "$TOP" "$1" Kbuild Kconfig VERSION common include module
+}
+
 # Sets MODULE_DIR, which holds kpmc.ko.
 build_module() {
+	MODULE_DIR=$KERNEL_DIR/kpmc
+	[[ ! -d $MODULE_DIR ]] || return 0
 	MODULE_DIR=$(build_dir "${KERNEL_DIR##*/}")
-	locked "$MODULE_DIR" step "building kpmc.ko" make_module
+	MODULE_DIR+=${PMC_VM_COVERAGE:+-gcov}
+	locked "$MODULE_DIR" step "building kpmc.ko" make_module ${PMC_VM_COVERAGE:+GCOV_PROFILE=y}
 }
 
 # make_module [MAKE-ARGUMENT...]
 make_module() {
-	link_sources "$TOP" "$MODULE_DIR" Kbuild VERSION common include module
+	link_module_sources "$MODULE_DIR"
 	kbuild "$MODULE_DIR" "$@"
+}
+
+# annotate_sources DIR: gcov's listing, from the counts in DIR/coverage.
+annotate_sources() {
+	local counts
+
+	mkdir "$1/counts"
+	tar -x -C "$1/counts" -f "$1/coverage"
+	while read -r counts; do
+		cp "$MODULE_DIR/${counts%.gcda}.gcno" "$1/counts/$(dirname "$counts")"
+		"$TRIPLET-gcov-12" --stdout "$1/counts/$counts"
+	done < <(find "$1/counts" -name '*.gcda' -printf '%P\n')
 }
 
 # Their run-time libraries are linked in, for a guest has none.
@@ -81,7 +100,7 @@ build_tools() {
 
 # build_extra_modules DIR: sets EXTRA_DIR.
 build_extra_modules() {
-	EXTRA_DIR=$(build_dir "${MODULE_DIR##*/}-with" "$1")
+	EXTRA_DIR=$(build_dir "${KERNEL_DIR##*/}-with" "$1")
 	locked "$EXTRA_DIR" step "building the modules in $1" make_extra_modules "$1"
 }
 

@@ -53,6 +53,7 @@ boot_guest() {
 		-kernel "$KERNEL_DIR/image" -initrd "$dir/initramfs"
 		-append "console=$CONSOLE $QUIET_ARGS ${PANIC_ARGS//[$'\n\t']/ } $append")
 	add_port status "file,path=$dir/status"
+	[[ -z ${PMC_VM_COVERAGE:-} ]] || add_port coverage "file,path=$dir/coverage"
 	touch "$dir/console" "$dir/status"
 
 	if ((interactive)); then

@@ -5,9 +5,10 @@
 # check_kernel NAME: refuses it before anything is installed or fetched.
 check_kernel() {
 	case $1 in
-	6.1 | 6.12 | latest | rt | debug) ;;
+	6.1 | 6.12 | latest | rt | debug | bare) ;;
+	clang) [[ $GUEST_ARCH == arm64 ]] || die "the clang kernel exists for arm64 only" ;;
 	host) find_host_kernel ;;
-	*) die "there is no kernel '$1': choose 6.1, 6.12, latest, rt, debug or host" ;;
+	*) die "there is no kernel '$1': choose 6.1, 6.12, latest, rt, debug, bare, clang or host" ;;
 	esac
 }
 
@@ -24,8 +25,12 @@ need_kernel() {
 	6.12) need_stock_kernel "$1" "linux-headers-6.12-$DEB_ARCH" ;;
 	rt) need_stock_kernel "$1" "linux-headers-6.12-rt-$DEB_ARCH" ;;
 	latest) need_latest_kernel ;;
-	debug)
-		need_built_kernel "$1" probes debug
+	debug) need_built_kernel "$1" probes debug ;;
+	bare) need_kernel_with_kpmc "$1" bare ;;
+	clang)
+		need_packages llvm
+		KERNEL_MAKE=(ARCH="$GUEST_ARCH" LLVM=1)
+		need_kernel_with_kpmc "$1" probes clang
 		;;
 	host)
 		KERNEL_DIR+=-$({ uname -r && stat -Lc %Y "$HOST_IMAGE"; } | digest)

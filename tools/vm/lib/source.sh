@@ -45,3 +45,38 @@ fill_built() {
 	configure_kernel "$LINUX_SOURCE" "$dir"
 	make_image "$LINUX_SOURCE" "$dir"
 }
+
+# need_kernel_with_kpmc NAME FRAGMENT...: one that has this tree in its own, and follows it.
+need_kernel_with_kpmc() {
+	need_packages debug
+	need_source
+	KERNEL_DIR=$(build_dir "$1-$GUEST_ARCH-$(wanted_options "${@:2}" | digest)")
+	cached "$KERNEL_DIR" "preparing the $1 kernel" fill_with_kpmc "${@:2}"
+	locked "$KERNEL_DIR" step "building the $1 kernel, which at first takes minutes" make_with_kpmc
+}
+
+# fill_with_kpmc FRAGMENT... DIR: as docs/install.md tells a user to.
+fill_with_kpmc() {
+	local dir=${*: -1}
+
+	cp -al "$LINUX_SOURCE" "$dir/source"
+	link_module_sources "$dir/source/kernel/kpmc"
+	# sed replaces the file, where appending would write through the hard link.
+	sed -i '$a source "kernel/kpmc/Kconfig"' "$dir/source/arch/Kconfig"
+	# shellcheck disable=SC2016 # for make
+	sed -i '$a obj-$(CONFIG_KPMC) += kpmc/' "$dir/source/kernel/Makefile"
+	wanted_options "${@:1:$#-1}" >"$dir/wanted.config"
+	configure_kernel "$dir/source" "$dir"
+}
+
+# Leaves in "kpmc" what a build outside the tree would, for other modules to build against.
+make_with_kpmc() {
+	local built=$KERNEL_DIR/build/kernel/kpmc
+
+	link_module_sources "$KERNEL_DIR/source/kernel/kpmc"
+	make_image "$KERNEL_DIR/source" "$KERNEL_DIR"
+	link_module_sources "$KERNEL_DIR/kpmc"
+	cp -u "$built/module/compat/features.h" "$KERNEL_DIR/kpmc/module/compat"
+	[[ ! -e $built/kpmc.ko ]] || cp "$built/kpmc.ko" "$KERNEL_DIR/kpmc"
+	touch -a "$KERNEL_DIR/kpmc/Module.symvers"
+}
