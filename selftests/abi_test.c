@@ -8,8 +8,15 @@
 
 #define BAD_POINTER 8
 
-#define EXPECT_ERROR(error) EXPECT_EQ(error, stage_play(&stage, request)) { \
-	TH_LOG("%s", request->name); \
+#define EXPECT_ERROR(error) EXPECT_TRUE(gives(error, &stage, request))
+
+static bool gives(int error, struct stage *stage, const struct request *request)
+{
+	int err = stage_play(stage, request);
+
+	if (err != error)
+		fprintf(stderr, "# %s gave %d, not %d\n", request->name, err, error);
+	return err == error;
 }
 
 /* The first release of this one ended earlier. */

@@ -19,6 +19,8 @@ static void allow_failures(void)
 		"fail_page_alloc/verbose",
 	};
 
+	if (fail_nth)
+		return;
 	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR | O_CLOEXEC);
 	must(fail_nth >= 0, "fail-nth");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
@@ -62,6 +64,7 @@ static int fail_each(struct __test_metadata *_metadata, const struct request *re
 	int observer = open("/dev/pmc", O_RDWR | O_CLOEXEC), sets = count_sets(observer), nth = 0;
 	bool failed = true;
 
+	allow_failures();
 	while (failed) {
 		struct stage stage, original;
 		int err;
@@ -100,11 +103,12 @@ static void take_region(struct stage *stage)
 
 SLOW_TEST(every_request)
 {
-	allow_failures();
 	/* Each reads its size, and then its argument. */
-	for_each_request(request)
-		EXPECT_LE(2, fail_each(_metadata, request,
-				       request->number == KPMC_IOC_PROFILE_OPEN ? take_region : NULL));
+	for_each_request(request) {
+		bool attaches = request->number == KPMC_IOC_PROFILE_OPEN;
+
+		EXPECT_LE(2, fail_each(_metadata, request, attaches ? take_region : NULL));
+	}
 }
 
 static void take_trampoline(struct stage *stage)
@@ -133,18 +137,25 @@ static void take_uprobe(struct stage *stage)
 	stage->arg.profile_open.specimen_outer = own_function(row_by_key).address;
 }
 
-#define HOOK_TEST(hook)										\
-	SLOW_TEST(attaching_a_##hook)								\
-	{											\
-		allow_failures();								\
-		EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN),		\
-					take_##hook));						\
-	}
+SLOW_TEST(attaching_a_trampoline)
+{
+	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_trampoline));
+}
 
-HOOK_TEST(trampoline)
-HOOK_TEST(kretprobe)
-HOOK_TEST(span)
-HOOK_TEST(uprobe)
+SLOW_TEST(attaching_a_kretprobe)
+{
+	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_kretprobe));
+}
+
+SLOW_TEST(attaching_a_span)
+{
+	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_span));
+}
+
+SLOW_TEST(attaching_a_uprobe)
+{
+	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_uprobe));
+}
 
 SLOW_TEST(opening_and_reading_files)
 {
@@ -162,11 +173,13 @@ SLOW_TEST(opening_and_reading_files)
 
 		for (int nth = 1; failed; nth++) {
 			char text[KPMC_MAX_RECORD];
+			ssize_t size;
 			int fd, err;
 
 			fail_soon(nth);
 			fd = open(paths[i], O_RDONLY | O_CLOEXEC);
-			err = fd < 0 || read(i ? fd : profile.fd, text, sizeof(text)) < 0 ? -errno : 0;
+			size = fd < 0 ? -1 : read(i ? fd : profile.fd, text, sizeof(text));
+			err = size < 0 ? -errno : 0;
 			failed = has_failed();
 			ASSERT_TRUE(is_clean(err) || (!i && err == -EAGAIN)) {
 				TH_LOG("%s gave %d at fault %d", paths[i], err, nth);

@@ -105,7 +105,8 @@ SLOW_TEST(names)
 
 static void enter_new_cgroup(void)
 {
-	must(!unshare(CLONE_NEWNS) && !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "unshare");
+	must(!unshare(CLONE_NEWNS), "unshare");
+	must(!mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "mount");
 	mkdir(CGROUPS, 0700);
 	must(!mount("none", CGROUPS, "cgroup2", 0, NULL), "mount");
 	write_file(CGROUPS "/cgroup.subtree_control", "+memory");

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What kpmc_open() takes and refuses, and who gets scarce counters. Needs three CPUs. */
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include "helpers.h"
 #include "kselftest_harness.h"
@@ -354,6 +356,60 @@ TEST(eviction_of_a_task_that_is_gone)
 		close(set);
 		close(crowd);
 	}
+}
+
+#define NR_CHILDREN	4
+#define SPELL_NS	50000000
+
+static void spend_a_spell_on_1(void)
+{
+	struct timespec start, now;
+
+	tick_on(1, 20);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+	do {
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	} while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < SPELL_NS);
+}
+
+static void have_children_spend_spells(void)
+{
+	for (int i = 0; i < NR_CHILDREN; i++)
+		run_child(hold_child(spend_a_spell_on_1));
+}
+
+/* Each try at giving an event its turn brings its times up to date. */
+static void set_turns(const char *milliseconds)
+{
+	glob_t found;
+
+	must(!glob("/sys/bus/event_source/devices/armv8*/perf_event_mux_interval_ms", 0, NULL,
+		   &found), "the PMU");
+	write_file(found.gl_pathv[0], milliseconds);
+	globfree(&found);
+}
+
+/* Linux 7.3 forgets how long the event of a child that exits has been waiting. */
+TEST(children_that_end_without_their_turn)
+{
+	struct kpmc_event r0 = tick_event(SOURCE_R0);
+	struct kpmc_reading reading;
+	struct child child;
+	int set;
+
+	bind_to_cpu(0);
+	set_turns("1000");
+	child = hold_child(have_children_spend_spells);
+	ASSERT_LE(0, fx_open((struct fx_call){ .event = r0, .nr_events = 6, .cpus = BIT(1) }));
+	set = fx_open((struct fx_call){
+		.event = r0, .nr_events = 1, .tid = child.pid,
+		.flags = KPMC_SET_INHERIT | KPMC_SET_MULTIPLEX,
+	});
+	run_child(child);
+	set_turns("4");
+	reading = sleeping_reading(set, KPMC_CPU_TOTAL);
+	EXPECT_EQ(0, reading.count);
+	EXPECT_LT(NR_CHILDREN * SPELL_NS / 10 * 9, reading.enabled_ns - reading.running_ns);
 }
 #endif
 

@@ -10,6 +10,7 @@
 #include "requests.h"
 
 #define NOBODY 65534
+#define PROFILES "/sys/kernel/debug/pmc/profiles"
 
 static void become_nobody(void)
 {
@@ -91,12 +92,12 @@ SLOW_TEST(records_and_profiles_need_theirs)
 
 	stage_set(&stage, request_for(KPMC_IOC_SAMPLER_STATUS));
 	keep_perfmon();
-	EXPECT_EQ(-1, open("/sys/kernel/debug/pmc/profiles", O_RDONLY | O_CLOEXEC));
+	EXPECT_EQ(-1, open(PROFILES, O_RDONLY | O_CLOEXEC));
 	EXPECT_EQ(EPERM, errno);
 	/* Mapping root takes this one. */
 	keep_capabilities(BIT(CAP_SETFCAP));
 	become_root_of_a_namespace();
-	EXPECT_EQ(-1, open("/sys/kernel/debug/pmc/profiles", O_RDONLY | O_CLOEXEC));
+	EXPECT_EQ(-1, open(PROFILES, O_RDONLY | O_CLOEXEC));
 	EXPECT_EQ(-1, read(stage.fd, records, sizeof(records)));
 	EXPECT_EQ(EPERM, errno);
 }
@@ -171,7 +172,7 @@ SLOW_TEST(nor_do_calls_and_debugfs)
 	ASSERT_EQ(sizeof(*record) + 8, size);
 	EXPECT_FALSE(gives_away(records, size));
 	EXPECT_TRUE(IS_PADDED(record->comm));
-	ASSERT_LT(0, read(open("/sys/kernel/debug/pmc/profiles", O_RDONLY), text, sizeof(text) - 1));
+	ASSERT_LT(0, read(open(PROFILES, O_RDONLY | O_CLOEXEC), text, sizeof(text) - 1));
 	EXPECT_NE(NULL, strstr(text, " calls_write+0x"));
 	EXPECT_EQ(NULL, strstr(text, "ffff"));
 }

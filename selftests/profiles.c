@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,15 +46,16 @@ struct kpmc_target fixture_function(const char *name)
 
 struct kpmc_target own_function(const void *function)
 {
-	/* The code lies in the file as it does in memory. */
-	extern const char program_start[] asm("__executable_start");
 	static int file;
+	Dl_info program;
 
+	must(dladdr(function, &program), "dladdr");
 	if (!file)
 		file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
 	return (struct kpmc_target){
 		.kind = KPMC_TARGET_USER, .name = "own", .fd = file,
-		.address = (uintptr_t)function - (uintptr_t)program_start,
+		/* The code lies in the file as it does in memory. */
+		.address = (uintptr_t)function - (uintptr_t)program.dli_fbase,
 	};
 }
 

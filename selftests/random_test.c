@@ -83,7 +83,7 @@ static const struct known {
 
 static char *add_styled(char *end, const char *word)
 {
-	static const char *const spaces[] = { "", "", " ", "\t", " \n" };
+	static const char *const spaces[] = { "", "", " ", "\t", "\n " };
 
 	end = stpcpy(end, spaces[random_below(ARRAY_SIZE(spaces))]);
 	for (; *word; word++)
@@ -136,7 +136,7 @@ static int parse_in_module(int device, struct fx_call opening, struct kpmc_event
 
 static void damage(char *list)
 {
-	static const char marks[] = "{},:/=* \\\"\x01\xff" "0rxuk-";
+	static const char marks[] = "{},:/=* \\\"0rxuk-\x01\xff";
 
 	for (unsigned int n = 1 + random_below(3); n && *list; n--)
 		list[random_below(strlen(list))] = marks[random_below(sizeof(marks))];
@@ -155,9 +155,9 @@ SLOW_TEST(event_lists)
 
 		ASSERT_EQ(nr, parse_in_module(device, opening, got)) TH_LOG("%s", opening.list);
 		for (int i = 0; i < nr; i++) {
-			int differs = memcmp(&wanted[i], &got[i], offsetof(struct kpmc_event, label));
+			size_t size = offsetof(struct kpmc_event, label);
 
-			ASSERT_EQ(0, differs) TH_LOG("event %d of %s", i, opening.list);
+			ASSERT_EQ(0, memcmp(&wanted[i], &got[i], size)) TH_LOG("%s", opening.list);
 		}
 		for (int i = 0; i < 10; i++) {
 			damage(opening.list);

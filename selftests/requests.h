@@ -71,7 +71,8 @@ extern const struct request requests[];
 extern const unsigned int nr_requests;
 
 #define for_each_request(request) \
-	for (const struct request *(request) = requests; (request) < requests + nr_requests; (request)++)
+	for (const struct request *(request) = requests; \
+	     (request) < requests + nr_requests; (request)++)
 
 static inline const struct request *request_for(unsigned long number)
 {

@@ -1,8 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Newer kernels let a driver take its PMU away from events that exist, as when
- * a device is unbound. Such an event counts no more, and its pmu is NULL.
- */
 #ifndef KPMC_COMPAT_PERF_H
 #define KPMC_COMPAT_PERF_H
 
@@ -10,6 +6,20 @@
 
 #include "compat/features.h"
 
+/* No CPU has two PMUs for which this is not 0. */
+static inline u32 kpmc_core_type(const struct pmu *pmu)
+{
+#ifdef KPMC_HAVE_PMU_FILTER
+	return pmu->filter ? pmu->type : 0;
+#else
+	return 0;
+#endif
+}
+
+/*
+ * Newer kernels let a driver take its PMU away from events that exist, as when
+ * a device is unbound. Such an event counts no more, and its pmu is NULL.
+ */
 #ifdef KPMC_HAVE_PMU_REVOCATION
 static __always_inline bool kpmc_is_revoked(const struct perf_event *event)
 {

@@ -6,15 +6,11 @@
 
 #include "compat/features.h"
 
-/* Makes the tracepoint "@name_tp", which is no trace event and has one unused argument. */
+/* Declares the tracepoint "@name_tp", which is no trace event. */
 #ifdef KPMC_HAVE_BARE_TRACEPOINT_SUFFIX
-#define KPMC_BARE_TRACEPOINT(name)					\
-	DECLARE_TRACE(name, TP_PROTO(int unused), TP_ARGS(unused))	\
-	DEFINE_TRACE(name##_tp, TP_PROTO(int unused), TP_ARGS(unused))
+#define KPMC_DECLARE_TRACE(name, proto, args) DECLARE_TRACE(name, PARAMS(proto), PARAMS(args))
 #else
-#define KPMC_BARE_TRACEPOINT(name)					\
-	DECLARE_TRACE(name##_tp, TP_PROTO(int unused), TP_ARGS(unused))	\
-	DEFINE_TRACE(name##_tp, TP_PROTO(int unused), TP_ARGS(unused))
+#define KPMC_DECLARE_TRACE(name, proto, args) DECLARE_TRACE(name##_tp, PARAMS(proto), PARAMS(args))
 #endif
 
 /* Whether a probe may leave out the tracepoint's arguments. The option was renamed. */

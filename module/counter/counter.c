@@ -200,11 +200,19 @@ void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter)
 	kpmc_counter_publish(set, counter);
 }
 
+/* Whether the time that it lacks was spent evicted, and not on another core type. */
+static bool has_hole(struct kpmc_set *set, const struct kpmc_counter *counter,
+		     const struct kpmc_totals *since, u64 due_ns)
+{
+	return kpmc_counter_is_pinned(set, counter) && since->enabled_ns < due_ns &&
+	       since->running_ns + kpmc_time_on_other_types_ns(set, counter) < due_ns;
+}
+
 /* Notices an eviction too. */
 struct kpmc_totals kpmc_counter_totals(struct kpmc_set *set, struct kpmc_counter *counter)
 {
 	struct kpmc_totals totals = counter->kept;
-	struct kpmc_totals now;
+	struct kpmc_totals since;
 	u64 due_ns;
 
 	lockdep_assert_held(&set->lock);
@@ -212,12 +220,15 @@ struct kpmc_totals kpmc_counter_totals(struct kpmc_set *set, struct kpmc_counter
 		return totals;
 
 	due_ns = kpmc_witness_elapsed_ns(set, counter->perf->event);
-	now = read_event(counter->perf->event);
-	totals.count += now.count - counter->base.count;
-	totals.enabled_ns += now.enabled_ns - counter->base.enabled_ns;
-	totals.running_ns += now.running_ns - counter->base.running_ns;
+	since = read_event(counter->perf->event);
+	since.count -= counter->base.count;
+	since.enabled_ns -= counter->base.enabled_ns;
+	since.running_ns -= counter->base.running_ns;
+	totals.count += since.count;
+	totals.enabled_ns += max(since.enabled_ns, due_ns);
+	totals.running_ns += since.running_ns;
 
-	if (!kpmc_counter_fits(counter) || now.enabled_ns - counter->base.enabled_ns < due_ns) {
+	if (!kpmc_counter_fits(counter) || has_hole(set, counter, &since, due_ns)) {
 		counter->kept = totals;
 		kpmc_counter_evict(set, counter);
 	}

@@ -186,6 +186,7 @@ static struct kpmc_perf *create(const struct kpmc_set *set, const struct kpmc_ev
 	if (!err) {
 		perf->path = kpmc_initial_path(spec, perf->event);
 		perf->is_software = perf->event->pmu->task_ctx_nr == perf_sw_context;
+		perf->core_type = kpmc_core_type(perf->event->pmu);
 	}
 	kpmc_pmu_let_go(perf->event);
 	if (!err)

@@ -12,6 +12,7 @@ struct kpmc_perf {
 	struct perf_event *event;
 	enum kpmc_path path;		/* that each CPU starts reading it by */
 	bool is_software;		/* Linux 6.1 does not tell is_software_event() */
+	u32 core_type;			/* of a PMU that only some CPUs may have, or 0 */
 	struct list_head node;		/* once retired */
 };
 

@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 
+struct kpmc_counter;
 struct kpmc_set;
 struct perf_event;
 
@@ -19,5 +20,7 @@ void kpmc_witness_stop(struct kpmc_set *set);
  * there is no telling. Ask before reading @event.
  */
 u64 kpmc_witness_elapsed_ns(struct kpmc_set *set, const struct perf_event *event);
+/* The least that the set's task has run, since the start, where @counter's PMU is not. */
+u64 kpmc_time_on_other_types_ns(struct kpmc_set *set, const struct kpmc_counter *counter);
 
 #endif

@@ -17,11 +17,11 @@ struct kpmc_decoys {
 	int nr;
 };
 
-/* A nop is one byte or four. */
+#define NOP_BYTES (IS_ENABLED(CONFIG_X86) ? 1 : 4)
+
 static noinline notrace void kpmc_sled(void)
 {
-	asm volatile("1: nop\n2: .rept " __stringify(SLED_PLACES * PLACE_BYTES) " / (2b - 1b)\n"
-		     "nop\n.endr");
+	asm volatile(".rept %c0\nnop\n.endr" : : "i" (SLED_PLACES * PLACE_BYTES / NOP_BYTES));
 }
 
 struct kpmc_decoys *kpmc_decoys_place(const void *address)

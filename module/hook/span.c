@@ -7,8 +7,10 @@
 #include "hooks.h"
 #include "profile/listener.h"
 
-KPMC_BARE_TRACEPOINT(kpmc_specimen_begin);
-KPMC_BARE_TRACEPOINT(kpmc_specimen_end);
+KPMC_DECLARE_TRACE(kpmc_specimen_begin, TP_PROTO(int unused), TP_ARGS(unused));
+KPMC_DECLARE_TRACE(kpmc_specimen_end, TP_PROTO(int unused), TP_ARGS(unused));
+DEFINE_TRACE(kpmc_specimen_begin_tp, TP_PROTO(int unused), TP_ARGS(unused));
+DEFINE_TRACE(kpmc_specimen_end_tp, TP_PROTO(int unused), TP_ARGS(unused));
 
 /* Once the notifier is registered, the lock that it is called under protects these. */
 struct edge {

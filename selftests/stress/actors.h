@@ -11,7 +11,7 @@
 #define PICK(array) ((array)[random_below(ARRAY_LENGTH(array))])
 
 /* A wrong figure ends the process, and with it the run. */
-enum outcome { EXACT, FLAGGED, NR_OUTCOMES };
+enum outcome { IS_EXACT, IS_FLAGGED, NR_OUTCOMES };
 
 __attribute__((noreturn, format(printf, 1, 2))) void wrong(const char *format, ...);
 
@@ -20,7 +20,7 @@ enum outcome witness_cpu_set(void);
 enum outcome witness_profile(void);
 enum outcome witness_sampler(void);
 
-/* These give FLAGGED when the kernel refused them. */
+/* These give IS_FLAGGED when the kernel refused them. */
 enum outcome pester_with_requests(void);
 enum outcome pester_with_hot_profiles(void);
 enum outcome pester_with_opens(void);

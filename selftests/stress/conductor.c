@@ -156,14 +156,14 @@ static void reload(void)
 	must(!load_module("kpmc", "events=cs,page-faults") && !load_module("pmc_fixture", "") &&
 	     !load_module("pmc_calls", ""), "loading the modules");
 	for_each_actor(actor)
-		actor->exact_at_reload = rounds[actor - actors][EXACT];
+		actor->exact_at_reload = rounds[actor - actors][IS_EXACT];
 	nr_reloads++;
 }
 
 static bool has_seen_enough(void)
 {
 	for_each_actor(actor) {
-		unsigned long exact = rounds[actor - actors][EXACT];
+		unsigned long exact = rounds[actor - actors][IS_EXACT];
 
 		if (actor->role == WITNESS ? exact < actor->exact_at_reload + LEAST_EXACT : !exact)
 			return false;
@@ -208,8 +208,8 @@ int main(int argc, char **argv)
 		strike(actor);
 	for_each_actor(actor) {
 		reap(actor, 0);
-		printf("%-12s %6lu %s, %5lu %s\n", actor->name, rounds[actor - actors][EXACT],
-		       actor->role == WITNESS ? "exact" : "done ", rounds[actor - actors][FLAGGED],
+		printf("%-12s %6lu %s, %5lu %s\n", actor->name, rounds[actor - actors][IS_EXACT],
+		       actor->role == WITNESS ? "exact" : "done ", rounds[actor - actors][IS_FLAGGED],
 		       actor->role == WITNESS ? "flagged" : "refused");
 	}
 	return 0;

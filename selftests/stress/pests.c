@@ -22,7 +22,7 @@ static enum outcome try_writing(const char *path, const char *text)
 	bool done = write(fd, text, strlen(text)) > 0;
 
 	close(fd);
-	return done ? EXACT : FLAGGED;
+	return done ? IS_EXACT : IS_FLAGGED;
 }
 
 struct requester {
@@ -59,7 +59,7 @@ enum outcome pester_with_requests(void)
 	for (int i = 0; i < NR_THREADS; i++)
 		pthread_join(requesters[i].thread, NULL);
 	close(fd);
-	return EXACT;
+	return IS_EXACT;
 }
 
 /*
@@ -106,13 +106,15 @@ enum outcome pester_with_hot_profiles(void)
 	nap(2000);
 	upmc_profile_close(profile);
 	upmc_device_close(device);
-	return err ? FLAGGED : EXACT;
+	return err ? IS_FLAGGED : IS_EXACT;
 }
 
 /* This one and the next race with unloading, so the files may not be there. */
 enum outcome pester_with_opens(void)
 {
-	struct kpmc_event event = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS };
+	struct kpmc_event event = {
+		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS,
+	};
 	struct kpmc_ioc_open arg = {
 		.size = sizeof(arg), .flags = KPMC_SET_PERSIST,
 		.events = (uintptr_t)&event, .nr_events = 1, .event_size = sizeof(event),
@@ -127,7 +129,7 @@ enum outcome pester_with_opens(void)
 	err = call(fd, KPMC_IOC_OPEN, &arg);
 	close(fd);
 	nap(300);
-	return err ? FLAGGED : EXACT;
+	return err ? IS_FLAGGED : IS_EXACT;
 }
 
 enum outcome pester_with_debugfs(void)
@@ -139,14 +141,14 @@ enum outcome pester_with_debugfs(void)
 
 	nap(200);
 	if (glob("/sys/kernel/debug/pmc/*", 0, NULL, &files))
-		return FLAGGED;
+		return IS_FLAGGED;
 	fd = open(files.gl_pathv[random_below(files.gl_pathc)], O_RDONLY | O_CLOEXEC);
 	/* In small pieces, so that sets come and go between them. */
 	while ((size = read(fd, text, 1 + random_below(sizeof(text)))) > 0)
 		;
 	close(fd);
 	globfree(&files);
-	return size ? FLAGGED : EXACT;
+	return size ? IS_FLAGGED : IS_EXACT;
 }
 
 enum outcome pester_with_hotplug(void)
@@ -189,7 +191,7 @@ static enum outcome run_perf(void)
 			       random_below(2) ? "D" : "");
 	if (!posix_spawnp(&pid, *words, NULL, NULL, words, NULL))
 		waitpid(pid, &status, 0);
-	return status ? FLAGGED : EXACT;
+	return status ? IS_FLAGGED : IS_EXACT;
 }
 
 /* The program where the guest has it, and its system call anywhere. */
@@ -206,12 +208,13 @@ enum outcome pester_with_perf(void)
 		return run_perf();
 	for (unsigned int i = 0; i < nr; i++) {
 		attr.pinned = random_below(2);
-		fds[i] = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		fds[i] = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1,
+				      PERF_FLAG_FD_CLOEXEC);
 	}
 	nap(2000);
 	while (nr--)
 		close(fds[nr]);
-	return *fds < 0 ? FLAGGED : EXACT;
+	return *fds < 0 ? IS_FLAGGED : IS_EXACT;
 }
 
 /* Other pests have its function and its region among their targets. */
@@ -222,5 +225,5 @@ enum outcome pester_with_a_module(void)
 		try_writing("/sys/module/pmc_twin/parameters/play", "1");
 		nap(600);
 	}
-	return unload_module("pmc_twin") ? FLAGGED : EXACT;
+	return unload_module("pmc_twin") ? IS_FLAGGED : IS_EXACT;
 }

@@ -42,8 +42,8 @@ static uint64_t tick_around(void)
 static enum outcome refused(int err)
 {
 	if (err != -EBUSY && err != -ENOSPC && err != -EUSERS && err != -EDQUOT && err != -ENODATA)
-		wrong("refused with %d: %s", err, upmc_error());
-	return FLAGGED;
+		wrong("error %d: %s", err, upmc_error());
+	return IS_FLAGGED;
 }
 
 static enum outcome worse(enum outcome a, enum outcome b)
@@ -59,7 +59,7 @@ static enum outcome judge(struct kpmc_reading reading, uint64_t least, uint64_t 
 	if (reading.count > most || (whole && reading.count < least))
 		wrong("read %llu in state %u, and not %" PRIu64 " to %" PRIu64, reading.count,
 		      reading.state, least, most);
-	return whole ? EXACT : FLAGGED;
+	return whole ? IS_EXACT : IS_FLAGGED;
 }
 
 enum outcome witness_task_set(void)
@@ -69,7 +69,7 @@ enum outcome witness_task_set(void)
 		.event = tick_event(random_below(NR_SOURCES)), .nr_events = 1, .tid = gettid(),
 		.flags = flags,
 	});
-	enum outcome outcome = EXACT;
+	enum outcome outcome = IS_EXACT;
 	uint64_t ticks = 0;
 
 	if (set < 0)
@@ -82,7 +82,8 @@ enum outcome witness_task_set(void)
 		/* kpmc_read() does not tell of the time that an unpinned event has missed. */
 		if (count >= 0 && (flags ? (uint64_t)count > ticks : (uint64_t)count != ticks))
 			wrong("kpmc_read() gave %" PRId64 " for %" PRIu64, count, ticks);
-		outcome = worse(outcome, judge(sleeping_reading(set, KPMC_CPU_TOTAL), ticks, ticks));
+		outcome = worse(outcome,
+				judge(sleeping_reading(set, KPMC_CPU_TOTAL), ticks, ticks));
 	}
 	close(set);
 	return outcome;
@@ -102,7 +103,7 @@ enum outcome witness_cpu_set(void)
 {
 	uint64_t before_open = ticks_of_all(), after_open;
 	int set = fx_open_one("", tick_event(random_below(NR_SOURCES)), 0, 0);
-	enum outcome outcome = EXACT;
+	enum outcome outcome = IS_EXACT;
 
 	if (set < 0)
 		return refused(set);
@@ -133,7 +134,8 @@ static const struct act {
 	unsigned int argument;
 	struct part parts[2];
 } acts[] = {
-	{ KPMC_TARGET_KERNEL, "family", 3, { { "family", 1, 33, 33, 33 }, { "work", 3, 10, 10, 30 } } },
+	{ KPMC_TARGET_KERNEL, "family", 3,
+	  { { "family", 1, 33, 33, 33 }, { "work", 3, 10, 10, 30 } } },
 	{ KPMC_TARGET_KERNEL, "sleep", 0, { { "sleep", 1, 7, 7, 7 } } },
 	{ KPMC_TARGET_KERNEL, "recurse", 4, { { "recurse", 4, 3, 12, 12 } } },
 	{ KPMC_TARGET_SPAN, "span", 2, { { "fxc_begin", 2, 3, 6, 6 } } },
@@ -176,16 +178,16 @@ static enum outcome judge_row(struct row row, const struct part *part, uint64_t 
 	if (!lost(row))
 		is_right &= row.cost.total == plays * part->total && !row.cost.irq;
 	if (!is_right)
-		wrong("%s, %" PRIu64 " times: %llu calls, %" PRIu64 " lost, total %llu, %llu to %llu",
+		wrong("%s, %" PRIu64 " times: %llu calls, %" PRIu64 " lost, %llu, %llu to %llu",
 		      part->name, plays, row.calls.calls, lost(row), row.cost.total, row.cost.min,
 		      row.cost.max);
-	return lost(row) ? FLAGGED : EXACT;
+	return lost(row) ? IS_FLAGGED : IS_EXACT;
 }
 
 static enum outcome watch(struct upmc_profile *profile, const struct act *act, unsigned int nr)
 {
 	unsigned int plays = 1 + random_below(20);
-	enum outcome outcome = EXACT;
+	enum outcome outcome = IS_EXACT;
 
 	for (unsigned int i = 0; i < plays; i++) {
 		wander();
@@ -260,7 +262,7 @@ static enum outcome sample(struct stage *stage)
 	records = count_records(stage->fd);
 	if (records != ticks / stage->arg.sampler_open.period)
 		wrong("%" PRIu64 " samples of %" PRIu64 " ticks", records, ticks);
-	return EXACT;
+	return IS_EXACT;
 }
 
 enum outcome witness_sampler(void)

@@ -59,22 +59,8 @@ need_latest_kernel() {
 	need_stock_kernel latest "linux-headers-$DEB_ARCH/$DEBIAN_SUITE-backports"
 }
 
-# Sets LINUX_SOURCE, for the debug kernel, kselftest and checkpatch.
-need_source() {
-	LINUX_SOURCE=$CACHE/source/linux-source-6.12
-	cached "$CACHE/source" "fetching Debian's Linux source" \
-		with_apt "$(host_deb_arch)" fill_source
-}
-
 host_deb_arch() {
 	host_arch | sed s/x86_64/amd64/
-}
-
-fill_source() {
-	unpack_packages "$1" linux-source-6.12
-	echo "extracting"
-	tar -x -C "$1" --no-same-owner -f "$1/usr/src/linux-source-6.12.tar.xz"
-	rm -r "${1:?}/usr"
 }
 
 fill_stock() {

@@ -2,6 +2,20 @@
 # shellcheck shell=bash
 # Kernels that are built here, from Debian's source: allnoconfig, plus files in ../config.
 
+# Sets LINUX_SOURCE, for those kernels, kselftest and checkpatch.
+need_source() {
+	LINUX_SOURCE=$CACHE/source/linux-source-6.12
+	cached "$CACHE/source" "fetching Debian's Linux source" \
+		with_apt "$(host_deb_arch)" fill_source
+}
+
+fill_source() {
+	unpack_packages "$1" linux-source-6.12
+	echo "extracting"
+	tar -x -C "$1" --no-same-owner -f "$1/usr/src/linux-source-6.12.tar.xz"
+	rm -r "${1:?}/usr"
+}
+
 # wanted_options FRAGMENT...
 wanted_options() {
 	(cd "$TOP/tools/vm/config" && grep -hE '^(# )?CONFIG_' base "$GUEST_ARCH" "$@")
@@ -55,7 +69,7 @@ need_kernel_with_kpmc() {
 	locked "$KERNEL_DIR" step "building the $1 kernel, which at first takes minutes" make_with_kpmc
 }
 
-# fill_with_kpmc FRAGMENT... DIR: as docs/install.md tells a user to.
+# fill_with_kpmc FRAGMENT... DIR: as docs/safety.md tells a user to.
 fill_with_kpmc() {
 	local dir=${*: -1}
 
