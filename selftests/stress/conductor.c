@@ -208,9 +208,10 @@ int main(int argc, char **argv)
 		strike(actor);
 	for_each_actor(actor) {
 		reap(actor, 0);
-		printf("%-12s %6lu %s, %5lu %s\n", actor->name, rounds[actor - actors][IS_EXACT],
-		       actor->role == WITNESS ? "exact" : "done ", rounds[actor - actors][IS_FLAGGED],
-		       actor->role == WITNESS ? "flagged" : "refused");
+		printf(actor->role == WITNESS ? "%-12s %6lu exact, %5lu flagged\n" :
+						"%-12s %6lu done,  %5lu refused\n",
+		       actor->name, rounds[actor - actors][IS_EXACT],
+		       rounds[actor - actors][IS_FLAGGED]);
 	}
 	return 0;
 }
