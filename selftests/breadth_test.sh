@@ -14,6 +14,7 @@ cat >"$OUT/workload" <<-'END'
 	set -e
 	cd /tmp
 	echo family 20 3 >/dev/pmc-calls
+	echo sleep 5 >/dev/pmc-calls
 	dd if=/dev/urandom bs=4k count=8 2>/dev/null | gzip >file && sync && rm file
 	mkdir -p mount && mount -t tmpfs none mount && ln -s a mount/b && umount mount
 	cat /proc/self/maps /proc/meminfo /proc/stat /sys/kernel/debug/pmc/cpu0 >/dev/null
@@ -24,7 +25,6 @@ cat >"$OUT/workload" <<-'END'
 	insmod /work/pmc_twin.ko && rmmod pmc_twin
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	echo 1 >/sys/devices/system/cpu/cpu1/online
-	echo sleep 5 >/dev/pmc-calls
 END
 
 # Sorted names become lines of globs, each line for at most PMC_BATCH of them.
