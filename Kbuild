@@ -68,8 +68,8 @@ kpmc-foreign := $(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(CONFIG_LTO)$(CONFIG_SHADOW_CAL
 kpmc-foreign += $(CONFIG_KMSAN)$(CONFIG_CPU_BIG_ENDIAN)
 kpmc-trampolines := $(if $(strip $(kpmc-foreign)),,$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS), \
 	$(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)))
-kpmc-trampoline-$(CONFIG_ARM64) := module/arch/arm64_trampoline.o
-kpmc-trampoline-$(CONFIG_X86_64) := module/arch/x86_trampoline.o
+kpmc-trampoline-$(CONFIG_ARM64) := module/hook/trampoline/arm64.o
+kpmc-trampoline-$(CONFIG_X86_64) := module/hook/trampoline/x86.o
 kpmc-$(kpmc-trampolines) += $(kpmc-trampoline-y) \
 	$(addprefix module/hook/trampoline/,attach.o batch.o map.o passage.o)
 

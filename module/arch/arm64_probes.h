@@ -5,6 +5,8 @@
 
 #include <asm/insn.h>
 
+#include "compat/config.h"
+
 /* Most first instructions are stepped, at the price of a second trap. The rest are simulated. */
 enum {
 	KPMC_VARIANT_STEPPED,
@@ -37,8 +39,7 @@ static inline bool kpmc_arm64_is_notrace(u32 first, const u32 *function)
 {
 	u32 second;
 
-	if (!IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_REGS) &&
-	    !IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS))
+	if (!KPMC_HAS_PATCHABLE_ENTRIES)
 		return false;
 	if (first == KPMC_MOV_X9_LR)
 		return false;

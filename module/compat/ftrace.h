@@ -3,7 +3,6 @@
 #define KPMC_COMPAT_FTRACE_H
 
 #include <linux/ftrace.h>
-#include <linux/module.h>
 #include <linux/rcupdate.h>
 
 #include "compat/features.h"
@@ -34,15 +33,6 @@ static inline void kpmc_wait_for_trampolines(void)
 	synchronize_rcu_tasks_rude();
 #endif
 	synchronize_rcu_tasks();
-}
-
-/* For a module notifier. A module's init text goes once it is live. */
-static inline bool kpmc_is_text_going(unsigned long address, const struct module *module,
-				      unsigned long state)
-{
-	if (state == MODULE_STATE_LIVE)
-		return within_module_init(address, module);
-	return state == MODULE_STATE_GOING && within_module(address, module);
 }
 
 #endif

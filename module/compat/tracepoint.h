@@ -4,6 +4,7 @@
 
 #include <linux/tracepoint.h>
 
+#include "compat/config.h"
 #include "compat/features.h"
 
 /* Declares the tracepoint "@name_tp", which is no trace event. */
@@ -13,9 +14,11 @@
 #define KPMC_DECLARE_TRACE(name, proto, args) DECLARE_TRACE(name##_tp, PARAMS(proto), PARAMS(args))
 #endif
 
-/* Whether a probe may leave out the tracepoint's arguments. The option was renamed. */
-#if !defined(CONFIG_CFI) && !defined(CONFIG_CFI_CLANG)
-#define KPMC_HAVE_UNTYPED_PROBES
+/* As task_newtask passes them. CFI tells these two apart. */
+#ifdef KPMC_HAVE_CLONE_FLAGS_U64
+#define kpmc_clone_flags_t u64
+#else
+#define kpmc_clone_flags_t unsigned long
 #endif
 
 #endif

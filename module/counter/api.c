@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The part of the in-kernel API that may sleep. The rest is in read.c. */
+/* The exports that open and control sets, and that open samplers. */
 #include <linux/err.h>
 #include <linux/export.h>
 #include <linux/printk.h>

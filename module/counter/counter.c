@@ -45,7 +45,7 @@ static void publish_slot(struct kpmc_slot *slot, const struct kpmc_counter *coun
 }
 
 /* Makes kpmc_read() agree with the counter's state. */
-void kpmc_counter_publish(struct kpmc_set *set, struct kpmc_counter *counter)
+static void publish(struct kpmc_set *set, struct kpmc_counter *counter)
 {
 	enum kpmc_path path = counter->live ? counter->perf->path : KPMC_PATH_NONE;
 	int cpu;
@@ -107,7 +107,7 @@ int kpmc_counter_install(struct kpmc_set *set, struct kpmc_counter *counter,
 	/* Then it had nothing to miss. */
 	if (IS_ERR(perf))
 		counter->has_gap = false;
-	kpmc_counter_publish(set, counter);
+	publish(set, counter);
 	return 0;
 }
 
@@ -125,7 +125,7 @@ void kpmc_counter_retire(struct kpmc_set *set, struct kpmc_counter *counter,
 	counter->perf = NULL;
 	counter->live = false;
 	counter->absence = absence;
-	kpmc_counter_publish(set, counter);
+	publish(set, counter);
 }
 
 static struct kpmc_totals read_event(struct perf_event *event)
@@ -160,7 +160,7 @@ void kpmc_counter_go_live(struct kpmc_set *set, struct kpmc_counter *counter)
 {
 	counter->armed = false;
 	counter->live = true;
-	kpmc_counter_publish(set, counter);
+	publish(set, counter);
 }
 
 void kpmc_counter_disable(struct kpmc_set *set, struct kpmc_counter *counter)
@@ -174,7 +174,7 @@ void kpmc_counter_freeze(struct kpmc_set *set, struct kpmc_counter *counter)
 {
 	counter->kept = kpmc_counter_totals(set, counter);
 	counter->live = false;
-	kpmc_counter_publish(set, counter);
+	publish(set, counter);
 }
 
 /* The count has a hole of unknown size, so there is none until a reset. */
@@ -183,7 +183,7 @@ void kpmc_counter_evict(struct kpmc_set *set, struct kpmc_counter *counter)
 	kpmc_counter_disable(set, counter);
 	counter->evicted = true;
 	counter->live = false;
-	kpmc_counter_publish(set, counter);
+	publish(set, counter);
 }
 
 void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter)
@@ -197,7 +197,7 @@ void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter)
 	counter->kept = (struct kpmc_totals){};
 	counter->evicted = false;
 	counter->has_gap = false;
-	kpmc_counter_publish(set, counter);
+	publish(set, counter);
 }
 
 /* Whether the time that it lacks was spent evicted, and not on another core type. */

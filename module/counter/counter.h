@@ -37,8 +37,9 @@ struct kpmc_counter {
 	bool has_gap;			/* its CPU ran while it waited for an event */
 };
 
-/* All of these need set->lock. */
 bool kpmc_counter_is_pinned(const struct kpmc_set *set, const struct kpmc_counter *counter);
+
+/* All of these need set->lock. */
 bool kpmc_counter_wants_event(const struct kpmc_counter *counter);
 int kpmc_counter_install(struct kpmc_set *set, struct kpmc_counter *counter,
 			 struct kpmc_perf *perf);
@@ -51,7 +52,6 @@ void kpmc_counter_disable(struct kpmc_set *set, struct kpmc_counter *counter);
 void kpmc_counter_freeze(struct kpmc_set *set, struct kpmc_counter *counter);
 void kpmc_counter_evict(struct kpmc_set *set, struct kpmc_counter *counter);
 void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter);
-void kpmc_counter_publish(struct kpmc_set *set, struct kpmc_counter *counter);
 struct kpmc_totals kpmc_counter_totals(struct kpmc_set *set, struct kpmc_counter *counter);
 
 /* Brackets a change after which snapshots on @cpus no longer compare. */

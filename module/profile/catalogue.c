@@ -50,11 +50,12 @@ void kpmc_catalogue_started(struct kpmc_profile *profile)
 
 	mutex_lock(&catalogue_lock);
 	list_for_each_entry(other, &profiles, node) {
-		if (other != profile && READ_ONCE(other->phase) == KPMC_PHASE_RUNNING) {
+		if (other->has_begun && READ_ONCE(other->phase) != KPMC_PHASE_STOPPED) {
 			note_overlap(other);
 			note_overlap(profile);
 		}
 	}
+	profile->has_begun = true;
 	if (profile->persistent)
 		WRITE_ONCE(profile->file, NULL);
 	mutex_unlock(&catalogue_lock);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keeps other tasks and interrupts out of a call's cost. */
+#include <linux/interrupt.h>
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
+#include <trace/events/irq.h>
+#include <trace/events/sched.h>
 
 #include "compat/compiler.h"
 #include "context.h"
@@ -261,6 +264,12 @@ static const struct kpmc_listener listeners[] = {
 
 int kpmc_contexts_listen(struct kpmc_profile *profile)
 {
+	/* Under CFI, a listener of the wrong type would be an oops. */
+	check_trace_callback_type_sched_switch(on_switch);
+	check_trace_callback_type_irq_handler_entry(on_irq_entry);
+	check_trace_callback_type_irq_handler_exit(on_irq_exit);
+	check_trace_callback_type_softirq_entry(on_softirq_entry);
+	check_trace_callback_type_softirq_exit(on_softirq_exit);
 	return kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
 }
 

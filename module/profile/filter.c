@@ -4,7 +4,10 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/threads.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
 
+#include "compat/tracepoint.h"
 #include "listener.h"
 #include "profile.h"
 
@@ -55,7 +58,7 @@ bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, const struct mm_stru
 }
 
 /* Every new process sets or clears its bit, so a pid that is used again starts afresh. */
-static void on_new_task(void *data, struct task_struct *task, unsigned long clone_flags)
+static void on_new_task(void *data, struct task_struct *task, kpmc_clone_flags_t clone_flags)
 {
 	struct kpmc_filter *filter = data;
 
@@ -124,6 +127,9 @@ static int follow_workload(struct kpmc_filter *filter, const struct kpmc_plan *p
 	filter->family = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL_ACCOUNT);
 	if (!filter->family)
 		return -ENOMEM;
+	/* Under CFI, a listener of the wrong type would be an oops. */
+	check_trace_callback_type_task_newtask(on_new_task);
+	check_trace_callback_type_sched_process_exec(on_exec);
 	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), filter);
 	filter->listening = !err;
 	return err;

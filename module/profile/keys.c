@@ -156,7 +156,8 @@ static void describe_kernel_caller(unsigned long address, char *text, size_t siz
 	snprintf(text, size, "%pS", (void *)address);
 	if (str_has_prefix(text, "0x"))
 		strscpy(text, "(unknown)", size);
-	else if (strstr(text, "kretprobe_trampoline") || strstr(text, "rethook_trampoline"))
+	else if (strstr(text, "kretprobe_trampoline") || strstr(text, "rethook_trampoline") ||
+		 str_has_prefix(text, "kpmc_trampoline+"))
 		strscpy(text, "(tail call)", size);
 	*strchrnul(text, '/') = '\0';
 }

@@ -2,7 +2,6 @@
 /* The ways from a hook to a reading and back. See quick.h for what they must keep to. */
 #include <linux/ktime.h>
 
-#include "compat/compiler.h"
 #include "emit.h"
 #include "quick.h"
 

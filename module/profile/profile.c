@@ -142,12 +142,15 @@ static void detach_all(struct kpmc_profile *profile)
 static int set_up(struct kpmc_profile *profile, const struct kpmc_plan *plan,
 		  const struct kpmc_sizes *sizes)
 {
-	int err = alloc_parts(profile, plan, sizes) ?: kpmc_attach(profile, plan) ?:
-		  kpmc_contexts_listen(profile);
+	int err = alloc_parts(profile, plan, sizes) ?: kpmc_contexts_listen(profile);
 
 	if (err)
 		return err;
 	profile->listening = true;
+	/* Only now: a hit tells a CPU its task, and the next switch must not go unheard. */
+	err = kpmc_attach(profile, plan);
+	if (err)
+		return err;
 	if (kpmc_filter_is_set(&profile->filter))
 		profile->notes |= KPMC_PROFILE_FILTERED;
 	/* Last, so that the specimens meet what the targets will. */

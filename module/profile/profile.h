@@ -55,6 +55,7 @@ struct kpmc_profile {
 	struct list_head node;
 	const struct file *file;		/* its owner, or NULL; only compared */
 	unsigned int notes;			/* KPMC_PROFILE_FILTERED and so on */
+	bool has_begun;				/* it runs, is about to, or did */
 
 	struct kref ref;
 };

@@ -6,6 +6,7 @@
 #include <linux/module.h>
 #include <linux/nospec.h>
 #include <linux/poll.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -108,6 +109,15 @@ static bool has_right(enum right right)
 	return right == ANYONE || perfmon_capable();
 }
 
+/* Those who may not count do not get to write to the log either. */
+static int refuse_as_too_new(unsigned int cmd, int err)
+{
+	if (has_right(COUNTING))
+		pr_notice_ratelimited("ioctl %u of pid %d needs a newer release than %s\n",
+				      _IOC_NR(cmd), task_pid_nr(current), KPMC_VERSION);
+	return err;
+}
+
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user)
 {
 	union ioctl_arg arg;
@@ -115,8 +125,10 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user
 	const struct ioctl_op *op;
 	int err;
 
-	if (cmd != _IO(KPMC_IOC_TYPE, _IOC_NR(cmd)) || _IOC_NR(cmd) >= ARRAY_SIZE(ops))
+	if (cmd != _IO(KPMC_IOC_TYPE, _IOC_NR(cmd)))
 		return -ENOTTY;
+	if (_IOC_NR(cmd) >= ARRAY_SIZE(ops))
+		return refuse_as_too_new(cmd, -ENOTTY);
 	op = &ops[array_index_nospec(_IOC_NR(cmd), ARRAY_SIZE(ops))];
 	/* On every call: the file's mode, or who opened it, grants nothing. */
 	if (!has_right(op->needs))
@@ -124,14 +136,13 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user
 
 	if (get_user(call.user_size, (u32 __user *)call.user))
 		return -EFAULT;
-	if (call.user_size < op->min_size)
-		return -EINVAL;
-	if (call.user_size > PAGE_SIZE)
-		return -E2BIG;
+	err = kpmc_check_size(call.user_size, op->min_size);
+	if (err)
+		return err;
 	call.arg_size = op->size;
 	err = copy_struct_from_user(&arg, op->size, call.user, call.user_size);
 	if (err)
-		return err;
+		return err == -E2BIG ? refuse_as_too_new(cmd, err) : err;
 	arg.size = call.user_size;
 	return op->run(&call);
 }

@@ -150,7 +150,7 @@ int kpmc_ioctl_close(const struct kpmc_call *call)
 
 static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
 {
-	void __user *user = u64_to_user_ptr(arg->readings);
+	struct kpmc_array user = KPMC_ARRAY(arg->readings, arg->nr_readings, arg->reading_size);
 	struct kpmc_reading readings[KPMC_MAX_EVENTS];
 	int err = 0;
 
@@ -162,10 +162,8 @@ static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
 	kpmc_set_settle(set);
 	for (unsigned int i = 0; !err && i < set->nr_events; i++)
 		err = kpmc_set_read(set, i, arg->cpu, &readings[i]);
-	for (unsigned int i = 0; !err && i < set->nr_events; i++, user += arg->reading_size)
-		err = kpmc_copy_struct_to_user(user, arg->reading_size, &readings[i],
-					       sizeof(readings[i]));
-	return err;
+	return err ?: kpmc_copy_array_out(user, readings, set->nr_events, sizeof(*readings),
+					  MIN_READING_SIZE);
 }
 
 int kpmc_ioctl_read(const struct kpmc_call *call)

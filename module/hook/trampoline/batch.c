@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpu.h>
+#include <linux/module.h>
 #include <linux/random.h>
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
@@ -39,6 +40,14 @@ void kpmc_group_remove(struct kpmc_batch *batch, struct kpmc_group *group)
 	kfree(group);
 }
 
+/* A module's init text goes once it is live. */
+static bool is_text_going(unsigned long address, const struct module *module, unsigned long state)
+{
+	if (state == MODULE_STATE_LIVE)
+		return within_module_init(address, module);
+	return state == MODULE_STATE_GOING && within_module(address, module);
+}
+
 /* ftrace would keep the addresses, and apply them to the next module that is loaded there. */
 static int on_module(struct notifier_block *notifier, unsigned long state, void *module)
 {
@@ -47,7 +56,7 @@ static int on_module(struct notifier_block *notifier, unsigned long state, void 
 	mutex_lock(&kpmc_trampoline_lock);
 	list_for_each_entry(batch, &batches, node) {
 		kpmc_for_each_probe(batch, probe) {
-			if (probe->group && kpmc_is_text_going(probe->body, module, state))
+			if (probe->group && is_text_going(probe->body, module, state))
 				kpmc_group_remove(batch, probe->group);
 		}
 	}

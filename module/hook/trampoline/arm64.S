@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The trampoline that hook/trampoline/ticket.h describes, and its specimens. */
+/* The trampoline that ticket.h describes, and its specimens. */
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The trampoline that hook/trampoline/ticket.h describes, and its specimen. */
+/* The trampoline that ticket.h describes, and its specimen. */
 #include <linux/cfi_types.h>
 #include <linux/linkage.h>
 #include <asm/ibt.h>
@@ -7,6 +7,7 @@
 #include <asm/nospec-branch.h>
 #include <asm/unwind_hints.h>
 
+#include "compat/config.h"
 #include "hook/trampoline/ticket.h"
 
 /* From %rbp. */
@@ -42,7 +43,7 @@ SYM_FUNC_END(kpmc_enter_body)
  * a typed function begins with ENDBR in every kernel.
  */
 SYM_TYPED_FUNC_START(kpmc_trampoline)
-#if defined(CONFIG_MITIGATION_CALL_DEPTH_TRACKING) || defined(CONFIG_CALL_DEPTH_TRACKING)
+#ifdef KPMC_HAVE_CALL_DEPTH_TRACKING
 	CALL_DEPTH_ACCOUNT
 #endif
 	/* From here on it is as if the function's caller had called us. */
