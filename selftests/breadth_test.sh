@@ -75,7 +75,8 @@ column() {
 test_every_function() {
 	local number=0 probed=0 called=0 globs
 
-	pmcctl list --functions 'vmlinux:*' | awk '{ print $1 }' | sort -u | batches >"$OUT/batches"
+	pmcctl list --functions 'vmlinux:*' | sed 's/^vmlinux://; s/#.*//' | sort -u |
+		batches >"$OUT/batches"
 	while read -r globs; do
 		number=$((number + 1))
 		[ $((number % ${PMC_PART#*/})) = $((${PMC_PART%/*} % ${PMC_PART#*/})) ] || continue

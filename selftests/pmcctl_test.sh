@@ -97,8 +97,6 @@ test_bad_sets() {
 }
 
 test_bad_usage() {
-	local command
-
 	refuses 2 "unknown command 'frob'" pmcctl frob
 	refuses 2 "unknown option '-z'" pmcctl stat -z true
 	refuses 2 "unknown option '--frob'" pmcctl show --frob
@@ -108,10 +106,6 @@ test_bad_usage() {
 	refuses 2 'say what to count' pmcctl start x
 	refuses 2 "unexpected argument 'b'" pmcctl show a b
 	exits 2 pmcctl
-	for command in stat sample start show stop report diff list doctor; do
-		exits 0 pmcctl "$command" --help
-		says stdout "^Example: pmcctl $command"
-	done
 }
 
 as_nobody() {

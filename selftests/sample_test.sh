@@ -58,6 +58,8 @@ test_user_symbols() {
 	exits 0 pmcctl sample -e faults:u -c 1 sh -c './workload faults 300; ./workload faults 50'
 	says stdout "^ *[0-9.]+% +35[0-2]  touch[a-z_.0-9]* +$PWD/workload$"
 	says stdout '/ld-linux'
+	exits 0 pmcctl sample -e faults:u -c 1 ./workload orphan 300
+	says stdout "^ *[0-9.]+% +30[0-2]  touch[a-z_.0-9]* +$PWD/workload$"
 }
 
 test_odd_names_stay_text() {

@@ -17,6 +17,16 @@ test_clones_and_namesakes() {
 	equal 'fxc_cloned.isra.0 2 12' "$(json fxc_cloned symbol calls $COST/total)"
 	equal '1 2' "$(json fxc_namesake calls $COST/total)"
 	equal '(missing)' "$(json '' functions/2)"
+	equal 'pmc_calls:fxc_namesake#1 pmc_calls:fxc_namesake#2' \
+		"$(pmcctl list --functions 'fxc_namesak?' | xargs)"
+}
+
+# The last thing that fxc_sleep() does is a call, and without frame pointers a jump.
+test_a_tail_call_has_no_caller() {
+	exits 0 pmcctl func fxc_sleep fx_tick_anywhere -e $TICK --by caller -- sh -c "$(play sleep 1)"
+	says stdout '^  fxc_sleep\+0x'
+	never_says stdout '_trampoline'
+	on_arm64 || says stdout '^  \(tail call\) +1 '
 }
 
 test_two_modules_and_unloading() {

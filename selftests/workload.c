@@ -7,19 +7,27 @@
  *	workload crew N		prints its pid and its thread's id. At SIGUSR1 it ticks N times,
  *				the thread 20 N, a new thread 300 N and a child 4,000 N.
  *	workload faults N	N page faults, in touch()
+ *	workload orphan N	the same in a thread, once the first thread has exited
  *	workload split N	3,000 N loops in heavy(), and 1,000 N in light()
  *	workload zero N		one read() that faults in N pages
  *	workload marks N	mark() three times, with N page faults before the last
  *	workload offset		the file offset of mark()
+ *	workload future		an ioctl of a later release
  *	workload nobody CMD...	run a command without privileges
+ *	workload terminal CMD...  run one on a terminal, and print what it shows
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <pty.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "self.h"
@@ -131,12 +139,46 @@ static void marks(void)
 	call_mark();
 }
 
+static void *fault_when_alone(void *first)
+{
+	pthread_join((pthread_t)first, NULL);
+	/* A joined thread has not yet told perf of its exit. */
+	usleep(100000);
+	fault(amount);
+	exit(0);
+}
+
+static void leave_a_thread(void)
+{
+	pthread_t thread;
+
+	must(!pthread_create(&thread, NULL, fault_when_alone, (void *)pthread_self()), "thread");
+	syscall(SYS_exit, 0);
+}
+
+static int run_on_terminal(char **command)
+{
+	int terminal, status;
+	pid_t child = forkpty(&terminal, NULL, NULL, NULL);
+	char text[256];
+	ssize_t size;
+
+	must(child >= 0 && (child || !execvp(*command, command)), *command);
+	while ((size = read(terminal, text, sizeof(text))) > 0)
+		fwrite(text, 1, size, stdout);
+	return waitpid(child, &status, 0) != child || status;
+}
+
 int main(int argc, char **argv)
 {
 	const char *job = argc > 1 ? argv[1] : "";
 
 	if (!strcmp(job, "nobody"))
 		must(!setgid(65534) && !setuid(65534) && !execvp(argv[2], argv + 2), job);
+	if (!strcmp(job, "terminal"))
+		return run_on_terminal(argv + 2);
+	if (!strcmp(job, "future"))
+		return call(open("/dev/pmc", O_RDWR), _IO(KPMC_IOC_TYPE, 200), NULL) != -ENOTTY;
 	amount = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
 	if (argc > 3)
 		bind_to_cpu((int)strtol(argv[3], NULL, 10));
@@ -149,6 +191,8 @@ int main(int argc, char **argv)
 		crew();
 	else if (!strcmp(job, "faults"))
 		fault(amount);
+	else if (!strcmp(job, "orphan"))
+		leave_a_thread();
 	else if (!strcmp(job, "split"))
 		split();
 	else if (!strcmp(job, "zero"))

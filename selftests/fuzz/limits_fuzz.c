@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture.h"
+#include "commands.h"
 #include "harness.h"
 #include "sandbox.h"
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture.h"
+#include "commands.h"
 #include "formats.h"
 #include "harness.h"
 #include "mutate_json.h"

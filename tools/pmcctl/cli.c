@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "colour.h"
 #include "text.h"
 
 /* What getopt_long() returns for a flag that has no letter: this and its index. */
@@ -21,7 +22,12 @@ int complain(const char *format, ...)
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
 	/* It may quote anything that was typed. */
-	fprintf(stderr, "pmcctl: %s\n", make_printable(message));
+	make_printable(message);
+	if (!strncmp(message, "WARNING", strlen("WARNING")))
+		fprintf(stderr, "pmcctl: %s%s%s\n", paint(stderr, YELLOW), message,
+			paint(stderr, PLAIN));
+	else
+		fprintf(stderr, "pmcctl: %s\n", message);
 	return EXIT_FAILURE;
 }
 
@@ -43,14 +49,29 @@ int flush_output(void)
 	return flush_stream(stdout);
 }
 
+struct upmc_device *open_device(void)
+{
+	struct upmc_device *device = upmc_device_open();
+	const char *version = device ? upmc_device_version(device) : NULL;
+
+	if (!device)
+		complain_of_library();
+	else if (strcmp(version, PMC_VERSION) != 0)
+		complain("note: kpmc is %s, but pmcctl is " PMC_VERSION ": %s", version,
+			 strverscmp(version, PMC_VERSION) < 0 ?
+			 "for all that it can do, install that kpmc and reload it" :
+			 "it works, but lacks what is new");
+	return device;
+}
+
 int with_device(int (*fn)(struct upmc_device *device, const struct options *options),
 		const struct options *options)
 {
-	struct upmc_device *device = upmc_device_open();
+	struct upmc_device *device = open_device();
 	int status;
 
 	if (!device)
-		return complain_of_library();
+		return EXIT_FAILURE;
 	status = fn(device, options);
 	upmc_device_close(device);
 	return status;
@@ -66,7 +87,7 @@ static bool has_word(const char *words, const char *word)
 	return false;
 }
 
-static bool takes(const struct command *command, const struct flag *flag)
+bool takes_flag(const struct command *command, const struct flag *flag)
 {
 	return has_word(command->flags, flag->name);
 }
@@ -82,11 +103,11 @@ static void print_flag(char letter, const char *name, const char *value, const c
 		printf("      %-23s%s\n", spelling, help);
 }
 
-static void print_help(const struct command *command)
+void print_help(const struct command *command)
 {
 	printf("usage: pmcctl %s %s\n\n%s\n\n", command->name, command->synopsis, command->details);
 	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++)
-		if (takes(command, flag))
+		if (takes_flag(command, flag))
 			print_flag(flag->letter, flag->name, flag->value,
 				   flag->help ?: command->formats);
 	print_flag('h', "help", NULL, "show this help");
@@ -109,7 +130,7 @@ static void describe_flags(const struct command *command, char *letters, struct 
 	letters = stpcpy(letters, command->max_args == TAKES_COMMAND ? "+:h" : ":h");
 	*names++ = (struct option){ .name = "help", .val = 'h' };
 	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
-		if (!takes(command, flag))
+		if (!takes_flag(command, flag))
 			continue;
 		if (flag->letter)
 			*letters++ = flag->letter;

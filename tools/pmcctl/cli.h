@@ -10,6 +10,17 @@
 
 #define EXIT_USAGE 2
 
+/* What a command's arguments are, for completion. */
+enum subject {
+	SUBJECT_NONE,
+	SUBJECT_EVENT,
+	SUBJECT_FILE,
+	SUBJECT_FUNCTION,
+	SUBJECT_NAME,		/* of a set or a profile */
+	SUBJECT_REGION,
+	SUBJECT_TRACEPOINT,
+};
+
 struct command {
 	const char *name;
 	const char *summary;
@@ -19,6 +30,7 @@ struct command {
 	const char *flags;	/* the long names of those it takes, with spaces between */
 	const char *formats;	/* likewise, if it takes --format */
 	const char *needs;	/* what an argument is */
+	enum subject subject;
 	int min_args;
 	int max_args;		/* or TAKES_COMMAND */
 	bool command_after_dashes;
@@ -28,9 +40,8 @@ struct command {
 /* The first argument and all after it are another program's. */
 #define TAKES_COMMAND (-1)
 
-extern const struct command func_command, span_command, region_command, stat_command,
-	sample_command, start_command, show_command, stop_command, report_command, diff_command,
-	list_command, doctor_command;
+bool takes_flag(const struct command *command, const struct flag *flag);
+void print_help(const struct command *command);
 
 /* Parses @argv, where argv[0] is the command's name, and runs it. */
 int run_command(const struct command *command, int argc, char **argv);
@@ -44,7 +55,9 @@ int complain_of_library(void);
 int flush_stream(FILE *stream);
 int flush_output(void);
 
-/* Opens /dev/pmc for @fn. */
+/* Complains, and returns NULL. It also remarks on a module of another release. */
+struct upmc_device *open_device(void);
+/* The same, for the duration of @fn. */
 int with_device(int (*fn)(struct upmc_device *device, const struct options *options),
 		const struct options *options);
 

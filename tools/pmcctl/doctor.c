@@ -9,9 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli.h"
+#include "colour.h"
+#include "commands.h"
 #include "hook/choose.h"
 #include "hook/holders.h"
+
+#define MAX_COUNTERS 64
 
 enum verdict { OK, WARN, FAIL, SKIP };
 
@@ -20,9 +23,11 @@ static __attribute__((format(printf, 3, 4)))
 bool say(enum verdict verdict, const char *check, const char *format, ...)
 {
 	static const char *const words[] = { "ok", "warn", "FAIL", "skip" };
+	static const enum colour colours[] = { GREEN, YELLOW, RED, PLAIN };
 	va_list args;
 
-	printf("%-5s%-13s", words[verdict], check);
+	printf("%s%-5s%s%-13s", paint(stdout, colours[verdict]), words[verdict],
+	       paint(stdout, PLAIN), check);
 	va_start(args, format);
 	vprintf(format, args);
 	va_end(args);
@@ -119,10 +124,10 @@ static void report_path(struct upmc_set *set)
 static int count_free_here(struct upmc_device *device)
 {
 	const struct upmc_set_opts opts = { .size = sizeof(opts), .tid = getpid() };
-	struct upmc_set *sets[64];
+	struct upmc_set *sets[MAX_COUNTERS];
 	int nr = 0, err = EBUSY;
 
-	for (; nr < (int)(sizeof(sets) / sizeof(struct upmc_set *)); nr++) {
+	for (; nr < MAX_COUNTERS; nr++) {
 		sets[nr] = upmc_set_open(device, "cycles", &opts);
 		if (!sets[nr]) {
 			err = errno;

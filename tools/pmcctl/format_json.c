@@ -6,7 +6,6 @@
 #include "figures.h"
 #include "formats.h"
 #include "json.h"
-#include "text.h"
 
 struct writer {
 	const struct results *results;
@@ -80,15 +79,12 @@ static void put_ratios(json_object *parent, const struct writer *writer,
 
 	for (unsigned int i = 0; i < writer->nr_ratios; i++) {
 		const struct ratio *ratio = &writer->ratios[i];
-		char text[FIGURE_SIZE];
 		double value;
 
-		if (!ratio_of(function, row, ratio, &value)) {
+		if (ratio_of(function, row, ratio, &value))
+			put_decimal(ratios, ratio->name, value, 6);
+		else
 			put_null(ratios, ratio->name);
-			continue;
-		}
-		snprintf(text, sizeof(text), "%.6f", value);
-		put(ratios, ratio->name, json_object_new_double_s(value, text));
 	}
 }
 

@@ -15,9 +15,6 @@
 #define RATIOS_PER_GRID	2
 #define MAX_NAMED	2
 
-const char *const kind_names[] = { "kernel", "user", "span", "region" };
-const char *const by_names[] = { "", "comm", "pid", "cpu", "caller", NULL };
-
 static const char *const headings[NR_FIGURES] = {
 	"TOTAL", "SELF", "IRQ", "RAW", "MIN", "MEAN", "QUIET", "P50", "P90", "P99", "MAX",
 };
@@ -28,13 +25,6 @@ struct marks {
 	bool within_spread;
 	bool passed_over;
 };
-
-const char *mode_name(unsigned int modes)
-{
-	if (modes == KPMC_EVENT_USER)
-		return "user";
-	return modes == KPMC_EVENT_KERNEL ? "kernel" : "all";
-}
 
 static bool is_shown(const struct results *results, const struct function *function)
 {

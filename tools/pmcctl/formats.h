@@ -21,11 +21,4 @@ void print_csv(FILE *out, const struct results *results, bool heading);
 /* On standard error: what was lost, and what limits the figures. */
 void print_warnings(const struct results *results);
 
-extern const char *const kind_names[KPMC_TARGET_REGION + 1];
-/* "", then as --by takes them. Ends in NULL. */
-extern const char *const by_names[];
-
-/* "user", "kernel" or "all". */
-const char *mode_name(unsigned int modes);
-
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "colour.h"
 #include "grid.h"
 #include "text.h"
 
@@ -102,10 +103,12 @@ static void print_long_name(const char *name, FILE *out)
 	fputc('\n', out);
 }
 
-static void print_line(const struct line *line, const struct layout *layout, FILE *out)
+static void print_line(const struct line *line, const struct layout *layout, bool is_heading,
+		       FILE *out)
 {
 	int padding = layout->name_width - width_of(line->name);
 
+	fputs(is_heading ? paint(out, BOLD) : "", out);
 	if (padding < 0) {
 		print_long_name(line->name, out);
 		fprintf(out, "%*s", layout->name_width, "");
@@ -114,7 +117,7 @@ static void print_line(const struct line *line, const struct layout *layout, FIL
 	}
 	for (size_t i = 0; i < line->nr_cells; i++)
 		fprintf(out, "%*s", layout->widths[i], text_of(&line->cells[i], layout));
-	fputc('\n', out);
+	fprintf(out, "%s\n", is_heading ? paint(out, PLAIN) : "");
 }
 
 void grid_flush(struct grid *grid, FILE *out)
@@ -126,7 +129,7 @@ void grid_flush(struct grid *grid, FILE *out)
 		layout++;
 	for (size_t i = 0; i < grid->nr_lines; i++) {
 		if (grid->nr_lines > 1)
-			print_line(&grid->lines[i], layout, out);
+			print_line(&grid->lines[i], layout, !i, out);
 		free(grid->lines[i].name);
 	}
 	free(grid->lines);

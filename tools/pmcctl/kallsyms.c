@@ -7,7 +7,6 @@
 
 #include "cli.h"
 #include "symbols.h"
-#include "text.h"
 
 #define KALLSYMS	"/proc/kallsyms"
 #define BLACKLIST	"/sys/kernel/debug/kprobes/blacklist"

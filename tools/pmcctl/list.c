@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "cli.h"
+#include "commands.h"
+#include "countable.h"
 #include "resolve.h"
 #include "targets.h"
 #include "text.h"
@@ -24,69 +24,29 @@ static bool matches(const char *pattern, const char *name, const char *kind)
 	       !fnmatch(pattern, name, FNM_CASEFOLD);
 }
 
-static void print_name(const char *name, const char *kind, struct listing *listing)
+static int print_name(const char *name, const char *kind, void *data)
 {
+	struct listing *listing = data;
+
 	printf("%-40s %s\n", name, kind);
 	listing->any = true;
+	return 0;
 }
 
 static int print_if_matching(const char *name, const char *kind, void *data)
 {
 	struct listing *listing = data;
 
-	if (matches(listing->pattern, name, kind))
-		print_name(name, kind, listing);
-	return 0;
-}
-
-/* Returns 0 if the module takes it, or the library's error. */
-static int try_event(struct upmc_device *device, const struct upmc_event *event)
-{
-	/* Stopped, so that it takes no counter from anyone. */
-	struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_STOPPED };
-	struct upmc_set *set = NULL;
-
-	if (!event->cpus) {
-		opts.tid = getpid();
-		set = upmc_set_open_events(device, &event, 1, &opts);
-	}
-	/* Some PMUs count only on CPUs, and have no cpumask to say so. */
-	if (event->cpus || (!set && errno == EOPNOTSUPP && !(event->flags & UPMC_EVENT_CORE))) {
-		opts.tid = 0;
-		opts.cpus = event->cpus && *event->cpus ? event->cpus : NULL;
-		set = upmc_set_open_events(device, &event, 1, &opts);
-	}
-	upmc_set_close(set);
-	return set ? 0 : -errno;
+	return matches(listing->pattern, name, kind) ? print_name(name, kind, listing) : 0;
 }
 
 static int print_if_countable(const char *name, const char *kind, void *data)
 {
 	struct listing *listing = data;
-	unsigned int nr, nr_good = 0;
-	bool good[UPMC_MAX_LIST];
-	struct upmc_events *events;
-	int err = 0;
 
 	if (!matches(listing->pattern, name, kind))
 		return 0;
-	/* One that needs a parameter, say, cannot be counted as it stands. */
-	events = upmc_events_parse(name);
-	nr = events ? upmc_events_count(events) : 0;
-	for (unsigned int i = 0; !err && i < nr; i++) {
-		err = try_event(listing->device, upmc_events_get(events, i));
-		good[i] = !err;
-		nr_good += good[i];
-		err = err == -EOPNOTSUPP ? 0 : err;
-	}
-	if (!err && nr && nr_good == nr)
-		print_name(name, kind, listing);
-	/* Only some core types have it. */
-	for (unsigned int i = 0; !err && nr_good < nr && i < nr; i++)
-		if (good[i])
-			print_name(upmc_events_get(events, i)->name, kind, listing);
-	upmc_events_free(events);
-	return err;
+	return visit_countable(listing->device, name, kind, print_name, listing);
 }
 
 static int print_events(struct upmc_device *device, const struct options *options)
@@ -114,19 +74,50 @@ static int print_events(struct upmc_device *device, const struct options *option
 	return EXIT_SUCCESS;
 }
 
-/* Each line can be given to "pmcctl func" as it is. */
-static void print_chosen(const struct symbols *symbols)
+static int by_name(const void *a, const void *b)
 {
-	for_each_symbol(symbols, symbol) {
-		const char *place = symbols->path ? symbols->path : symbol->module;
+	const struct symbol *left = *(struct symbol *const *)a, *right = *(struct symbol *const *)b;
+
+	return strcmp(left->name, right->name) ?: strcmp(left->module, right->module) ?:
+	       (left > right) - (left < right);
+}
+
+/* The @nr symbols have one name. Each line can be given to "pmcctl func" as it is. */
+static void print_namesakes(const char *path, struct symbol *const *all, size_t nr)
+{
+	unsigned int number = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		const char *module = all[i]->module;
+		const char *place = path ?: *module || nr == 1 ? module : "vmlinux";
+		bool has_next = i + 1 < nr && !strcmp(all[i + 1]->module, module);
 		char *line;
 
-		if (!symbol->chosen)
+		number = i && !strcmp(all[i - 1]->module, module) ? number + 1 : has_next;
+		if (!all[i]->chosen)
 			continue;
-		line = format_text("%s%s%s", place, *place ? ":" : "", symbol->name);
+		line = format_text("%s%s%s%s%.0u", place, *place ? ":" : "", all[i]->name,
+				   number ? "#" : "", number);
 		puts(make_printable(line));
 		free(line);
 	}
+}
+
+static void print_chosen(const struct symbols *symbols)
+{
+	struct symbol **sorted = allocate(symbols->nr, sizeof(struct symbol *));
+	size_t nr = 0;
+
+	for_each_symbol(symbols, symbol)
+		if (!symbol->is_data)
+			sorted[nr++] = symbol;
+	qsort(sorted, nr, sizeof(struct symbol *), by_name);
+	for (size_t first = 0, end; first < nr; first = end) {
+		for (end = first + 1; end < nr && !strcmp(sorted[end]->name, sorted[first]->name);)
+			end++;
+		print_namesakes(symbols->path, sorted + first, end - first);
+	}
+	free(sorted);
 }
 
 static int print_functions(const struct options *options)
@@ -171,6 +162,7 @@ const struct command list_command = {
 		   "'pmcctl func'.",
 	.example = "pmcctl list 'sched:*'",
 	.flags = "resolve functions",
+	.subject = SUBJECT_EVENT,
 	.max_args = 1,
 	.run = run,
 };

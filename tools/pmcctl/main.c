@@ -3,42 +3,63 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli.h"
+#include "commands.h"
+#include "complete.h"
+#include "util/near.h"
 #include "workload.h"
-
-static const struct command *const commands[] = {
-	&func_command, &span_command, &region_command, &stat_command, &sample_command,
-	&start_command, &show_command, &stop_command, &report_command, &diff_command,
-	&list_command, &doctor_command, NULL,
-};
 
 static void print_usage(FILE *out)
 {
 	fputs("usage: pmcctl COMMAND [OPTION...]\n\n", out);
-	for (const struct command *const *command = commands; *command; command++)
+	for_each_command(command)
 		fprintf(out, "  %-8s%s\n", (*command)->name, (*command)->summary);
-	fputs("\n'pmcctl COMMAND --help' tells more.\n", out);
+	fputs("\n'pmcctl COMMAND --help' tells more, and 'pmcctl --version' the release.\n", out);
+	fputs("\nExample: pmcctl func vfs_read -- ls\n", out);
+}
+
+static int refuse_command(const char *name)
+{
+	struct upmc_near near = { .wanted = name };
+
+	for_each_command(command)
+		upmc_near_offer(&near, (*command)->name);
+	complain("unknown command '%s': %s", name,
+		 upmc_near_question(&near, "see 'pmcctl --help'"));
+	return EXIT_USAGE;
+}
+
+/* @name may be NULL. */
+static int help(const char *name)
+{
+	const struct command *command = name ? find_command(name) : NULL;
+
+	if (name && !command)
+		return refuse_command(name);
+	if (command)
+		print_help(command);
+	else
+		print_usage(stdout);
+	return EXIT_SUCCESS;
 }
 
 static int dispatch(int argc, char **argv)
 {
+	const struct command *command;
+
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
-	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
-		print_usage(stdout);
-		return EXIT_SUCCESS;
-	}
-	if (!strcmp(argv[1], "--version")) {
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
+		return help(argv[2]);
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
 		puts("pmcctl " PMC_VERSION);
 		return EXIT_SUCCESS;
 	}
-	for (const struct command *const *command = commands; *command; command++)
-		if (!strcmp(argv[1], (*command)->name))
-			return run_command(*command, argc - 1, argv + 1);
-	complain("unknown command '%s': see 'pmcctl --help'", argv[1]);
-	return EXIT_USAGE;
+	if (!strcmp(argv[1], "--complete") && argc > 2)
+		return complete(argv + 2, argc - 3);
+	command = find_command(argv[1]);
+	return command ? run_command(command, argc - 1, argv + 1) : refuse_command(argv[1]);
 }
 
 int main(int argc, char **argv)

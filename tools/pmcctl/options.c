@@ -6,13 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats.h"
 #include "options.h"
 #include "text.h"
 
 const char *const format_names[] = {
 	"table", "json", "csv", "trace", "folded", "prometheus", NULL
 };
+
+const char *const hook_names[] = { "auto", "trampoline", "kretprobe", NULL };
+const char *const order_names[] = { "total", "self", "calls", "mean", "max", NULL };
 
 static const char *parse_switch(const char *text, void *field)
 {
@@ -155,9 +157,7 @@ static const char *parse_by(const char *text, void *field)
 
 static const char *parse_hook(const char *text, void *field)
 {
-	static const char *const words[] = { "auto", "trampoline", "kretprobe", NULL };
-
-	return take_word(text, words, field) ? NULL : "auto, trampoline or kretprobe";
+	return take_word(text, hook_names, field) ? NULL : "auto, trampoline or kretprobe";
 }
 
 static const char *parse_format(const char *text, void *field)
@@ -169,11 +169,10 @@ static const char *parse_format(const char *text, void *field)
 
 static const char *parse_order(const char *text, void *field)
 {
-	static const char *const words[] = { "total", "self", "calls", "mean", "max", NULL };
 	struct options *options = (void *)((char *)field - offsetof(struct options, order));
 
 	options->has_order = true;
-	return take_word(text, words, field) ? NULL : "total, self, calls, mean or max";
+	return take_word(text, order_names, field) ? NULL : "total, self, calls, mean or max";
 }
 
 #define FIELD(name) offsetof(struct options, name)
@@ -183,7 +182,7 @@ const struct flag flags[NR_FLAGS] = {
 	  parse_list, FIELD(events) },
 	{ 'a', "all-cpus", NULL, "count everything that every CPU does",
 	  parse_switch, FIELD(all_cpus) },
-	{ 'C', "cpu", "LIST", "count what these CPUs do, as in 0-3,6", parse_text, FIELD(cpus) },
+	{ 'C', "cpu", "LIST", "only these CPUs, as in 0-3,6", parse_text, FIELD(cpus) },
 	{ 'A', "no-aggr", NULL, "show each CPU, and not their sum", parse_switch, FIELD(per_cpu) },
 	{ 'm', "multiplex", NULL, "take turns on the hardware, in place of holding it",
 	  parse_switch, FIELD(multiplex) },
@@ -238,7 +237,7 @@ const struct flag flags[NR_FLAGS] = {
 
 bool shapes_results(const struct options *options)
 {
-	return options->format || options->output || options->order || options->histograms ||
+	return options->format || options->output || options->has_order || options->histograms ||
 	       options->interval_ms;
 }
 

@@ -16,8 +16,8 @@ enum format {
 	FORMAT_PROMETHEUS,
 };
 
-/* Ends in NULL. */
-extern const char *const format_names[];
+/* Each ends in NULL. */
+extern const char *const format_names[], *const hook_names[], *const order_names[];
 
 enum hook {
 	HOOK_AUTO,
@@ -30,7 +30,7 @@ struct task_list {
 	unsigned int nr;
 };
 
-/* Each flag means the same in every command that takes it. */
+/* A flag has one field, and one way to be read, in every command that takes it. */
 struct options {
 	char *events;		/* every -e, joined */
 	const char *cpus;

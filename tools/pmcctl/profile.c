@@ -8,7 +8,10 @@
 #include <unistd.h>
 
 #include "calls/rows.h"
+#include "commands.h"
+#include "countable.h"
 #include "hook/choose.h"
+#include "progress.h"
 #include "report.h"
 #include "targets.h"
 #include "text.h"
@@ -28,17 +31,6 @@ struct run {
 static bool wants_rows(const struct options *options)
 {
 	return options->per_call || options->format == FORMAT_TRACE;
-}
-
-static bool can_count(struct upmc_device *device, const char *event)
-{
-	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_STOPPED };
-	struct upmc_set *set = upmc_set_open(device, event, &opts);
-	/* Any other failure will come again, and be reported then. */
-	bool supported = set || errno != EOPNOTSUPP;
-
-	upmc_set_close(set);
-	return supported;
 }
 
 /* Sets @excuse if they are not the usual ones. */
@@ -108,9 +100,14 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 	};
 	const char *excuse = NULL;
 	const char *events = options->events ? options->events : default_events(device, &excuse);
+	char *title = format_text("attaching to %u and calibrating", targets->nr);
+	struct progress progress;
 
+	progress_begin(&progress, title);
 	run->profile = upmc_profile_open(device, events, targets->all, targets->nr,
 					 sizeof(*targets->all), &opts);
+	progress_end(&progress);
+	free(title);
 	if (!run->profile)
 		return complain_of_library();
 	if (excuse)
@@ -144,7 +141,7 @@ static int measure(struct run *run)
 			run->rows ? rows_end(run->rows, run->profile) :
 				    report_view(&run->report, run->profile, true);
 	if (status == WORKLOAD_RUNS)
-		status = run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
+		status = workload_wait(&run->workload);
 	return status ? status : report_status;
 }
 
@@ -186,7 +183,7 @@ static const char *find_conflict(const struct options *options, bool has_callers
 		return "with --name it runs until 'pmcctl stop', so give no command or -d";
 	if (options->name && wants_rows(options))
 		return "rows are written as they come, so --per-call cannot go with --name";
-	if (wants_rows(options) && (options->by || options->order || options->histograms ||
+	if (wants_rows(options) && (options->by || options->has_order || options->histograms ||
 				    options->interval_ms))
 		return "--by, --sort, --hist and -I are for the summary, which rows replace";
 	if ((options->above || options->buffer_bytes) && !wants_rows(options))
@@ -210,9 +207,9 @@ static int run_with(const struct options *options, find_fn find)
 	}
 	if (report_prepare(&run.report, options))
 		return EXIT_FAILURE;
-	device = upmc_device_open();
+	device = open_device();
 	if (!device)
-		return complain_of_library();
+		return EXIT_FAILURE;
 	status = find(&targets, device, options->args, options->nr_args) ?:
 		 choose_hooks(&targets, options->hook);
 	run.rows = wants_rows(options) ? allocate(1, sizeof(*run.rows)) : NULL;
@@ -256,6 +253,7 @@ const struct command func_command = {
 	.flags = PROFILE_FLAGS " max-active hook",
 	.formats = "table json csv trace",
 	.needs = "a function",
+	.subject = SUBJECT_FUNCTION,
 	.min_args = 1,
 	.max_args = INT_MAX,
 	.command_after_dashes = true,
@@ -271,6 +269,7 @@ const struct command span_command = {
 	.flags = PROFILE_FLAGS,
 	.formats = "table json csv trace",
 	.needs = "a tracepoint",
+	.subject = SUBJECT_TRACEPOINT,
 	.min_args = 2,
 	.max_args = 2,
 	.command_after_dashes = true,
@@ -286,6 +285,7 @@ const struct command region_command = {
 	.flags = PROFILE_FLAGS,
 	.formats = "table json csv trace",
 	.needs = "a region's name",
+	.subject = SUBJECT_REGION,
 	.min_args = 1,
 	.max_args = INT_MAX,
 	.command_after_dashes = true,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "colour.h"
 #include "formats.h"
 #include "report.h"
 
@@ -26,7 +26,7 @@ void print_results(FILE *out, const struct results *results, const struct option
 	} else if (options->format == FORMAT_CSV) {
 		print_csv(out, results, is_first);
 	} else {
-		if (options->interval_ms && isatty(fileno(out)))
+		if (options->interval_ms && is_screen(out))
 			fputs(CLEAR_SCREEN, out);
 		else if (!is_first)
 			fputc('\n', out);

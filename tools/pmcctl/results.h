@@ -55,6 +55,14 @@ struct results {
 
 #define OTHER_KEY "(other)"
 
+extern const char *const kind_names[KPMC_TARGET_REGION + 1];
+/* "", then as --by takes them. Ends in NULL. */
+extern const char *const by_names[];
+extern const char *const mode_names[KPMC_EVENT_KERNEL + 1];
+
+/* "user", "kernel" or "all". */
+const char *mode_name(unsigned int modes);
+
 enum order {
 	BY_TOTAL,
 	BY_SELF,

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli.h"
+#include "commands.h"
 #include "kept_profiles.h"
 #include "prometheus.h"
-#include "table.h"
+#include "set_table.h"
 
 static void print_cpu_list(const struct upmc_set *set)
 {
@@ -47,7 +47,7 @@ static void print_heading(const struct upmc_set *set)
 static int print_set(struct upmc_set *set, const struct options *options)
 {
 	print_heading(set);
-	return print_table(stdout, set, options->per_cpu);
+	return print_set_table(stdout, set, options->per_cpu);
 }
 
 static int start(struct upmc_device *device, const struct options *options)
@@ -201,6 +201,7 @@ const struct command show_command = {
 	.example = "pmcctl show nightly -A",
 	.flags = "no-aggr " RESULT_FLAGS,
 	.formats = "table json csv prometheus",
+	.subject = SUBJECT_NAME,
 	.max_args = 1,
 	.run = run_show,
 };
@@ -215,6 +216,7 @@ const struct command stop_command = {
 	.flags = "no-aggr format output sort hist",
 	.formats = "table json csv",
 	.needs = "a set's name",
+	.subject = SUBJECT_NAME,
 	.min_args = 1,
 	.max_args = 1,
 	.run = run_stop,

@@ -24,7 +24,7 @@ struct symbols {
 	char *path;		/* NULL for the kernel */
 	int fd;
 	bool stripped;		/* only the exported functions are known */
-	void *storage;		/* the names point into it */
+	void *storage;		/* the kernel's text, with the names; or a file's Elf */
 };
 
 #define for_each_symbol(symbols, each)			\

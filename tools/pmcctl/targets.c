@@ -11,8 +11,6 @@
 #include "text.h"
 #include "util/near.h"
 
-#define BLANKS " \t\r\n"
-
 static struct kpmc_target *add_target(struct targets *targets, enum kpmc_target_kind kind,
 				      const char *name, const char *place)
 {
@@ -42,16 +40,6 @@ static void cut_suffix(char *text, const char *suffix)
 
 	if (len > suffix_len && !strcmp(text + len - suffix_len, suffix))
 		text[len - suffix_len] = '\0';
-}
-
-static char *trimmed(char *text)
-{
-	size_t len;
-
-	text += strspn(text, BLANKS);
-	for (len = strlen(text); len && strchr(BLANKS, text[len - 1]); len--)
-		text[len - 1] = '\0';
-	return text;
 }
 
 static int choose_in(struct targets *targets, struct symbols *symbols, const char *module,

@@ -3,14 +3,19 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "text.h"
+
+#define BLANKS " \t\r\n"
+
+int out_of_memory_status = EXIT_FAILURE;
 
 void *checked(const void *memory)
 {
 	if (!memory) {
 		fputs("pmcctl: out of memory\n", stderr);
-		exit(EXIT_FAILURE);
+		exit(out_of_memory_status);
 	}
 	return (void *)memory;
 }
@@ -37,6 +42,16 @@ char *format_text(const char *format, ...)
 		text = NULL;
 	va_end(args);
 	return checked(text);
+}
+
+char *trimmed(char *text)
+{
+	size_t len;
+
+	text += strspn(text, BLANKS);
+	for (len = strlen(text); len && strchr(BLANKS, text[len - 1]); len--)
+		text[len - 1] = '\0';
+	return text;
 }
 
 void append_text(char **list, const char *separator, const char *item)

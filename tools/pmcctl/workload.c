@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "text.h"
 #include "workload.h"
 
 #define EXIT_CANNOT_RUN	126
@@ -44,10 +45,14 @@ void workload_hold(const sigset_t *signals)
 static void hold_signals(struct workload *workload)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
+	struct sigaction hangup;
 
 	sigemptyset(&workload->awaited);
-	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		sigaddset(&workload->awaited, signals[i]);
+	/* Under nohup. A signal that is blocked is kept even if it is ignored. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_IGN)
+		sigdelset(&workload->awaited, SIGHUP);
 	if (workload->argv[0])
 		sigaddset(&workload->awaited, SIGCHLD);
 	workload_hold(&workload->awaited);
@@ -185,5 +190,5 @@ int workload_wait_until(struct workload *workload, double deadline)
 
 int workload_wait(struct workload *workload)
 {
-	return workload_wait_until(workload, FOREVER);
+	return workload->pid ? workload_wait_until(workload, FOREVER) : EXIT_SUCCESS;
 }

@@ -29,13 +29,16 @@ void workload_cancel(struct workload *workload);
 /* Lets it exec. Returns 0, or a shell's status for a command that cannot run. */
 int workload_release(struct workload *workload);
 
-/* Passes signals on until it ends. Returns its status, or 128 plus its signal. */
+/* Passes signals on until any command ends. Returns its status, or 128 plus its signal. */
 int workload_wait(struct workload *workload);
 
 #define FOREVER		HUGE_VAL
 #define WORKLOAD_RUNS	(-1)
 
-/* The same, but returns WORKLOAD_RUNS once now_seconds() has reached @deadline. */
+/*
+ * The same, but without a command it waits for a signal, and it returns WORKLOAD_RUNS
+ * once now_seconds() has reached @deadline.
+ */
 int workload_wait_until(struct workload *workload, double deadline);
 double now_seconds(void);
 

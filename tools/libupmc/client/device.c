@@ -88,6 +88,9 @@ int upmc_fail_ioctl(int err, const char *action)
 	if (err == -EPERM)
 		return upmc_fail(EPERM, "no permission to %s: run as root, or with CAP_PERFMON",
 				 action);
+	if (err == -ENOTTY)
+		return upmc_fail(ENOTTY, "cannot %s: the loaded kpmc is older than libupmc %s",
+				 action, PMC_VERSION ": install that one, and reload it");
 	return upmc_fail(-err, "cannot %s: %s", action, strerror(-err));
 }
 

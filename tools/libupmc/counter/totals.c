@@ -31,9 +31,9 @@ int upmc_read_group(const struct upmc_part *leader, struct upmc_group_data *data
 	return 0;
 }
 
-const struct upmc_part *upmc_nth_part(const struct upmc_counter *counter,
-				      const struct upmc_team *team, unsigned int n,
-				      enum upmc_edge edge)
+static const struct upmc_part *nth_part(const struct upmc_counter *counter,
+					const struct upmc_team *team, unsigned int n,
+					enum upmc_edge edge)
 {
 	return &counter->parts[team->first_part + (edge == UPMC_END ? team->nr_parts - 1 - n : n)];
 }
@@ -58,7 +58,7 @@ int upmc_read_team(const struct upmc_counter *counter, const struct upmc_team *t
 {
 	memset(totals, 0, team->nr_items * sizeof(*totals));
 	for (unsigned int n = 0; n < team->nr_parts; n++) {
-		const struct upmc_part *leader = upmc_nth_part(counter, team, n, edge);
+		const struct upmc_part *leader = nth_part(counter, team, n, edge);
 		struct upmc_group_data data;
 		int err = leader->nr_members ? upmc_read_group(leader, &data) : 0;
 

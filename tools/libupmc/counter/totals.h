@@ -28,10 +28,6 @@ enum upmc_edge {
 	UPMC_END,
 };
 
-const struct upmc_part *upmc_nth_part(const struct upmc_counter *counter,
-				      const struct upmc_team *team, unsigned int n,
-				      enum upmc_edge edge);
-
 /* Sets the count and times of each of the team's items since the open; or says it was evicted. */
 int upmc_read_team(const struct upmc_counter *counter, const struct upmc_team *team,
 		   enum upmc_edge edge, struct upmc_reading *totals);

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "commands.h"
+#include "countable.h"
 #include "csv.h"
 #include "hits.h"
 #include "output.h"
@@ -123,7 +125,7 @@ static int measure(struct sample_run *run)
 	int status = watch(&run->workload, run->options, &chores), report_status = report(run);
 
 	if (status == WORKLOAD_RUNS)
-		status = run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
+		status = workload_wait(&run->workload);
 	return status ?: report_status;
 }
 
@@ -149,11 +151,7 @@ static int sample(struct sample_run *run)
 
 static const char *default_event(struct upmc_device *device)
 {
-	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_STOPPED };
-	struct upmc_set *set = upmc_set_open(device, "cycles", &opts);
-
-	upmc_set_close(set);
-	return set || errno != EOPNOTSUPP ? "cycles" : "cpu-clock";
+	return can_count(device, "cycles") ? "cycles" : "cpu-clock";
 }
 
 static int check_event(const struct upmc_events *events)

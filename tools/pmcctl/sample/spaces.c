@@ -27,6 +27,7 @@ struct mapping {
 
 struct process {
 	pid_t pid;
+	int nr_threads;		/* 0 if it began before we did */
 	struct mapping *mappings;	/* later ones cover earlier ones */
 	size_t nr_mappings;
 };
@@ -63,16 +64,34 @@ static void add_mapping(struct process *process, struct mapping mapping)
 	process->mappings[process->nr_mappings++] = mapping;
 }
 
-static void forget(struct spaces *spaces, pid_t pid)
+static struct process *find_process(const struct spaces *spaces, pid_t pid)
 {
 	const struct process key = { .pid = pid };
 	struct process **node = tfind(&key, &spaces->processes, compare_processes);
-	struct process *process = node ? *node : NULL;
+
+	return node ? *node : NULL;
+}
+
+static void forget(struct spaces *spaces, pid_t pid)
+{
+	struct process *process = find_process(spaces, pid);
 
 	if (process) {
-		tdelete(&key, &spaces->processes, compare_processes);
+		tdelete(process, &spaces->processes, compare_processes);
 		free_process(process);
 	}
+}
+
+/* The first thread may exit long before the last. */
+static void count_thread(struct spaces *spaces, pid_t pid, int change)
+{
+	struct process *process = find_process(spaces, pid);
+
+	if (!process || !process->nr_threads)
+		return;
+	process->nr_threads += change;
+	if (!process->nr_threads)
+		forget(spaces, pid);
 }
 
 static struct process *start_afresh(struct spaces *spaces, pid_t pid)
@@ -114,11 +133,10 @@ static void read_maps(struct process *process)
 /* One that was there before us is looked up when it is first needed. */
 static struct process *process_of(struct spaces *spaces, pid_t pid)
 {
-	const struct process key = { .pid = pid };
-	struct process **node = tfind(&key, &spaces->processes, compare_processes), *process;
+	struct process *process = find_process(spaces, pid);
 
-	if (node)
-		return *node;
+	if (process)
+		return process;
 	process = start_afresh(spaces, pid);
 	read_maps(process);
 	return process;
@@ -131,15 +149,16 @@ static void apply(struct spaces *spaces, const struct upmc_record *change)
 			change->address, change->length, change->offset, (char *)change->name, NULL
 		});
 	} else if (change->type == UPMC_RECORD_COMM && (change->flags & UPMC_RECORD_EXEC)) {
-		start_afresh(spaces, change->pid);
+		start_afresh(spaces, change->pid)->nr_threads = 1;
 	} else if (change->type == UPMC_RECORD_FORK && change->pid != change->parent_pid) {
 		const struct process *parent = process_of(spaces, change->parent_pid);
 		struct process *child = start_afresh(spaces, change->pid);
 
+		child->nr_threads = 1;
 		for (size_t i = 0; i < parent->nr_mappings; i++)
 			add_mapping(child, parent->mappings[i]);
-	} else if (change->type == UPMC_RECORD_EXIT && change->pid == change->tid) {
-		forget(spaces, change->pid);
+	} else if (change->type == UPMC_RECORD_FORK || change->type == UPMC_RECORD_EXIT) {
+		count_thread(spaces, change->pid, change->type == UPMC_RECORD_FORK ? 1 : -1);
 	}
 	spaces->nr_lost += change->lost;
 }

@@ -6,6 +6,8 @@
 #include <sys/param.h>
 
 #include "changes.h"
+#include "colour.h"
+#include "commands.h"
 #include "csv.h"
 #include "output.h"
 #include "text.h"
@@ -122,10 +124,11 @@ static void print_table_changes(FILE *out, const struct diff *diff)
 		char cells[4][CELL_SIZE], *name = name_of(change);
 
 		spell_cells(change, "-", "+", cells);
-		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s\n", name_width, name,
+		fputs(is_over_limit(diff, change) ? paint(out, RED) : "", out);
+		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s%s\n", name_width, name,
 			event_width, change->event, cells[0], cells[1], cells[2], cells[3],
 			strcmp(cells[3], "-") != 0 ? "%" : " ", is_plain ? " *" : "",
-			*verdict ? " " : "", verdict);
+			*verdict ? " " : "", verdict, paint(out, PLAIN));
 		any_plain |= is_plain;
 		free(name);
 	}
@@ -145,15 +148,6 @@ static void print_changes(FILE *out, const void *data)
 		print_table_changes(out, diff);
 }
 
-static char *trim(char *text)
-{
-	size_t len = strlen(text);
-
-	while (len && strchr(" \t", text[len - 1]))
-		text[--len] = '\0';
-	return text + strspn(text, " \t");
-}
-
 static bool parse_limit(char *text, struct limit *limit)
 {
 	char *equals = strrchr(text, '='), *end;
@@ -163,12 +157,12 @@ static bool parse_limit(char *text, struct limit *limit)
 	limit->amount = strtold(equals + 1, &end);
 	if (end == equals + 1 || !(limit->amount >= 0) || isinf(limit->amount))
 		return false;
-	end = trim(end);
+	end = trimmed(end);
 	limit->is_percent = *end == '%';
 	if (end[limit->is_percent])
 		return false;
 	*equals = '\0';
-	limit->event = trim(text);
+	limit->event = trimmed(text);
 	return *limit->event;
 }
 
@@ -185,7 +179,7 @@ static int parse_limits(struct diff *diff, char *list)
 			*list++ = '\0';
 		else
 			list = NULL;
-		if (!*trim(text) && (list || diff->nr_limits))
+		if (!*trimmed(text) && (list || diff->nr_limits))
 			continue;
 		typed = format_text("%s", text);
 		diff->limits = grow(diff->limits, diff->nr_limits, sizeof(*diff->limits));
@@ -247,6 +241,7 @@ static int run_diff(const struct options *options)
 	struct saved old = {}, new = {};
 	int status = EXIT_TROUBLE;
 
+	out_of_memory_status = EXIT_TROUBLE;
 	if (!parse_limits(&diff, options->fail_above) && !load_saved(&old, options->args[0]) &&
 	    !load_saved(&new, options->args[1]))
 		status = compare(&diff, &old, &new);
@@ -268,6 +263,7 @@ const struct command diff_command = {
 	.flags = "fail-above format output",
 	.formats = "table csv",
 	.needs = "a file",
+	.subject = SUBJECT_FILE,
 	.min_args = 2,
 	.max_args = 2,
 	.run = run_diff,

@@ -120,12 +120,10 @@ static void get_names(struct reader *reader, json_object *object, struct functio
 static void get_calibration(struct reader *reader, json_object *event, struct function *function,
 			    unsigned int index)
 {
-	static const char *const modes[] = {
-		[0] = "all", [KPMC_EVENT_USER] = "user", [KPMC_EVENT_KERNEL] = "kernel",
-	};
 	json_object *calibration = get(reader, event, "calibration", json_type_object);
 
-	function->modes[index] = get_word(reader, event, "mode", modes, ARRAY_SIZE(modes));
+	function->modes[index] = get_word(reader, event, "mode", mode_names,
+					  ARRAY_SIZE(mode_names));
 	function->overhead[index] = (struct kpmc_overhead){
 		.inside = get_signed(reader, calibration, "overhead"),
 		.around = get_signed(reader, calibration, "in_caller"),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcctl report: a saved result, as the live run would have printed it. */
+#include "commands.h"
 #include "formats.h"
 #include "output.h"
 #include "saved.h"
@@ -64,6 +65,7 @@ const struct command report_command = {
 	.flags = "format output sort hist",
 	.formats = "table json csv",
 	.needs = "a file",
+	.subject = SUBJECT_FILE,
 	.min_args = 1,
 	.max_args = 1,
 	.run = run_report,

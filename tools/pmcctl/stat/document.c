@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "json.h"
-#include "text.h"
 #include "view.h"
 
 const char *const view_state_names[] = { "counted", "not counted", "not supported", NULL };

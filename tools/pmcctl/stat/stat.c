@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "commands.h"
 #include "counts.h"
 #include "output.h"
 #include "text.h"
@@ -147,7 +148,7 @@ static int measure(struct stat_run *run)
 	if (!run->has_failed)
 		take_counts(run, end);
 	if (status == WORKLOAD_RUNS)
-		return run->workload.pid ? workload_wait(&run->workload) : EXIT_SUCCESS;
+		return workload_wait(&run->workload);
 
 	getrusage(RUSAGE_CHILDREN, &after);
 	if (!counts_cpus(run->options) && !counts_running_tasks(run->options)) {

@@ -2,7 +2,7 @@
 /* A set's readings as lines of text. */
 #include <inttypes.h>
 
-#include "table.h"
+#include "set_table.h"
 
 #define NAME_WIDTH 24
 
@@ -63,7 +63,7 @@ static int print_rows(FILE *out, struct upmc_set *set, int cpu)
 	return nr < 0 ? nr : 0;
 }
 
-int print_table(FILE *out, struct upmc_set *set, bool per_cpu)
+int print_set_table(FILE *out, struct upmc_set *set, bool per_cpu)
 {
 	int cpu = upmc_set_next_cpu(set, -1), err = 0;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PMCCTL_TABLE_H
-#define PMCCTL_TABLE_H
+#ifndef PMCCTL_SET_TABLE_H
+#define PMCCTL_SET_TABLE_H
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -10,6 +10,6 @@
  * Reads the set and prints a row for each event, or for each event on each CPU:
  * as counted, with the state. Returns 0, or a negative errno from the library.
  */
-int print_table(FILE *out, struct upmc_set *set, bool per_cpu);
+int print_set_table(FILE *out, struct upmc_set *set, bool per_cpu);
 
 #endif
