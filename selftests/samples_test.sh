@@ -48,6 +48,18 @@ test_sampler_sample() {
 	says stdout 'page-faults was read 5[0-9] times, last as [1-9]'
 }
 
+test_driver_sample() {
+	local reads='dd if=/dev/mydrv of=/dev/null count=128'
+
+	exits 0 insmod /work/mydrv.ko
+	exits 0 pmcctl func mydrv_read -e cs --format json -- sh -c "$reads"
+	equal 128 "$(json mydrv_read calls)"
+	[ "$(json mydrv_read disturbed)" -ge 2 ] || fail "two reads did not sleep"
+	exits 0 pmcctl region mydrv.fill -e cs --format json -- sh -c "$reads"
+	equal 128 "$(json mydrv.fill calls)"
+	exits 0 rmmod mydrv
+}
+
 test_failed_loads_leave_nothing() {
 	! insmod /work/kpmc_kprobe_sample.ko func=no_such_function || fail "it loaded"
 	! insmod /work/kpmc_kprobe_sample.ko events=cylces || fail "it loaded"

@@ -98,7 +98,8 @@ test_bad_options() {
 test_plain_make() {
 	select_arch x86_64
 	need_kernel 6.12
-	link_sources "$TOP" "$OUT/tree" Makefile Kbuild VERSION common include module samples tools
+	link_sources "$TOP" "$OUT/tree" Makefile Kbuild VERSION kpmc.mk common include module samples \
+		tools
 	exits 2 make -C "$OUT/tree" KDIR=/nowhere
 	says stderr 'no kernel headers in /nowhere'
 	exits 0 make -C "$OUT/tree" -j"$JOBS" KDIR=/nowhere tools

@@ -49,14 +49,15 @@ $(O)/libupmc.so: $(O)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 # pkg-config prefers the second, so PKG_CONFIG_PATH=build finds the library where it is.
-$(O)/upmc.pc: pc_libdir := $(LIBDIR)
-$(O)/upmc.pc: pc_includes := $(INCLUDEDIR)
+pc_escape = $(shell echo '$1' | sed 's/ /\\\\ /g')
+$(O)/upmc.pc: pc_libdir = $(call pc_escape,$(LIBDIR))
+$(O)/upmc.pc: pc_includes = -I$(call pc_escape,$(INCLUDEDIR))
 $(O)/upmc-uninstalled.pc: pc_libdir := $${pcfiledir}
 $(O)/upmc-uninstalled.pc: pc_includes := \
-	$(addprefix $${pcfiledir}/,$(shell realpath -ms --relative-to='$(O)' $(public_includes)))
+	$(addprefix -I$${pcfiledir}/,$(shell realpath -ms --relative-to='$(O)' $(public_includes)))
 $(O)/upmc.pc $(O)/upmc-uninstalled.pc: libupmc/upmc.pc.in FORCE
 	@mkdir -p $(@D)
-	@sed -e 's|@LIBDIR@|$(pc_libdir)|; s|@INCLUDES@|$(addprefix -I,$(pc_includes))|' \
+	@sed -e 's|@LIBDIR@|$(pc_libdir)|; s|@INCLUDES@|$(pc_includes)|' \
 		-e 's|@VERSION@|$(VERSION)|' $< >$@
 
 # Only the library sees common/.

@@ -34,7 +34,7 @@ kbuild() {
 }
 
 link_module_sources() {
-	link_sources "$TOP" "$1" Kbuild Kconfig VERSION common include module
+	link_sources "$TOP" "$1" Kbuild Kconfig VERSION kpmc.mk common include module
 }
 
 # Sets MODULE_DIR, which holds kpmc.ko.

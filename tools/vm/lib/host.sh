@@ -21,6 +21,11 @@ requirements() {
 			;;
 		arm64-compat) compat_requirements arm-linux-gnueabihf armhf ;;
 		x86_64-compat) compat_requirements i686-linux-gnu i386 ;;
+		manual)
+			printf '%s\n' 'man man-db' 'script bsdutils' \
+				'/usr/share/bash-completion/bash_completion bash-completion'
+			;;
+		bootstrap) printf '%s\n' 'mmdebstrap mmdebstrap' 'mke2fs e2fsprogs' 'git git' ;;
 		bpf) echo 'clang clang' ;;
 		foreign) echo 'patchelf patchelf' ;;
 		llvm) printf '%s\n' 'clang clang' 'ld.lld lld' 'llvm-objcopy llvm' ;;

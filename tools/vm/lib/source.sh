@@ -69,7 +69,7 @@ need_kernel_with_kpmc() {
 	locked "$KERNEL_DIR" step "building the $1 kernel, which at first takes minutes" make_with_kpmc
 }
 
-# fill_with_kpmc FRAGMENT... DIR: as docs/safety.md tells a user to.
+# fill_with_kpmc FRAGMENT... DIR: as docs/install.md tells a user to.
 fill_with_kpmc() {
 	local dir=${*: -1}
 

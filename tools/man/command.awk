@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# From "pmcctl COMMAND --help".
+function section(title) {
+	if (title != current)
+		print ".SH " title
+	current = title
+}
+
+BEGIN {
+	section("NAME")
+	print "pmcctl\\-" name " \\- " escaped(summary)
+}
+
+sub(/^usage: pmcctl [a-z]+ */, "") {
+	section("SYNOPSIS")
+	print ".B pmcctl " name
+	if ($0 != "")
+		print escaped($0)
+	next
+}
+
+sub(/^Example: /, "") {
+	section("EXAMPLES")
+	print ".EX\n" escaped($0) "\n.EE"
+	next
+}
+
+match($0, /^ +(-., )?--[a-z-]+/) {
+	section("OPTIONS")
+	flag = substr($0, 1, RLENGTH)
+	$0 = substr($0, RLENGTH + 1)
+	value = match($0, /^ [^ ]+/) ? substr($0, 1, RLENGTH) : ""
+	$0 = substr($0, length(value) + 1)
+	sub(/^ +/, "", flag)
+	sub(/^ +/, "")
+	print ".TP\n\\fB" escaped(flag) "\\fI" escaped(value) "\\fR\n" escaped($0)
+	next
+}
+
+$0 != "" {
+	section("DESCRIPTION")
+	print escaped($0)
+}
