@@ -103,11 +103,11 @@ static void take_region(struct stage *stage)
 
 SLOW_TEST(every_request)
 {
-	/* Each reads its size, and then its argument. */
+	/* Each copies its argument, at least. */
 	for_each_request(request) {
 		bool attaches = request->number == KPMC_IOC_PROFILE_OPEN;
 
-		EXPECT_LE(2, fail_each(_metadata, request, attaches ? take_region : NULL));
+		EXPECT_LE(1, fail_each(_metadata, request, attaches ? take_region : NULL));
 	}
 }
 

@@ -64,7 +64,7 @@ test_from_the_packages() {
 	fresh_root
 	mkdir -p "$ROOT/root/pmc/build/deb"
 	cp "$OUT"/*.deb "$ROOT/root/pmc/build/deb"
-	inside "apt-get install pkg-config \$(apt-get -s install ./build/deb/*.deb |
+	inside "apt-get install gcc pkg-config \$(apt-get -s install ./build/deb/*.deb |
 		awk '\$1 == \"Inst\" && \$2 !~ /pmc/ { print \$2 }')"
 	inside '/root/trial list >/root/before'
 	inside "$(block docs/install.md 'Debian packages' | grep 'install \./')"

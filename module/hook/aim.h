@@ -11,10 +11,10 @@ int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target);
 /* Only registering tells where a name leads, so this comes after. */
 int kpmc_kprobe_vet(const struct kprobe *kprobe);
 
-/* From the error of registering to a target's. */
+/* From the result of registering or enabling to a target's. */
 static inline int kpmc_kprobe_error(int err)
 {
-	return err == -ENOMEM || err == -ENOENT ? err : -ENOEXEC;
+	return !err || err == -ENOMEM || err == -ENOENT ? err : -ENOEXEC;
 }
 
 #endif

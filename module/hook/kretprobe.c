@@ -87,8 +87,8 @@ static int arm(struct probe *probe)
 	if (err)
 		return kpmc_kprobe_error(err);
 	err = kpmc_kprobe_vet(kprobe);
-	if (!err && enable_kretprobe(&probe->kretprobe))
-		err = -ENOEXEC;
+	if (!err)
+		err = kpmc_kprobe_error(enable_kretprobe(&probe->kretprobe));
 	if (err)
 		unregister_kretprobe(&probe->kretprobe);
 	return err;
