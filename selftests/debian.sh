@@ -89,7 +89,7 @@ test_from_a_clone() {
 
 # In the root that the last test left, which is as it was before booting.
 test_dkms_from_a_clone() {
-	inside 'make uninstall; apt-get install dkms; /root/trial list >/root/before'
+	inside 'make uninstall; apt-get install dkms openssl; /root/trial list >/root/before'
 	inside "$(block docs/install.md DKMS | sed "s/^sudo dkms install \./& -k $ROOT_RELEASE/")"
 	inside "modinfo -k $ROOT_RELEASE kpmc; /root/trial build /usr/local $ROOT_RELEASE"
 	says stdout "^version: +$(<"$TOP/VERSION")$"
