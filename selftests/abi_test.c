@@ -91,6 +91,7 @@ static int spoil_pointers(struct __test_metadata *_metadata, const struct reques
 	int nr = 0;
 
 	EXPECT_EQ(-EFAULT, call(original->fd, request->number, NULL));
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	EXPECT_EQ(-EFAULT, call(original->fd, request->number, (void *)-4096L));
 	for (size_t at = 8; at < request->size; at += 8) {
 		uint64_t address;

@@ -71,7 +71,7 @@ static bool points_into(const struct stage *stage, size_t offset)
 /* A pointer that was only nudged would have the kernel write over the test's own memory. */
 static void change_argument(struct stage *stage, const struct request *request)
 {
-	size_t offset = random_below(request->size / 4) * 4;
+	size_t offset = random_below(request->size / 4) * sizeof(uint32_t);
 
 	if (points_into(stage, offset))
 		memset(stage->arg.bytes + offset / 8 * 8, random_below(2) ? 0 : 0xff, 8);

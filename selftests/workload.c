@@ -141,7 +141,7 @@ static void marks(void)
 
 static void *fault_when_alone(void *first)
 {
-	pthread_join((pthread_t)first, NULL);
+	pthread_join(*(pthread_t *)first, NULL);
 	/* A joined thread has not yet told perf of its exit. */
 	usleep(100000);
 	fault(amount);
@@ -150,9 +150,10 @@ static void *fault_when_alone(void *first)
 
 static void leave_a_thread(void)
 {
-	pthread_t thread;
+	static pthread_t first, second;
 
-	must(!pthread_create(&thread, NULL, fault_when_alone, (void *)pthread_self()), "thread");
+	first = pthread_self();
+	must(!pthread_create(&second, NULL, fault_when_alone, &first), "thread");
 	syscall(SYS_exit, 0);
 }
 

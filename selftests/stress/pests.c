@@ -200,7 +200,7 @@ enum outcome pester_with_perf(void)
 	struct kpmc_event event = tick_event(*tick_name == 'r' && random_below(2) ?
 					     SOURCE_R0 : SOURCE_FIXTURE_PMU);
 	struct perf_event_attr attr = { .size = sizeof(attr), .type = event.type };
-	int fds[8], cpu = (int)random_below(nr_cpus());
+	int fds[8] = {}, cpu = (int)random_below(nr_cpus());
 	unsigned int nr = 1 + random_below(ARRAY_LENGTH(fds));
 
 	nap(2000);
