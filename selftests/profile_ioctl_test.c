@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls on profiles, without the library in between. */
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
+#include <time.h>
 
 #include "profiles.h"
 #include "kselftest_harness.h"
@@ -221,6 +223,42 @@ TEST_F(device, unsafe_targets_are_refused_or_skipped)
 	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_TARGET, &about));
 	EXPECT_EQ(-EDEADLK, self->targets[0].error);
 	EXPECT_EQ(-ERANGE, WITH(KPMC_IOC_PROFILE_TARGET, about, index, 2));
+}
+
+static void kill_self_in(long ns)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL };
+	struct itimerspec when = { .it_value.tv_nsec = ns };
+	timer_t timer;
+
+	must(!timer_create(CLOCK_MONOTONIC, &event, &timer), "timer_create");
+	must(!timer_settime(timer, 0, &when, NULL), "timer_settime");
+}
+
+TEST_F_TIMEOUT(device, killed_owner_leaves_no_breakpoint, 600)
+{
+	const volatile uint8_t *code = (const void *)lost;
+	struct kpmc_target target = own_function(lost);
+	uint8_t original = *code;
+
+	/* One of these falls between entering the ioctl and its work on this process. */
+	for (long ns = 250000; ns < 100000000; ns *= 4) {
+		pid_t owner = fork();
+		int status;
+
+		if (!owner) {
+			struct upmc_profile *profile =
+				profile_targets(&target, 1, "cs", (struct upmc_profile_opts){});
+
+			must(*code != original, "a breakpoint");
+			kill_self_in(ns);
+			upmc_profile_stop(profile);
+			pause();
+		}
+		ASSERT_EQ(owner, waitpid(owner, &status, 0));
+		ASSERT_EQ(SIGKILL, status);
+		ASSERT_EQ(original, *code);
+	}
 }
 
 TEST_F(device, too_much_memory_is_refused)

@@ -19,8 +19,6 @@ unsigned int kpmc_site_max_active(const struct kpmc_site *site)
 
 bool kpmc_site_wants_mm(const struct kpmc_site *site, const struct mm_struct *mm)
 {
-	if (site->specimen)
-		return READ_ONCE(current->mm) == mm;
 	return kpmc_filter_wants_mm(&site->profile->filter, mm);
 }
 
