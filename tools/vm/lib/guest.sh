@@ -11,7 +11,7 @@ readonly PANIC_ARGS='panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1
 readonly QUIET_ARGS='cryptomgr.notests=1 loglevel=7'
 # lockdep and DEBUG_ATOMIC_SLEEP complain without a panic.
 readonly COMPLAINT='^(\[[ 0-9.TC]+\])* ?(WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Internal error|'\
-'(rcu: )?INFO: (task|rcu|trying)|Call [tT]race:|unreferenced object)'
+'(rcu: )?INFO: (task|rcu|trying)|Call [tT]race:|unreferenced object|uprobe: .* failed to)'
 
 QEMU_PID=''
 
@@ -21,8 +21,9 @@ choose_machine() {
 
 	case $GUEST_ARCH in
 	arm64) QEMU_ARGS=(-M 'virt,gic-version=3') cpu=cortex-a76 CONSOLE=ttyAMA0 ;;
-	# The timer check mistakes a busy build machine for a broken IO-APIC.
-	x86_64) QEMU_ARGS=(-M pc) cpu=qemu64 CONSOLE='ttyS0 no_timer_check' ;;
+	# The timer check mistakes a busy build machine for a broken IO-APIC. The machine
+	# "pc" routes interrupts with a loop in ACPI, 30 s of each resume under KASAN.
+	x86_64) QEMU_ARGS=(-M q35) cpu=qemu64 CONSOLE='ttyS0 no_timer_check' ;;
 	esac
 	if [[ ${PMC_VM_KVM:-0} == 1 ]]; then
 		QEMU_ARGS+=(-accel kvm -cpu "${PMC_VM_CPU:-host}")
