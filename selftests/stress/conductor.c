@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -104,6 +105,8 @@ static void start(struct actor *actor)
 	setpgid(actor->pid, 0);
 	if (actor->pid)
 		return;
+	/* An orphan would keep the test's output open, and its failure unreported. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	seed_random(sequence);
 	for (;;)
 		rounds[actor - actors][actor->play()]++;

@@ -64,8 +64,8 @@ enum outcome pester_with_requests(void)
 
 /*
  * Code that the other actors run, in tasks and in interrupts. Some of these profiles
- * outlive their maker, and are still there when kpmc unloads. Those get no trampoline,
- * which would forbid that.
+ * outlive their maker, and are still there when kpmc unloads. Those get no trampoline
+ * and no event of the fixture's, either of which would forbid that.
  */
 enum outcome pester_with_hot_profiles(void)
 {
@@ -100,8 +100,8 @@ enum outcome pester_with_hot_profiles(void)
 		targets[i].flags = KPMC_TARGET_OPTIONAL |
 				   (may_jump && random_below(2) ? KPMC_TARGET_TRAMPOLINE : 0);
 	}
-	profile = upmc_profile_open(device, "cs,pmc_fixture:tick", targets, ARRAY_LENGTH(targets),
-				    sizeof(*targets), &opts);
+	profile = upmc_profile_open(device, persists ? "cs" : "cs,pmc_fixture:tick", targets,
+				    ARRAY_LENGTH(targets), sizeof(*targets), &opts);
 	err = profile ? upmc_profile_start(profile) : -errno;
 	nap(2000);
 	upmc_profile_close(profile);
