@@ -33,6 +33,7 @@ kpmc-y := \
 	module/profile/context.o \
 	module/profile/cpu.o \
 	module/profile/emit.o \
+	module/profile/detach.o \
 	module/profile/filter.o \
 	module/profile/frame.o \
 	module/profile/keys.o \

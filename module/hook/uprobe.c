@@ -7,7 +7,6 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
 #include "arch/probes.h"
 #include "compat/uprobe.h"
@@ -18,8 +17,6 @@ struct probe {
 	struct kpmc_site *site;
 	struct path path;		/* uprobes take no reference to the inode */
 	const struct mm_struct *attacher;	/* only ever compared */
-	struct work_struct work;
-	int err;			/* of the work */
 };
 
 static struct kpmc_site *site_of(struct uprobe_consumer *consumer)
@@ -78,28 +75,10 @@ static bool wants(struct uprobe_consumer *consumer, KPMC_UPROBE_FILTER_CONTEXT s
 	return probe->site->specimen ? mm == probe->attacher : kpmc_site_wants_mm(probe->site, mm);
 }
 
-static void set_breakpoints(struct work_struct *work)
+/* For a worker, since a failure halfway has to take breakpoints out again. */
+static int set_breakpoints(void *uprobe)
 {
-	struct probe *probe = container_of(work, struct probe, work);
-
-	probe->err = kpmc_uprobe_register(&probe->uprobe);
-}
-
-static void clear_breakpoints(struct work_struct *work)
-{
-	kpmc_uprobe_unregister(&container_of(work, struct probe, work)->uprobe);
-}
-
-/*
- * A task that has been killed cannot get at other processes' pages, and uprobes
- * would then leave its breakpoints in them for good. Nothing kills a worker.
- */
-static int run_in_worker(struct probe *probe, work_func_t function)
-{
-	INIT_WORK(&probe->work, function);
-	queue_work(system_long_wq, &probe->work);
-	flush_work(&probe->work);
-	return probe->err;
+	return kpmc_uprobe_register(uprobe);
 }
 
 static int hold_file(struct probe *probe, int fd)
@@ -137,7 +116,7 @@ static int attach(struct kpmc_site *site, const struct kpmc_target *target)
 	if (err)
 		goto free;
 	err = target->address < i_size_read(probe->uprobe.inode) ?
-	      run_in_worker(probe, set_breakpoints) : -EINVAL;
+	      kpmc_in_worker(set_breakpoints, &probe->uprobe) : -EINVAL;
 	if (err)
 		goto put;
 	site->probe = probe;
@@ -154,7 +133,7 @@ free:
 static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 {
 	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_uprobe_hook)
-		run_in_worker(site->probe, clear_breakpoints);
+		kpmc_uprobe_unregister(&((struct probe *)site->probe)->uprobe);
 	kpmc_uprobes_wait();
 	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_uprobe_hook) {
 		path_put(&((struct probe *)site->probe)->path);

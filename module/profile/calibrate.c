@@ -207,7 +207,7 @@ static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_sit
 				err = apply(site, finding);
 			cond_resched();
 		}
-		leaf->hook->detach(leaf, 1);
+		kpmc_detach(leaf->hook, leaf, 1);
 	}
 	kfree(finding);
 	return err;
@@ -293,7 +293,7 @@ void kpmc_calibration_end(struct kpmc_profile *profile)
 	if (!profile->trials)
 		return;
 	if (leaf->probe)
-		leaf->hook->detach(leaf, KPMC_NR_SPECIMENS);
+		kpmc_detach(leaf->hook, leaf, KPMC_NR_SPECIMENS);
 	put_task_struct(profile->trials->task);
 	kvfree(profile->trials);
 	profile->trials = NULL;

@@ -76,7 +76,7 @@ struct kpmc_hook {
 	/* In its stead: to every site that is its own, whose error it sets. */
 	void (*attach_all)(struct kpmc_site *sites, const struct kpmc_target *targets,
 			   unsigned int nr_sites);
-	/* From every attached site that is its own, and waits for its handlers. */
+	/* From every attached site that is its own, and waits for its handlers. In a worker. */
 	void (*detach)(struct kpmc_site *sites, unsigned int nr_sites);
 
 	/* Brings site->notes and site->missed up to date. */
@@ -163,6 +163,10 @@ void kpmc_call_miss(struct kpmc_site *site);
  */
 u64 kpmc_calls_to_come_back(struct kpmc_profile *profile, const struct kpmc_hook *hook);
 void kpmc_count_exit(struct kpmc_site *site);
+
+/* Runs @function in a task that nobody can kill, and waits for its result. */
+int kpmc_in_worker(int (*function)(void *data), void *data);
+void kpmc_detach(const struct kpmc_hook *hook, struct kpmc_site *sites, unsigned int nr_sites);
 
 /* What a hook may ask about the site's profile. */
 unsigned int kpmc_site_max_active(const struct kpmc_site *site);

@@ -125,7 +125,7 @@ static void detach_all(struct kpmc_profile *profile)
 {
 	kpmc_for_each_target(profile, site)
 		if (site->probe)
-			site->hook->detach(profile->sites, profile->nr_targets);
+			kpmc_detach(site->hook, profile->sites, profile->nr_targets);
 	if (profile->sites)
 		kpmc_calibration_end(profile);
 	if (!profile->listening && !profile->filter.listening)
