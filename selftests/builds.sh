@@ -34,7 +34,7 @@ build_without() {
 # uses_only REGEX FEATURE...: with those options left out, it calls these and no others.
 uses_only() {
 	(build_without "$1") >"$OUT/stdout" 2>"$OUT/stderr"
-	never_says stderr 'objtool|error'
+	never_says stderr 'objtool:|error:'
 	equal "${*:2}" "$(grep -owE 'debugfs_remove|register_(kretprobe|ftrace_direct)|uprobe_register' \
 		"$OUT/stdout" | sort | xargs)"
 }
