@@ -57,13 +57,15 @@ test_without_tracing() {
 
 test_with_clang() {
 	KERNEL_MAKE=(ARCH=x86_64 LLVM=1)
-	uses_only NOTHING debugfs_remove register_ftrace_direct register_kretprobe uprobe_register
+	# Debian 12's clang is too old for these.
+	uses_only 'MITIGATION_(RETHUNK|CALL_DEPTH|SLS)' \
+		debugfs_remove register_ftrace_direct register_kretprobe uprobe_register
 }
 
 test_the_rest_works_without_all_three() {
 	exits 0 "$TOP/tools/vm/run" --arch x86_64 --kernel bare <<-'END'
 		set -e
-		[ "$(cat /sys/module/kpmc/taint)" = '' ]
+		echo "taint $(cat /sys/module/kpmc/taint)"
 		pmcctl stat -e sched:sched_process_fork -o /dev/stdout -- sh -c '/bin/true; /bin/true; :'
 		pmcctl span sched:sched_process_fork sched:sched_process_wait -e cs --workload-only \
 			--format csv -o /dev/stdout -- sh -c 'ls; ls; ls; :' | grep fork
@@ -71,10 +73,12 @@ test_the_rest_works_without_all_three() {
 		! pmcctl func /usr/local/bin/pmcctl:main -e cs -- true
 		pmcctl sample -e cpu-clock -o /dev/null -- ls >/dev/null
 	END
+	# Unsigned, but not from outside the tree.
+	says stdout '^taint E?$'
 	says stdout '^ *2 +sched:sched_process_fork'
 	says stdout 'sched_process_wait.*,3,'
-	says stderr 'pmcctl: .*vfs_read.*built without'
-	says stderr 'pmcctl: .*main.*built without'
+	says stderr 'pmcctl: .*vfs_read.*CONFIG_KRETPROBES'
+	says stderr 'pmcctl: .*main.*CONFIG_UPROBES'
 }
 
 run_tests
