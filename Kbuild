@@ -32,8 +32,8 @@ kpmc-y := \
 	module/profile/catalogue.o \
 	module/profile/context.o \
 	module/profile/cpu.o \
-	module/profile/emit.o \
 	module/profile/detach.o \
+	module/profile/emit.o \
 	module/profile/filter.o \
 	module/profile/frame.o \
 	module/profile/keys.o \
