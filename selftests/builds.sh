@@ -56,7 +56,7 @@ test_without_tracing() {
 }
 
 test_with_clang() {
-	KERNEL_MAKE=(ARCH=x86_64 LLVM=1)
+	KERNEL_MAKE=(ARCH=x86_64 LLVM=-16)
 	# Debian 12's clang is too old for these.
 	uses_only 'MITIGATION_(RETHUNK|CALL_DEPTH|SLS)' \
 		debugfs_remove register_ftrace_direct register_kretprobe uprobe_register

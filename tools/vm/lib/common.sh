@@ -41,7 +41,6 @@ select_arch() {
 	x86_64) DEB_ARCH=amd64 TRIPLET=x86_64-linux-gnu TRIPLET32=i686-linux-gnu ;;
 	*) die "unknown architecture '$1': choose arm64 or x86_64" ;;
 	esac
-	QEMU=qemu-system-${TRIPLET%%-*}
 	# The compiler that Debian built these kernels with.
 	GUEST_CC=$TRIPLET-gcc-12
 }
@@ -123,6 +122,8 @@ fill_cache() {
 . "$TOP/tools/vm/lib/host.sh"
 # shellcheck source=tools/vm/lib/debian.sh
 . "$TOP/tools/vm/lib/debian.sh"
+# shellcheck source=tools/vm/lib/qemu.sh
+. "$TOP/tools/vm/lib/qemu.sh"
 # shellcheck source=tools/vm/lib/kernel.sh
 . "$TOP/tools/vm/lib/kernel.sh"
 # shellcheck source=tools/vm/lib/source.sh

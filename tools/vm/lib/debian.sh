@@ -5,7 +5,9 @@
 
 # The one release that has both 6.1 and 6.12. A caller's local DEBIAN_SUITE takes its place.
 DEBIAN_SUITE=bookworm
-# The release whose backports have Debian's newest kernel.
+# Likewise, one that wants source packages adds deb-src.
+APT_TYPES=deb
+# The release that has our QEMU, and in its backports Debian's newest kernel.
 readonly LATEST_SUITE=trixie
 readonly DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
@@ -27,7 +29,7 @@ machine_mirror() {
 
 # apt_prepare DIR ARCH: make DIR a private apt state with fresh lists.
 apt_prepare() {
-	local dir=$1 arch=$2 mirror security options="[signed-by=$DEBIAN_KEYRING]"
+	local dir=$1 arch=$2 mirror security type options="[signed-by=$DEBIAN_KEYRING]"
 
 	mirror=${PMC_MIRROR:-$(machine_mirror Debian '')}
 	security=${PMC_SECURITY_MIRROR:-$(machine_mirror Debian-Security -security)}
@@ -37,10 +39,10 @@ apt_prepare() {
 
 	mkdir -p "$dir"/{lists/partial,archives/partial,empty}
 	: >"$dir/status"
-	cat >"$dir/sources.list" <<-END
-		deb $options $mirror $DEBIAN_SUITE main
-		deb $options $security $DEBIAN_SUITE-security main
-	END
+	for type in $APT_TYPES; do
+		echo "$type $options $mirror $DEBIAN_SUITE main"
+		echo "$type $options $security $DEBIAN_SUITE-security main"
+	done >"$dir/sources.list"
 	[[ $DEBIAN_SUITE != "$LATEST_SUITE" ]] ||
 		echo "deb $options $mirror $DEBIAN_SUITE-backports main" >>"$dir/sources.list"
 	cat >"$dir/apt.conf" <<-END
@@ -126,6 +128,7 @@ fill_foreign() {
 	local dir=${*: -1}
 
 	unpack_with_dependencies "$dir" "${@:1:$#-1}"
+	mkdir -p "$dir/usr/libexec"
 	relink_programs "$dir" "$dir"/usr/{bin,libexec}
 }
 

@@ -15,23 +15,33 @@ readonly COMPLAINT='^(\[[ 0-9.TC]+\])* ?(WARNING:|BUG:|Oops|Kernel panic|UBSAN:|
 
 QEMU_PID=''
 
+# The guest's machine, which a caller may change before choose_machine.
+PMU=none ICOUNT=0 PARALLEL=0
+
+# Linux picks its PMU driver by these numbers: Skylake, Zen 2 and Alder Lake.
+declare -rA X86_CPUS=(
+	[none]=qemu64
+	[intel]='qemu64,pmu=on,vendor=GenuineIntel,family=6,model=85'
+	[amd]='qemu64,pmu=on,family=23,model=49'
+	[hybrid]='qemu64,pmu=on,vendor=GenuineIntel,family=6,model=151,level=26,x-hybrid=on'
+)
+
 # Sets QEMU_ARGS and CONSOLE.
 choose_machine() {
-	local cpu
+	local cpu accel=tcg,thread=single
 
 	case $GUEST_ARCH in
 	arm64) QEMU_ARGS=(-M 'virt,gic-version=3') cpu=cortex-a76 CONSOLE=ttyAMA0 ;;
 	# The timer check mistakes a busy build machine for a broken IO-APIC. The machine
 	# "pc" routes interrupts with a loop in ACPI, 30 s of each resume under KASAN.
-	x86_64) QEMU_ARGS=(-M q35) cpu=qemu64 CONSOLE='ttyS0 no_timer_check' ;;
+	# Page table isolation would empty the emulator's TLB twice in each system call.
+	x86_64) QEMU_ARGS=(-M q35) cpu=${X86_CPUS[$PMU]} CONSOLE='ttyS0 no_timer_check pti=off' ;;
 	esac
-	if [[ ${PMC_VM_KVM:-0} == 1 ]]; then
-		QEMU_ARGS+=(-accel kvm -cpu "${PMC_VM_CPU:-host}")
-	else
-		# With a thread for each CPU, QEMU 7.2 can miss a patch to the kernel's code,
-		# and a static key or a probe then silently fails to take effect.
-		QEMU_ARGS+=(-accel "tcg,thread=${PMC_VM_THREAD:-single}" -cpu "${PMC_VM_CPU:-$cpu}")
-	fi
+	((!PARALLEL)) || accel=tcg,thread=multi
+	[[ ${PMC_VM_KVM:-0} != 1 ]] || accel=kvm cpu=host
+	[[ ${PMC_VM_CPU:-,} == ,* ]] || cpu=''
+	QEMU_ARGS+=(-accel "$accel" -cpu "$cpu${PMC_VM_CPU:-}")
+	((!ICOUNT)) || QEMU_ARGS+=(-icount 'shift=0,sleep=off')
 }
 
 # add_port NAME CHARDEV
@@ -39,13 +49,12 @@ add_port() {
 	QEMU_ARGS+=(-chardev "$2,id=$1" -device "virtserialport,chardev=$1,name=$1")
 }
 
-# boot_guest DIR CPUS ICOUNT INTERACTIVE APPEND: sets QEMU_STATUS.
+# boot_guest DIR CPUS INTERACTIVE APPEND: sets QEMU_STATUS.
 boot_guest() {
-	local dir=$1 cpus=$2 icount=$3 interactive=$4 append=$5 input copiers=()
+	local dir=$1 cpus=$2 interactive=$3 append=$4 input copiers=()
 
 	GUEST_TIMEOUT=${PMC_VM_TIMEOUT:-$((interactive ? 14400 : 600))}
 	choose_machine
-	((!icount)) || QEMU_ARGS+=(-icount 'shift=0,sleep=off')
 	# Without ioeventfd, output has left QEMU before the guest goes on.
 	# Little memory, because kmemleak scans all of it.
 	QEMU_ARGS+=(-smp "$cpus" -m "$((512 + 32 * cpus + $(stat -c %s "$dir/initramfs") / 500000))"
@@ -59,7 +68,7 @@ boot_guest() {
 
 	if ((interactive)); then
 		QEMU_ARGS+=(-chardev 'stdio,id=tty,signal=off' -device 'virtconsole,chardev=tty')
-		timeout --foreground -k 5 "$GUEST_TIMEOUT" "$QEMU" "${QEMU_ARGS[@]}" \
+		timeout --foreground -k 5 "$GUEST_TIMEOUT" "${QEMU[@]}" "${QEMU_ARGS[@]}" \
 			<&0 2>"$dir/qemu" &
 	else
 		mkfifo "$dir/stdout" "$dir/stderr"
@@ -77,7 +86,7 @@ boot_guest() {
 			exec {input}</dev/null
 		fi
 		# It holds the pipes from the start, so they close even if QEMU never runs.
-		timeout --foreground -k 5 "$GUEST_TIMEOUT" "$QEMU" "${QEMU_ARGS[@]}" \
+		timeout --foreground -k 5 "$GUEST_TIMEOUT" "${QEMU[@]}" "${QEMU_ARGS[@]}" \
 			<&"$input" >/dev/null 2>"$dir/qemu" 8>"$dir/stdout" 9>"$dir/stderr" &
 	fi
 	QEMU_PID=$!

@@ -8,8 +8,13 @@ requirements() {
 
 	for group; do
 		case $group in
-		arm64) arch_requirements arm64 aarch64 arm ;;
-		x86_64) arch_requirements x86_64 x86_64 x86 ;;
+		arm64) arch_requirements arm64 aarch64 ;;
+		x86_64) arch_requirements x86_64 x86_64 ;;
+		qemu)
+			printf '%s\n' 'gcc gcc' 'ninja ninja-build' 'dpkg-source dpkg-dev' 'patch patch' \
+				'pkg-config pkg-config' 'glib-2.0/glib.h libglib2.0-dev' \
+				'zlib.h zlib1g-dev' '/usr/share/doc/python3-venv python3-venv'
+			;;
 		debug)
 			printf '%s\n' 'gcc gcc' 'stdio.h libc6-dev' 'bc bc' 'bison bison' \
 				'flex flex' 'perl perl' 'openssl openssl' 'openssl/bio.h libssl-dev' \
@@ -28,7 +33,7 @@ requirements() {
 		bootstrap) printf '%s\n' 'mmdebstrap mmdebstrap' 'mke2fs e2fsprogs' 'git git' ;;
 		bpf) echo 'clang clang' ;;
 		foreign) echo 'patchelf patchelf' ;;
-		llvm) printf '%s\n' 'clang clang' 'ld.lld lld' 'llvm-objcopy llvm' ;;
+		llvm) printf '%s\n' 'clang-16 clang-16' 'ld.lld-16 lld-16' 'llvm-objcopy-16 llvm-16' ;;
 		fuzz)
 			printf '%s\n' 'clang clang' 'make make' 'llvm-symbolizer llvm' \
 				"$(clang -print-resource-dir 2>/dev/null)/include/fuzzer libclang-rt-dev"
@@ -47,7 +52,7 @@ arch_requirements() {
 	local compiler=gcc-12-${2/_/-}-linux-gnu
 
 	[[ $1 != "$(host_arch)" ]] || compiler=gcc-12
-	printf '%s\n' "qemu-system-$2 qemu-system-$3" "$2-linux-gnu-gcc-12 $compiler" \
+	printf '%s\n' "$2-linux-gnu-gcc-12 $compiler" \
 		'make make' 'cpio cpio' 'depmod kmod' 'xz xz-utils' 'apt-get apt' 'pahole pahole' \
 		'dpkg-deb dpkg' 'libelf.h libelf-dev' "$DEBIAN_KEYRING debian-archive-keyring"
 }

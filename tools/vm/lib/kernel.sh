@@ -5,10 +5,10 @@
 # check_kernel NAME: refuses it before anything is installed or fetched.
 check_kernel() {
 	case $1 in
-	6.1 | 6.12 | latest | rt | debug | bare) ;;
+	6.1 | 6.12 | latest | rt | debug | bare | cfi) ;;
 	clang) [[ $GUEST_ARCH == arm64 ]] || die "the clang kernel exists for arm64 only" ;;
 	host) find_host_kernel ;;
-	*) die "there is no kernel '$1': choose 6.1, 6.12, latest, rt, debug, bare, clang or host" ;;
+	*) die "there is no kernel '$1': choose 6.1, 6.12, latest, rt, debug, bare, clang, cfi or host" ;;
 	esac
 }
 
@@ -27,17 +27,20 @@ need_kernel() {
 	latest) need_latest_kernel ;;
 	debug) need_built_kernel "$1" probes debug ;;
 	bare) need_kernel_with_kpmc "$1" bare ;;
-	clang)
-		need_packages llvm
-		KERNEL_MAKE=(ARCH="$GUEST_ARCH" LLVM=1)
-		need_kernel_with_kpmc "$1" probes clang
-		;;
+	clang) use_llvm; need_kernel_with_kpmc "$1" probes clang ;;
+	cfi) use_llvm; need_built_kernel "$1" probes cfi ;;
 	host)
 		KERNEL_DIR+=-$({ uname -r && stat -Lc %Y "$HOST_IMAGE"; } | digest)
 		KERNEL_MAKE=()
 		cached "$KERNEL_DIR" "copying this machine's kernel" fill_host
 		;;
 	esac
+}
+
+# The oldest release that has the kernel's CFI.
+use_llvm() {
+	need_packages llvm
+	KERNEL_MAKE=(ARCH="$GUEST_ARCH" LLVM=-16)
 }
 
 # need_stock_kernel NAME META-PACKAGE

@@ -47,8 +47,9 @@ boot_root() {
 	END
 	chmod +x "$1/root/init"
 	mke2fs -q -t ext4 -d "$1" "$disk" 4G
+	need_qemu none
 	choose_machine
-	timeout -k 5 "${PMC_VM_TIMEOUT:-1200}" "$QEMU" "${QEMU_ARGS[@]}" -smp 2 -m 1024 -nodefaults \
+	timeout -k 5 "${PMC_VM_TIMEOUT:-1200}" "${QEMU[@]}" "${QEMU_ARGS[@]}" -smp 2 -m 1024 -nodefaults \
 		-display none -no-reboot -serial "file:$disk.console" \
 		-drive "file=$disk,format=raw,if=virtio,cache=unsafe" \
 		-kernel "$1/boot/vmlinuz-$ROOT_RELEASE" -initrd "$1/boot/initrd.img-$ROOT_RELEASE" \

@@ -16,9 +16,14 @@ fill_source() {
 	rm -r "${1:?}/usr"
 }
 
-# wanted_options FRAGMENT...
+# wanted_options FRAGMENT...: each with its part for this architecture, if it has one.
 wanted_options() {
-	(cd "$TOP/tools/vm/config" && grep -hE '^(# )?CONFIG_' base "$GUEST_ARCH" "$@")
+	local file
+
+	for file in base "$GUEST_ARCH" "$@" "${@/%/-$GUEST_ARCH}"; do
+		file=$TOP/tools/vm/config/$file
+		[[ ! -e $file ]] || grep -E '^(# )?CONFIG_' "$file"
+	done
 }
 
 # configure_kernel SOURCE DIR: DIR/wanted.config becomes DIR/build/.config.
