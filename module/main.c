@@ -6,7 +6,7 @@
 #include "counter/hotplug.h"
 #include "counter/registry.h"
 #include "hook/hooks.h"
-#include "hook/keeper.h"
+#include "profile/keeper.h"
 #include "hook/region.h"
 #include "profile/catalogue.h"
 #include "user/debugfs.h"

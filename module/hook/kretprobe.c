@@ -9,7 +9,7 @@
 #include "arch/probes.h"
 #include "decoys.h"
 #include "hooks.h"
-#include "keeper.h"
+#include "profile/keeper.h"
 #include "profile/quick.h"
 
 struct probe {

@@ -11,7 +11,7 @@
 #include "batch.h"
 #include "compat/ftrace.h"
 #include "hook/hooks.h"
-#include "hook/keeper.h"
+#include "profile/keeper.h"
 #include "map.h"
 #include "profile/listener.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Holding kernel.ftrace_enabled at 1, for the hooks that go through ftrace. */
-#ifndef KPMC_HOOK_KEEPER_H
-#define KPMC_HOOK_KEEPER_H
+#ifndef KPMC_PROFILE_KEEPER_H
+#define KPMC_PROFILE_KEEPER_H
 
 #include <linux/errno.h>
 
