@@ -24,6 +24,8 @@
  *	loaded and started a register for it, and which.
  *
  * u64 kpmc_arch_read(unsigned int reg)
+ *	A barrier comes right before the read, so that every earlier instruction
+ *	has been counted. No later one can have been, since they retire in order.
  *
  * bool kpmc_arch_may_be_reloading(void)
  *	Whether we may have interrupted the driver's overflow handler.

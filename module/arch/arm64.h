@@ -57,25 +57,25 @@ static __always_inline bool kpmc_arch_register(const struct perf_event *event, u
 	return (read_sysreg(pmcntenset_el0) >> (*reg % 64)) & 1;
 }
 
+/* Each entry has 16 bytes. */
 #ifdef CONFIG_ARM64_BTI_KERNEL
-#define KPMC_ENTRY_SHIFT	"4"
-#define KPMC_ENTRY(sysreg)	"hint #36; mrs %0, " sysreg "; b 2f; nop\n"
+#define KPMC_ENTRY(sysreg)	"hint #36; isb; mrs %0, " sysreg "; b 2f\n"
 #else
-#define KPMC_ENTRY_SHIFT	"3"
-#define KPMC_ENTRY(sysreg)	"mrs %0, " sysreg "; b 2f\n"
+#define KPMC_ENTRY(sysreg)	"isb; mrs %0, " sysreg "; b 2f; nop\n"
 #endif
 
 /*
  * @reg is a bit of PMCNTENSET_EL0: 31 event counters, the cycle counter, then
- * the instruction counter. Selecting through PMSELR_EL0 would be a write and
- * need a barrier, so jump into a table. Every entry costs the same.
+ * the instruction counter. Selecting through PMSELR_EL0 would be a write, under
+ * the feet of any driver code that we have interrupted. So jump into a table,
+ * whose entries all cost the same.
  */
 static __always_inline u64 kpmc_arch_read(unsigned int reg)
 {
 	u64 value;
 
 	asm volatile("adr %0, 1f\n"
-		     "add %0, %0, %w1, uxtw #" KPMC_ENTRY_SHIFT "\n"
+		     "add %0, %0, %w1, uxtw #4\n"
 		     "br %0\n"
 		     "1:\n"
 		     ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30\n"

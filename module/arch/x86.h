@@ -71,7 +71,7 @@ static __always_inline u64 kpmc_arch_read(unsigned int reg)
 {
 	u32 low, high;
 
-	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (reg) : "memory");
+	asm volatile("lfence; rdpmc" : "=a" (low), "=d" (high) : "c" (reg) : "memory");
 	return (u64)high << 32 | low;
 }
 

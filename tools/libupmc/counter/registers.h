@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The CPU's counters and clock, from user mode. */
+/*
+ * The CPU's counters and clock, from user mode. A barrier comes right before each
+ * read of a counter, or the CPU could make it while earlier code is still in flight.
+ */
 #ifndef UPMC_COUNTER_REGISTERS_H
 #define UPMC_COUNTER_REGISTERS_H
 
@@ -37,10 +40,10 @@ static inline uint64_t upmc_read_register(uint32_t number)
 		     "	br	%0\n"
 		     "	.p2align 4\n"
 		     "1:	.irp	n, " UPMC_EVENT_COUNTERS "\n"
-		     UPMC_LANDING_PAD "; mrs %0, pmevcntr\\n\\()_el0; b 2f; .p2align 4\n"
+		     UPMC_LANDING_PAD "; isb; mrs %0, pmevcntr\\n\\()_el0; b 2f; .p2align 4\n"
 		     "	.endr\n"
-		     UPMC_LANDING_PAD "; mrs %0, pmccntr_el0; b 2f; .p2align 4\n"
-		     UPMC_LANDING_PAD "; mrs %0, s3_3_c9_c4_0\n"
+		     UPMC_LANDING_PAD "; isb; mrs %0, pmccntr_el0; b 2f; .p2align 4\n"
+		     UPMC_LANDING_PAD "; isb; mrs %0, s3_3_c9_c4_0\n"
 		     "2:" : "=&r"(value) : "r"(number) : "memory");
 	return value;
 }
@@ -69,7 +72,7 @@ static inline uint64_t upmc_read_register(uint32_t number)
 {
 	uint32_t low, high;
 
-	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(number) : "memory");
+	asm volatile("lfence; rdpmc" : "=a"(low), "=d"(high) : "c"(number) : "memory");
 	return (uint64_t)high << 32 | low;
 }
 
