@@ -33,7 +33,8 @@ static void publish_slot(struct kpmc_slot *slot, const struct kpmc_counter *coun
 {
 	if (path == KPMC_PATH_NONE) {
 		WRITE_ONCE(slot->error, unreadable_because(counter));
-		rcu_assign_pointer(slot->event, NULL);
+		/* For kpmc_slot_event(). rcu_assign_pointer() does not order a constant NULL. */
+		smp_store_release((struct perf_event __force **)&slot->event, NULL);
 		return;
 	}
 	WRITE_ONCE(slot->offset, counter->kept.count - counter->base.count);

@@ -33,7 +33,7 @@ static_assert(CONFIG_NR_CPUS <= U16_MAX);
 
 static __always_inline struct perf_event *kpmc_slot_event(const struct kpmc_slot *slot)
 {
-	/* Pairs with rcu_assign_pointer(). No dependency orders the other fields. */
+	/* Pairs with publish_slot(). No dependency orders the other fields. */
 	return smp_load_acquire((struct perf_event __force *const *)&slot->event);
 }
 

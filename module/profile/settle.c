@@ -12,9 +12,12 @@ void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struc
 void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
 {
 	struct kpmc_frame *frame = context->top, *parent = frame->parent, *outer = frame->outer;
+	u64 *lost = &kpmc_row(cpu, kpmc_frame_row(frame))->lost[why];
 
+	/* Pairs with kpmc_row_read(), which must not see the loss before the opening. */
+	smp_wmb();
 	if (READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
-		kpmc_row(cpu, kpmc_frame_row(frame))->lost[why]++;
+		WRITE_ONCE(*lost, *lost + 1);
 
 	for (unsigned int i = 0; parent && i < cpu->nr_events; i++) {
 		const struct kpmc_ledger *from = &frame->ledger[i];
@@ -53,14 +56,16 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
 	struct kpmc_row *row = kpmc_row(cpu, kpmc_frame_row(frame));
-	struct kpmc_stats *stats = row->stats, *totals = stats;
+	/* With keys, the outermost call of a recursion may have another row. */
+	struct kpmc_row *total_row = frame->outer ? kpmc_row(cpu, frame->total_row) : row;
+	struct kpmc_stats *stats = row->stats, *totals = total_row->stats;
 	const struct kpmc_overhead *overhead = frame->site->overhead;
 	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
 	bool disturbed = frame->flags & KPMC_FRAME_DISTURBED;
 
-	if (frame->outer)
-		totals = kpmc_row(cpu, frame->total_row)->stats;
 	raw_write_seqcount_begin(&row->sequence);
+	if (unlikely(total_row != row))
+		raw_write_seqcount_begin(&total_row->sequence);
 	row->calls++;
 	if (unlikely(disturbed))
 		row->disturbed++;
@@ -80,6 +85,8 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 		stats++;
 		totals++;
 	} while (++ledger != end);
+	if (unlikely(total_row != row))
+		raw_write_seqcount_end(&total_row->sequence);
 	raw_write_seqcount_end(&row->sequence);
 	if (frame->flags & KPMC_FRAME_STREAMED)
 		kpmc_emit_call(cpu, frame);
