@@ -61,6 +61,8 @@ kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_specimens.o
 kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
 kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kretprobe.o) $(kpmc-specimens-y)
 kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/keeper.o
+kpmc-$(and $(CONFIG_X86),$(CONFIG_HYPERVISOR_GUEST),$(CONFIG_KPROBES_ON_FTRACE)) += \
+	module/profile/hyperv.o
 kpmc-$(CONFIG_UPROBES) += module/hook/uprobe.o
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
 kpmc-$(CONFIG_PREEMPT_RT) += module/profile/softirq.o
@@ -89,8 +91,8 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 # and no memset() for a few words.
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span hook/trampoline/passage \
 	stream/write \
-	$(addprefix profile/,admission call context cpu emit filter frame keys meter parked \
-		settle softirq)
+	$(addprefix profile/,admission call context cpu emit filter frame hyperv keys meter \
+		parked settle softirq)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The meter relies on them.

@@ -164,6 +164,8 @@ static void finish(struct kpmc_cpu *cpu, struct kpmc_context *context)
 		kpmc_discard(cpu, context, KPMC_LOSS_UNREADABLE);
 		return;
 	}
+	if (kpmc_was_interrupted(frame))
+		frame->flags |= KPMC_FRAME_DISTURBED;
 	if (frame->flags & KPMC_FRAME_SPECIMEN)
 		kpmc_note_trial(cpu->profile, frame);
 	else

@@ -67,6 +67,7 @@ static __always_inline void kpmc_frame_link(struct kpmc_cpu *cpu, struct kpmc_co
 	frame->row_shift = 0;
 	frame->flags = parent ? KPMC_FRAME_NESTED : 0;
 	frame->depth = parent ? parent->depth + 1 : 1;
+	kpmc_note_interrupts(frame);
 	do {
 		kpmc_ledger_clear(&frame->ledger[i]);
 		/* The frame's start, which ends this pause, is added when it closes. */

@@ -8,6 +8,7 @@
 
 #include "compat/compiler.h"
 #include "context.h"
+#include "hyperv.h"
 #include "listener.h"
 #include "settle.h"
 #include "softirq.h"
@@ -102,24 +103,24 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 	raw_local_irq_restore(flags);
 }
 
-static noinline __flatten void interrupt_begins(struct kpmc_profile *profile)
+noinline __flatten void kpmc_interrupt_begins(struct kpmc_profile *profile)
 {
 	cross_interrupt(profile, true);
 }
 
-static noinline __flatten void interrupt_ends(struct kpmc_profile *profile)
+noinline __flatten void kpmc_interrupt_ends(struct kpmc_profile *profile)
 {
 	cross_interrupt(profile, false);
 }
 
 static void on_irq_entry(void *profile, int irq, struct irqaction *action)
 {
-	interrupt_begins(profile);
+	kpmc_interrupt_begins(profile);
 }
 
 static void on_irq_exit(void *profile, int irq, struct irqaction *action, int ret)
 {
-	interrupt_ends(profile);
+	kpmc_interrupt_ends(profile);
 }
 
 /* Nothing of ours lies beneath a task, so the claim succeeds. */
@@ -142,7 +143,7 @@ static void on_softirq_entry(void *profile, unsigned int vector)
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
 		cross_task_softirq(profile, kpmc_task_softirq_begins);
 	else
-		interrupt_begins(profile);
+		kpmc_interrupt_begins(profile);
 }
 
 static void on_softirq_exit(void *profile, unsigned int vector)
@@ -150,17 +151,17 @@ static void on_softirq_exit(void *profile, unsigned int vector)
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
 		cross_task_softirq(profile, kpmc_task_softirq_ends);
 	else
-		interrupt_ends(profile);
+		kpmc_interrupt_ends(profile);
 }
 
 static void on_vector_entry(void *profile, int vector)
 {
-	interrupt_begins(profile);
+	kpmc_interrupt_begins(profile);
 }
 
 static void on_vector_exit(void *profile, int vector)
 {
-	interrupt_ends(profile);
+	kpmc_interrupt_ends(profile);
 }
 
 /* x86 tells of an NMI only after its handler has run. */
@@ -264,16 +265,22 @@ static const struct kpmc_listener listeners[] = {
 
 int kpmc_contexts_listen(struct kpmc_profile *profile)
 {
+	int err;
+
 	/* Under CFI, a listener of the wrong type would be an oops. */
 	check_trace_callback_type_sched_switch(on_switch);
 	check_trace_callback_type_irq_handler_entry(on_irq_entry);
 	check_trace_callback_type_irq_handler_exit(on_irq_exit);
 	check_trace_callback_type_softirq_entry(on_softirq_entry);
 	check_trace_callback_type_softirq_exit(on_softirq_exit);
-	return kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
+	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
+	if (!err)
+		kpmc_hyperv_listen(profile);
+	return err;
 }
 
 void kpmc_contexts_unlisten(struct kpmc_profile *profile)
 {
+	kpmc_hyperv_unlisten(profile);
 	kpmc_unlisten(listeners, ARRAY_SIZE(listeners), profile);
 }

@@ -7,6 +7,10 @@
 #include <linux/cache.h>
 #include <linux/types.h>
 
+#ifdef CONFIG_X86
+#include "compat/irq_stat.h"
+#endif
+
 struct kpmc_site;
 
 /* Where the counts go while a frame is paused. */
@@ -57,8 +61,36 @@ struct kpmc_frame {
 		u32 next_free;		/* in the pool: an index plus one */
 		u64 began_ns;		/* with KPMC_FRAME_STREAMED */
 	};
+#ifdef CONFIG_X86
+	u32 untraced_irqs;		/* its CPU's count of them, when it was opened */
+#endif
 	struct kpmc_ledger ledger[] __aligned(16);
 };
+
+/*
+ * Some of x86's interrupts pass no tracepoint, and show only in the kernel's counts
+ * of them. A call that ends on another CPU than it began on is disturbed anyway.
+ */
+#ifdef CONFIG_X86
+static __always_inline void kpmc_note_interrupts(struct kpmc_frame *frame)
+{
+	frame->untraced_irqs = kpmc_x86_untraced_irqs();
+}
+
+static __always_inline bool kpmc_was_interrupted(const struct kpmc_frame *frame)
+{
+	return frame->untraced_irqs != kpmc_x86_untraced_irqs();
+}
+#else
+static __always_inline void kpmc_note_interrupts(struct kpmc_frame *frame)
+{
+}
+
+static __always_inline bool kpmc_was_interrupted(const struct kpmc_frame *frame)
+{
+	return false;
+}
+#endif
 
 /* All but what a start writes. */
 static __always_inline void kpmc_ledger_clear(struct kpmc_ledger *ledger)

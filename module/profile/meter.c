@@ -280,6 +280,7 @@ noinline void kpmc_leave_paused(struct kpmc_site *site, u64 mark, unsigned long 
 	const struct kpmc_frame *frame = context->top;
 
 	if (unlikely(!frame || frame->mark != mark || (frame->flags & ~plain) ||
+		     kpmc_was_interrupted(frame) ||
 		     (frame->parent && !kpmc_has_room_for_spare(cpu))))
 		close_generally(site, mark, flags, cpu);
 	else if (cpu->nr_events > 1 || (frame->flags & KPMC_FRAME_STREAMED))

@@ -88,6 +88,7 @@ static __always_inline u64 kpmc_open_ready(u64 mark, struct kpmc_site *site, uns
 	frame->mark = mark;
 	/* Even if 0: an NMI may have marked it after its last call was recorded. */
 	frame->flags = frame_flags;
+	kpmc_note_interrupts(frame);
 	kpmc_site_row(cpu, site)->opened++;
 	return kpmc_start_for(mark, frame, frame, flags, cpu, nr);
 }

@@ -18,6 +18,7 @@
 #include "keys.h"
 #include "parked.h"
 
+struct kpmc_hyperv;
 struct kpmc_stream;
 struct kpmc_trials;
 
@@ -48,6 +49,7 @@ struct kpmc_profile {
 	struct mutex lock;
 	struct kpmc_trials *trials;		/* until the start */
 	bool listening;
+	struct kpmc_hyperv *hyperv;		/* or NULL */
 	u64 started_ns;
 	u64 stopped_ns;
 

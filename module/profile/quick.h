@@ -94,7 +94,7 @@ static __always_inline void kpmc_leave_for(struct kpmc_site *site, u64 mark, uns
 			return kpmc_leave_slowly(site, mark, flags, cpu, i);
 		kpmc_pause_event(&frame->ledger[i], now);
 	}
-	if (unlikely(frame->mark != mark || frame->flags))
+	if (unlikely(frame->mark != mark || frame->flags || kpmc_was_interrupted(frame)))
 		return kpmc_leave_paused(site, mark, flags, cpu);
 	kpmc_close_ready(cpu, context, frame, nr);
 	kpmc_done(cpu, 0, flags);
