@@ -7,6 +7,9 @@
 
 #include "compat/config.h"
 
+/* Assembly has no types for CFI to check. */
+#define __kpmc_calls_specimen __nocfi
+
 /* Most first instructions are stepped, at the price of a second trap. The rest are simulated. */
 enum {
 	KPMC_VARIANT_STEPPED,
@@ -67,6 +70,11 @@ static inline bool kpmc_arch_is_disarmed(const struct kprobe *probe)
 
 	return !copy_from_kernel_nofault(&instruction, probe->addr, sizeof(instruction)) &&
 	       !aarch64_insn_is_brk(instruction);
+}
+
+static inline bool kpmc_arch_shares_ftrace(const struct kprobe *probe)
+{
+	return false;
 }
 
 #define KPMC_CALL_SIZE AARCH64_INSN_SIZE

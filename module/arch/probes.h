@@ -17,6 +17,10 @@
  *	Whether the code under this enabled probe no longer leads to it. The
  *	switches that do that to every kprobe leave no mark on any.
  *
+ * bool kpmc_arch_shares_ftrace(const struct kprobe *probe)
+ *	Whether this enabled probe goes through ftrace, and has company there,
+ *	such as a live patch.
+ *
  * unsigned int kpmc_arch_probed_count(const struct kprobe *probe)
  *	In its handler: preempt_count() as the probed code had it, in the bits
  *	that tell of interrupts.
@@ -70,6 +74,8 @@ extern const struct kpmc_route_specimen kpmc_route_specimens[];
 
 /* Only ftrace's sites may call it. */
 void kpmc_trampoline(void);
+/* Likewise. It only goes on into the function. */
+void kpmc_trampoline_bypass(void);
 
 #if defined(CONFIG_ARM64)
 #include "arm64_probes.h"

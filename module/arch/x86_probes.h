@@ -5,6 +5,9 @@
 
 #include <asm/text-patching.h>
 
+/* Under FineIBT only a checked call can enter a function: its own ENDBR is gone. */
+#define __kpmc_calls_specimen
+
 enum {
 	KPMC_VARIANT_FTRACE,
 	KPMC_VARIANT_TRAP,
@@ -23,11 +26,17 @@ static inline bool kpmc_arch_is_notrace(const struct kprobe *probe)
 	return IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) && !(probe->flags & KPROBE_FLAG_FTRACE);
 }
 
-/* A site is a five-byte nop or a call, or a trap while it is patched. It may follow an ENDBR. */
+/* A call; a jump, for BPF's fexit; or a trap, for a kprobe or while it is patched. */
+static inline bool kpmc_x86_is_hooked(u8 opcode)
+{
+	return opcode == CALL_INSN_OPCODE || opcode == JMP32_INSN_OPCODE ||
+	       opcode == INT3_INSN_OPCODE;
+}
+
+/* A site that is not in use is a five-byte nop. It may follow an ENDBR. */
 static inline bool kpmc_x86_may_be_site(const u8 *code)
 {
-	return code[0] == CALL_INSN_OPCODE || code[0] == INT3_INSN_OPCODE ||
-	       (code[0] == 0x0f && code[1] == 0x1f);
+	return kpmc_x86_is_hooked(code[0]) || (code[0] == 0x0f && code[1] == 0x1f);
 }
 
 static inline bool kpmc_arch_looks_notrace(const void *function)
@@ -44,8 +53,18 @@ static inline bool kpmc_arch_is_disarmed(const struct kprobe *probe)
 	u8 opcode;
 
 	return !copy_from_kernel_nofault(&opcode, probe->addr, sizeof(opcode)) &&
-	       opcode != CALL_INSN_OPCODE && opcode != INT3_INSN_OPCODE &&
-	       opcode != JMP32_INSN_OPCODE;
+	       !kpmc_x86_is_hooked(opcode);
+}
+
+/* With one user a site calls that user's own stub, which is allocated among the modules. */
+static inline bool kpmc_arch_shares_ftrace(const struct kprobe *probe)
+{
+	union text_poke_insn call;
+
+	return (probe->flags & KPROBE_FLAG_FTRACE) &&
+	       !copy_from_kernel_nofault(&call, probe->addr, CALL_INSN_SIZE) &&
+	       call.opcode == CALL_INSN_OPCODE &&
+	       (unsigned long)probe->addr + CALL_INSN_SIZE + call.disp < MODULES_VADDR;
 }
 
 #define KPMC_CALL_SIZE CALL_INSN_SIZE
@@ -55,12 +74,10 @@ static inline unsigned long kpmc_arch_body(const struct kprobe *probe)
 	return probe->flags & KPROBE_FLAG_FTRACE ? (unsigned long)probe->addr + CALL_INSN_SIZE : 0;
 }
 
-/* A call reaches everything. A trap stands in for it while ftrace changes it. */
+/* A call reaches everything. */
 static inline int kpmc_arch_route(unsigned long body)
 {
-	u8 opcode = READ_ONCE(*(const u8 *)(body - CALL_INSN_SIZE));
-
-	return opcode == CALL_INSN_OPCODE || opcode == INT3_INSN_OPCODE ? 0 : -1;
+	return kpmc_x86_is_hooked(READ_ONCE(*(const u8 *)(body - CALL_INSN_SIZE))) ? 0 : -1;
 }
 
 static inline bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)

@@ -2,9 +2,12 @@
 /* Empty functions, with and without a call site for ftrace. */
 #include "probes.h"
 
-/* The comment keeps the compiler from merging them. */
+/*
+ * The comment keeps the compiler from merging them. They are aligned alike, because
+ * the mitigation of ITS gives a return a thunk or none by its place in the cache line.
+ */
 #define EMPTY_FUNCTION(name)		\
-	void name(void)			\
+	void __aligned(64) name(void)	\
 	{				\
 		asm("# " #name);	\
 	}

@@ -159,7 +159,8 @@ static void inspect(struct kpmc_site *site)
 	else if (disarmed)
 		site->notes |= KPMC_NOTE_DISARMED;
 	/* Alone, it is on no list, or is the only one on its list. */
-	if (READ_ONCE(kprobe->list.next) != READ_ONCE(kprobe->list.prev))
+	if (READ_ONCE(kprobe->list.next) != READ_ONCE(kprobe->list.prev) ||
+	    kpmc_arch_shares_ftrace(kprobe))
 		site->notes |= KPMC_NOTE_SHARED;
 }
 
@@ -190,7 +191,7 @@ static int attach_specimen(struct kpmc_site *site)
 }
 
 /* By index and not by a branch, so that both ways have the same instructions. */
-static void __nocfi call_specimen(const struct kpmc_site *site, bool hooked)
+static void __kpmc_calls_specimen call_specimen(const struct kpmc_site *site, bool hooked)
 {
 	kpmc_specimens[site->variant].function[hooked]();
 }
