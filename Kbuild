@@ -69,8 +69,7 @@ kpmc-$(CONFIG_PREEMPT_RT) += module/profile/softirq.o
 
 # A trampoline stands in for a compiler's prologue, and knows nothing of what these
 # options add to one or take from it. Kernels that have any get kretprobes.
-kpmc-foreign := $(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(CONFIG_LTO)$(CONFIG_SHADOW_CALL_STACK)
-kpmc-foreign += $(CONFIG_KMSAN)$(CONFIG_CPU_BIG_ENDIAN)
+kpmc-foreign := $(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(CONFIG_LTO)$(CONFIG_KMSAN)$(CONFIG_CPU_BIG_ENDIAN)
 kpmc-trampolines := $(if $(strip $(kpmc-foreign)),,$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS), \
 	$(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)))
 kpmc-trampoline-$(CONFIG_ARM64) := module/hook/trampoline/arm64.o

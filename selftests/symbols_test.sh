@@ -63,7 +63,7 @@ test_kprobes_switched_off_is_no_zero() {
 	exits 0 pmcctl stop off --format json -o "$OUT/off.json"
 	exits 0 pmcctl report "$OUT/off.json" --format json
 	equal '2 true' "$(json fxc_work calls disarmed)"
-	says stderr 'WARNING: kprobes were switched off, so calls may be missing: fxc_work$'
+	says stderr 'WARNING: kprobes were switched off.* so calls may be missing: fxc_work$'
 	exits 0 pmcctl diff "$OUT/off.json" "$OUT/off.json"
 	says stderr 'the new one lost calls of fxc_work$'
 	refuses 1 'kprobes/enabled is 1' pmcctl func fxc_work -e $TICK --hook kretprobe -- true

@@ -195,17 +195,19 @@ static void check_pmu(struct upmc_device *device)
 
 static void check_trampolines(void)
 {
-	if (module_has_trampolines() && !access(BTF_DIRECTORY "vmlinux", R_OK)) {
+	if (module_has_trampolines() && can_read_btf()) {
 		say(OK, "fast hook", "functions that have BTF get trampolines");
 		return;
 	}
 	say(WARN, "fast hook", "every function gets a kretprobe, which costs several times more");
-	if (module_has_trampolines())
+	if (module_has_trampolines() && !access(BTF_DIRECTORY "vmlinux", R_OK))
+		remedy("build pmcctl with a libbpf that can read this kernel's BTF: 1.0 or later");
+	else if (module_has_trampolines())
 		remedy("use a kernel with CONFIG_DEBUG_INFO_BTF");
 	else if (!access(TRAMPOLINES_PARAMETER, F_OK))
 		remedy("load kpmc without trampolines=0");
 	else
-		remedy("use a kernel with ftrace's direct calls, and no CFI, LTO or shadow stack");
+		remedy("use a kernel with ftrace's direct calls, and no CFI or LTO");
 }
 
 static void check_holders(struct upmc_device *device)

@@ -73,7 +73,7 @@ void print_warnings(const struct results *results)
 		   "note: another tool's probe is counted in the cost of");
 	name_those(results, KPMC_NOTE_GONE, "note: unloaded before the end");
 	name_those(results, KPMC_NOTE_DISARMED,
-		   "WARNING: kprobes were switched off, so calls may be missing");
+		   "WARNING: kprobes were switched off or a live patch came, so calls may be missing");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
 		complain("note: another profile ran at the same time, and its probes count too");
 	if (about->notes & KPMC_PROFILE_LOCKDEP)

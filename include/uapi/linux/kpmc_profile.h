@@ -80,7 +80,7 @@ enum kpmc_target_kind {
 #define KPMC_NOTE_SHARED	(1U << 1)
 /* Its module was unloaded, or the region destroyed. */
 #define KPMC_NOTE_GONE		(1U << 2)
-/* Its kprobe was found switched off, for the whole machine, so calls may be missing. */
+/* Kprobes were found switched off, or it made way for a live patch: calls may be missing. */
 #define KPMC_NOTE_DISARMED	(1U << 3)
 
 /**

@@ -10,9 +10,17 @@
 /* x0 to x8, and the body. */
 #define SAVED_SIZE	80
 
-.macro	sign_return_address
+/* A dynamic one is patched into compiled code alone, and x18 may not point to any. */
+#if defined(CONFIG_SHADOW_CALL_STACK) && !defined(CONFIG_DYNAMIC_SCS)
+#define HAS_SHADOW_STACK
+#endif
+
+.macro	protect_return_address
 #ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
 	hint	#25				// paciasp
+#endif
+#ifdef HAS_SHADOW_STACK
+	str	x30, [x18], #8
 #endif
 .endm
 
@@ -20,6 +28,9 @@
 .macro	pop_frame size:vararg
 	ldp	x29, x30, [x29]
 	ldp	x0, x1, [sp], #\size
+#ifdef HAS_SHADOW_STACK
+	ldr	x30, [x18, #-8]!
+#endif
 #ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
 	hint	#29				// autiasp
 #endif
@@ -28,13 +39,14 @@
 	.text
 /*
  * x30 is the function's body, and x9 its return address. x0 to x8 are live, and
- * x9 to x17 free. The body has no landing pad, so it is entered by a return,
- * which also takes the site's call off the CPU's return stack.
+ * x9 to x17 free. The body has no landing pad, so it is entered by a return.
+ * That costs two mispredictions: the CPU expects this return to go back to our
+ * call, and so it expects the body's own to go to the site.
  */
 SYM_FUNC_START(kpmc_trampoline)
 	mov	x10, x30
 	mov	x30, x9
-	sign_return_address
+	protect_return_address
 	stp	x0, x1, [sp, #-(SAVED_SIZE + FRAME_SIZE)]!
 	stp	x29, x30, [sp, #SAVED_SIZE + KPMC_TICKET_SIZE]
 	add	x29, sp, #SAVED_SIZE + KPMC_TICKET_SIZE
@@ -88,6 +100,12 @@ SYM_FUNC_START(kpmc_trampoline)
 	b.ne	1b
 	b	.Lcall
 SYM_FUNC_END(kpmc_trampoline)
+
+SYM_FUNC_START(kpmc_trampoline_bypass)
+	mov	x10, x30
+	mov	x30, x9
+	ret	x10
+SYM_FUNC_END(kpmc_trampoline_bypass)
 
 /* The instructions that ftrace_caller spends on a direct call, and those of a PLT entry. */
 SYM_FUNC_START_LOCAL(kpmc_like_ftrace_caller)

@@ -7,7 +7,6 @@
 #include "arch/probes.h"
 #include "batch.h"
 #include "common/unsafe.h"
-#include "compat/ftrace.h"
 #include "hook/aim.h"
 #include "hook/hooks.h"
 #include "map.h"
@@ -103,8 +102,7 @@ static int arm_group(struct job *job, const char *module)
 		probe->group = group;
 		job->calls[nr++] = probe->body - KPMC_CALL_SIZE;
 	}
-	err = !nr ? -EBUSY : ftrace_set_filter_ips(&group->ops, job->calls, nr, 0, 0) ?:
-	      kpmc_register_direct(&group->ops, kpmc_trampoline);
+	err = nr ? kpmc_group_register(group, job->calls, nr) : -EBUSY;
 	if (err)
 		kpmc_group_remove(job->batch, group);
 	return !err || err == -EBUSY || err == -ENOMEM ? err : -EOPNOTSUPP;
@@ -214,6 +212,8 @@ static void inspect(struct kpmc_site *site)
 	mutex_lock(&kpmc_trampoline_lock);
 	if (!probe->group)
 		site->notes |= KPMC_NOTE_GONE;
+	else if (READ_ONCE(probe->group->bypassed))
+		site->notes |= KPMC_NOTE_DISARMED;
 	else if (kpmc_arch_route(probe->body) != site->variant / NR_SIZES ||
 		 kpmc_arch_is_shared(probe->body, &probe->group->ops))
 		site->notes |= KPMC_NOTE_SHARED;

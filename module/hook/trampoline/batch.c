@@ -25,11 +25,48 @@ static DEFINE_MUTEX(watch_lock);
 static bool watching;
 static unsigned long secret;		/* 0 until the first batch */
 
+/* Inside ftrace's direct_mutex. Unregistering must name the address that is in force. */
+static DEFINE_MUTEX(bypass_lock);
+
+/*
+ * A live patch sends a function's calls elsewhere, which the trampoline cannot follow.
+ * If we only refused to share, a profile would keep the patch from being applied. So
+ * the whole group stops measuring, since ftrace has one address for all of it.
+ */
+static KPMC_OPS_FUNC(on_sharing, ops, cmd)
+{
+	struct kpmc_group *group = container_of(ops, struct kpmc_group, ops);
+	int err = 0;
+
+	if (cmd == FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_SELF)
+		return -EBUSY;
+	if (cmd != FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_PEER)
+		return 0;
+	mutex_lock(&bypass_lock);
+	if (!group->bypassed) {
+		err = group->leaving ? -EBUSY : kpmc_modify_direct(ops, kpmc_trampoline_bypass);
+		WRITE_ONCE(group->bypassed, !err);
+	}
+	mutex_unlock(&bypass_lock);
+	return err;
+}
+
+int kpmc_group_register(struct kpmc_group *group, unsigned long *calls, unsigned int nr)
+{
+	group->ops.ops_func = on_sharing;
+	return ftrace_set_filter_ips(&group->ops, calls, nr, 0, 0) ?:
+	       kpmc_register_direct(&group->ops, kpmc_trampoline);
+}
+
 void kpmc_group_remove(struct kpmc_batch *batch, struct kpmc_group *group)
 {
 	lockdep_assert_held(&kpmc_trampoline_lock);
+	mutex_lock(&bypass_lock);
+	group->leaving = true;
+	mutex_unlock(&bypass_lock);
 	if (group->ops.flags & FTRACE_OPS_FL_ENABLED)
-		WARN_ON(kpmc_unregister_direct(&group->ops, kpmc_trampoline));
+		WARN_ON(kpmc_unregister_direct(&group->ops, group->bypassed ?
+					       kpmc_trampoline_bypass : kpmc_trampoline));
 	ftrace_free_filter(&group->ops);
 	kpmc_for_each_probe(batch, probe) {
 		if (probe->group == group) {

@@ -23,6 +23,9 @@ extern struct mutex kpmc_trampoline_lock;
 struct kpmc_group {
 	struct ftrace_ops ops;
 	struct list_head node;
+	/* These two change under bypass_lock. */
+	bool bypassed;			/* it has made way for a live patch */
+	bool leaving;
 };
 
 struct kpmc_batch {
@@ -40,6 +43,8 @@ struct kpmc_batch {
 
 /* Takes kpmc_trampoline_lock, unless it returns an error. */
 struct kpmc_batch *kpmc_batch_create_and_lock(unsigned int nr_probes);
+/* Under the lock: has the ftrace sites at @calls call the trampoline. */
+int kpmc_group_register(struct kpmc_group *group, unsigned long *calls, unsigned int nr);
 /* Under the lock: stops the calls, and takes the group's probes off the map. */
 void kpmc_group_remove(struct kpmc_batch *batch, struct kpmc_group *group);
 /* Not under the lock. @profile is that of the sites. */

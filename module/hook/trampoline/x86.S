@@ -2,6 +2,7 @@
 /* The trampoline that ticket.h describes, and its specimen. */
 #include <linux/cfi_types.h>
 #include <linux/linkage.h>
+#include <linux/objtool.h>
 #include <asm/ibt.h>
 #include <asm/nops.h>
 #include <asm/nospec-branch.h>
@@ -30,7 +31,8 @@
 	.text
 /*
  * Goes to %r11. A body has no ENDBR, so it is entered by a return, which needs
- * no retpoline and also takes the site's call off the CPU's return stack.
+ * no retpoline. It costs two mispredictions: the CPU expects this return to go
+ * back to our call, and so it expects the body's own to go to the site.
  */
 SYM_FUNC_START_LOCAL(kpmc_enter_body)
 	push	%r11
@@ -98,14 +100,28 @@ SYM_TYPED_FUNC_START(kpmc_trampoline)
 	jmp	.Lcall
 SYM_FUNC_END(kpmc_trampoline)
 
-/* What the compiler and ftrace make of {}. */
+SYM_TYPED_FUNC_START(kpmc_trampoline_bypass)
+#ifdef KPMC_HAVE_CALL_DEPTH_TRACKING
+	CALL_DEPTH_ACCOUNT
+#endif
+	RET
+SYM_FUNC_END(kpmc_trampoline_bypass)
+
+/*
+ * What the compiler and ftrace make of {}. The two are aligned alike, because the
+ * mitigation of ITS gives a return a thunk or none by its place in the cache line.
+ */
+	.balign	64
 SYM_TYPED_FUNC_START(kpmc_route_specimen)
 	call	kpmc_trampoline
 .Lbody:
 	ANNOTATE_NOENDBR
 	RET
 SYM_FUNC_END(kpmc_route_specimen)
+/* Like any site of ftrace's, it calls before it has a frame. */
+STACK_FRAME_NON_STANDARD_FP kpmc_route_specimen
 
+	.balign	64
 SYM_TYPED_FUNC_START(kpmc_route_twin)
 	.byte	BYTES_NOP5
 	RET

@@ -37,7 +37,7 @@ static bool is_plain(const struct btf *btf, __u32 id, __u64 offset, unsigned int
 	const struct btf_type *type = resolve(btf, id);
 	__s64 size = btf__resolve_size(btf, id);
 
-	if (!type || size < 0 || depth > MAX_NESTING || btf_is_float(type))
+	if (!type || size < 0 || depth > MAX_NESTING || btf_kind(type) == BTF_KIND_FLOAT)
 		return false;
 	if (btf_is_array(type))
 		return is_plain(btf, btf_array(type)->type, offset, depth + 1);

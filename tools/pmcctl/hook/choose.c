@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <bpf/libbpf.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,8 @@
 #include "cli.h"
 #include "text.h"
 
+#define LIVE_PATCHES "/sys/kernel/livepatch/"
+
 struct candidate {
 	const char *module;
 	const char *name;
@@ -16,6 +19,7 @@ struct candidate {
 	unsigned int nr_symbols;	/* of its name, in its module */
 	unsigned int nr_prototypes;
 	unsigned int stack_bytes;
+	bool is_patched;
 	const char *objection;		/* after "it"; or NULL */
 };
 
@@ -73,13 +77,43 @@ static struct candidates gather(struct targets *targets)
 	return candidates;
 }
 
-static void read_prototypes(const struct candidates *candidates, const char *module,
-			    const struct btf *btf)
+/*
+ * ftrace would refuse all of a module's trampolines for one such function, and some
+ * kernels then keep every one of those sites from any direct call until the next boot.
+ */
+static void find_live_patches(const struct candidates *candidates)
 {
-	const struct btf *base = btf__base_btf(btf);
+	glob_t found = {};
 
-	for (__u32 id = base ? btf__type_cnt(base) : 1; id < btf__type_cnt(btf); id++) {
-		const struct btf_type *type = btf__type_by_id(btf, id);
+	/* PATCH/OBJECT/FUNCTION,POSITION */
+	glob(LIVE_PATCHES "*/*/*,*", GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *rest = strchr(found.gl_pathv[i] + strlen(LIVE_PATCHES), '/') + 1;
+		const char *object = strsep(&rest, "/"), *name = strsep(&rest, ",");
+		struct candidate *candidate;
+
+		candidate = find(candidates, strcmp(object, "vmlinux") ? object : "", name);
+		if (candidate)
+			candidate->is_patched = true;
+	}
+	globfree(&found);
+}
+
+/* libbpf 0.5 has no btf__type_cnt(), and 1.0 has nothing that came before it. */
+static __u32 count_types(const struct btf *btf)
+{
+	__u32 nr = 1;
+
+	while (btf__type_by_id(btf, nr))
+		nr++;
+	return nr;
+}
+
+/* A module's types follow the kernel's, and begin at @id. */
+static void read_prototypes(const struct candidates *candidates, const char *module,
+			    const struct btf *btf, __u32 id)
+{
+	for (const struct btf_type *type; (type = btf__type_by_id(btf, id)); id++) {
 		const char *name = btf__name_by_offset(btf, type->name_off);
 		struct candidate *candidate;
 
@@ -91,34 +125,59 @@ static void read_prototypes(const struct candidates *candidates, const char *mod
 	}
 }
 
-static void read_btf(const struct candidates *candidates)
+/* With @kernel, a module's. NULL if there is none, or libbpf is too old for its kinds of type. */
+static struct btf *parse_btf(const char *name, struct btf *kernel)
 {
-	struct btf *kernel;
+	char *path = format_text(BTF_DIRECTORY "%s", name);
+	struct btf *btf;
 
 	libbpf_set_print(NULL);
-	kernel = btf__parse_raw(BTF_DIRECTORY "vmlinux");
-	for (size_t i = 0; kernel && i < candidates->nr; i++) {
+	btf = btf__parse_raw_split(path, kernel);
+	free(path);
+	/* Before 1.0 an error is not NULL. */
+	return libbpf_get_error(btf) ? NULL : btf;
+}
+
+bool can_read_btf(void)
+{
+	struct btf *kernel = parse_btf("vmlinux", NULL);
+	bool can = kernel;
+
+	btf__free(kernel);
+	return can;
+}
+
+/* Returns whether the kernel's could be read. */
+static bool read_btf(const struct candidates *candidates)
+{
+	struct btf *kernel = parse_btf("vmlinux", NULL);
+	__u32 nr_in_kernel = 0;
+
+	if (!kernel)
+		return false;
+	for (size_t i = 0; i < candidates->nr; i++) {
 		const char *module = candidates->all[i].module;
 		struct btf *btf = kernel;
 
 		if (i && !strcmp(module, candidates->all[i - 1].module))
 			continue;
 		if (*module) {
-			char *path = format_text(BTF_DIRECTORY "%s", module);
-
-			btf = btf__parse_raw_split(path, kernel);
-			free(path);
+			btf = parse_btf(module, kernel);
+			nr_in_kernel = nr_in_kernel ?: count_types(kernel);
 		}
 		if (btf)
-			read_prototypes(candidates, module, btf);
+			read_prototypes(candidates, module, btf, *module ? nr_in_kernel : 1);
 		if (btf != kernel)
 			btf__free(btf);
 	}
 	btf__free(kernel);
+	return true;
 }
 
 static const char *objection_to(const struct candidate *candidate)
 {
+	if (candidate->is_patched)
+		return "has a live patch";
 	if (strchr(candidate->name, '.'))
 		return "is a compiler's clone, whose arguments may not be those of its source";
 	if (candidate->nr_symbols != 1 || candidate->nr_prototypes > 1)
@@ -157,6 +216,7 @@ int choose_hooks(struct targets *targets, enum hook hook)
 {
 	struct candidates candidates;
 	int status = 0;
+	bool has_btf;
 
 	if (hook == HOOK_KRETPROBE || !targets->kernel.nr)
 		return 0;
@@ -167,10 +227,12 @@ int choose_hooks(struct targets *targets, enum hook hook)
 	/* The symbols are as large as the BTF, and the two need not be in memory together. */
 	free_kernel_symbols(&targets->kernel);
 	targets->kernel = (struct symbols){};
-	read_btf(&candidates);
+	has_btf = read_btf(&candidates);
+	find_live_patches(&candidates);
 	for (size_t i = 0; !status && i < candidates.nr; i++) {
 		struct candidate *candidate = &candidates.all[i];
-		const char *objection = objection_to(candidate);
+		const char *objection = has_btf ? objection_to(candidate) :
+						  "needs the kernel's BTF: see 'pmcctl doctor'";
 
 		if (!objection) {
 			candidate->target->flags |= KPMC_TARGET_TRAMPOLINE;

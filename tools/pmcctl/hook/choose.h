@@ -10,6 +10,7 @@
 #define BTF_DIRECTORY		"/sys/kernel/btf/"
 
 bool module_has_trampolines(void);
+bool can_read_btf(void);
 
 /*
  * Asks for a trampoline on each kernel function whose arguments are known. With
