@@ -217,6 +217,8 @@ static struct kpmc_perf *create(const struct kpmc_set *set, const struct kpmc_ev
 		perf->path = kpmc_initial_path(spec, perf->event);
 		perf->is_software = perf->event->pmu->task_ctx_nr == perf_sw_context;
 		perf->core_type = kpmc_core_type(perf->event->pmu);
+		if (perf->event->pmu->task_ctx_nr == perf_hw_context)
+			perf->core_pmu = perf->event->pmu->type;
 	}
 	kpmc_pmu_let_go(perf->event);
 	if (!err)
@@ -228,7 +230,16 @@ static struct kpmc_perf *create(const struct kpmc_set *set, const struct kpmc_ev
 struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
 				   int cpu, bool pinned)
 {
-	return create(set, spec, cpu, pinned, set->sampling);
+	struct kpmc_perf *perf = create(set, spec, cpu, pinned, set->sampling);
+
+	for (unsigned int i = 0; perf == ERR_PTR(-EOPNOTSUPP) && i < set->nr_alternatives; i++) {
+		struct kpmc_event other = set->events[set->nr_events + i];
+
+		other.flags = spec->flags;
+		if (!strcmp(other.label, spec->label))
+			perf = create(set, &other, cpu, pinned, set->sampling);
+	}
+	return perf;
 }
 
 struct kpmc_perf *kpmc_perf_create_witness(const struct kpmc_set *set,

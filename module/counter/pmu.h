@@ -13,6 +13,7 @@ struct kpmc_perf {
 	enum kpmc_path path;		/* that each CPU starts reading it by */
 	bool is_software;		/* Linux 6.1 does not tell is_software_event() */
 	u32 core_type;			/* of a PMU that only some CPUs may have, or 0 */
+	int core_pmu;			/* its PMU's type if that is the CPU's own, or 0 */
 	struct list_head node;		/* once retired */
 };
 

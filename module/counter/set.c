@@ -72,6 +72,12 @@ static int check_request(const struct kpmc_request *request, struct kpmc_blame *
 			return err;
 		}
 	}
+	for (unsigned int i = 0; i < request->nr_alternatives; i++) {
+		int err = check_event(&request->alternatives[i]);
+
+		if (err)
+			return err;
+	}
 	return check_scope(&request->opts, blame);
 }
 
@@ -95,6 +101,22 @@ void kpmc_set_put(struct kpmc_set *set)
 	kref_put(&set->ref, free_set);
 }
 
+int kpmc_set_core_pmu(struct kpmc_set *set, unsigned int cpu)
+{
+	const struct kpmc_counter *counters = kpmc_counters_on(set, cpu);
+	int type = 0;
+
+	mutex_lock(&set->lock);
+	for (unsigned int i = 0; counters && !type && i < set->nr_events; i++) {
+		if (counters[i].perf)
+			type = counters[i].perf->core_pmu;
+		else if (counters[i].absence == KPMC_ABSENT_OFFLINE)
+			type = -ENODEV;
+	}
+	mutex_unlock(&set->lock);
+	return type;
+}
+
 static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 {
 	if (!zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT))
@@ -104,7 +126,8 @@ static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 
 	set->nr_counters = set->nr_events * (set->task ? 1 : cpumask_weight(set->cpus));
 	set->counters = kvcalloc(set->nr_counters, sizeof(*set->counters), GFP_KERNEL_ACCOUNT);
-	set->events = kcalloc(set->nr_events, sizeof(*set->events), GFP_KERNEL_ACCOUNT);
+	set->events = kcalloc(set->nr_events + set->nr_alternatives, sizeof(*set->events),
+			      GFP_KERNEL_ACCOUNT);
 	set->slots = __alloc_percpu_gfp(set->nr_events * sizeof(struct kpmc_slot),
 					sizeof(struct kpmc_slot), GFP_KERNEL_ACCOUNT);
 	set->epoch = alloc_percpu_gfp(seqcount_t, GFP_KERNEL_ACCOUNT);
@@ -155,6 +178,7 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 	kpmc_upkeep_prepare(set);
 	strscpy(set->name, request->name ?: "", sizeof(set->name));
 	set->nr_events = request->nr_events;
+	set->nr_alternatives = request->nr_alternatives;
 	set->flags = request->opts.flags;
 	set->owner = request->owner;
 	set->file = request->file;
@@ -168,6 +192,8 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 	}
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		copy_event(&set->events[i], &request->events[i]);
+	for (unsigned int i = 0; i < set->nr_alternatives; i++)
+		set->events[set->nr_events + i] = request->alternatives[i];
 	init_counters(set);
 	return set;
 }

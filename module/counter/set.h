@@ -49,7 +49,8 @@ struct kpmc_set {
 	seqcount_t __percpu *epoch;		/* moves when counts stop being comparable */
 	u64 id;
 	struct task_struct *task;		/* or NULL, for a set on CPUs */
-	struct kpmc_event *events;
+	struct kpmc_event *events;		/* and after them, the alternatives */
+	unsigned int nr_alternatives;
 	struct kpmc_sampling *sampling;		/* or NULL; outlives the close */
 	struct kpmc_counter *counters;		/* by CPU, then by event */
 	unsigned int nr_counters;
@@ -87,6 +88,9 @@ struct kpmc_request {
 	const char *name;			/* NULL to have one made up */
 	const struct kpmc_event *events;
 	unsigned int nr_events;
+	/* Each stands in for the events of its label, on a CPU that cannot count those. */
+	const struct kpmc_event *alternatives;
+	unsigned int nr_alternatives;
 	struct kpmc_opts opts;
 	enum kpmc_owner owner;
 	const struct file *file;
@@ -127,5 +131,7 @@ struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_b
 /* Returns -ENOENT if someone else closed it first. */
 int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when);
 void kpmc_set_put(struct kpmc_set *set);
+/* The type of the core PMU that counts for it on @cpu; 0 if none does; or -ENODEV if offline. */
+int kpmc_set_core_pmu(struct kpmc_set *set, unsigned int cpu);
 
 #endif

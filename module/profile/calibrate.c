@@ -5,7 +5,10 @@
  * twin that has no probe, around the leaf, and around the leaf when that is
  * passed over. The leaf's own reading is the overhead inside a call, and the
  * differences between the others are what a caller sees.
+ *
+ * Each core type is calibrated apart, since the same probes take other cycles there.
  */
+#include <linux/kthread.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/semaphore.h>
@@ -13,11 +16,14 @@
 #include <linux/sort.h>
 
 #include "calibrate.h"
+#include "row.h"
 
 #define MAX_READINGS	64
 #define MIN_READINGS	8
 /* Disturbed readings are dropped, and on a busy machine that may be most. */
 #define MAX_ROUNDS	(32 * MAX_READINGS)
+/* Any more are taken for the first. */
+#define MAX_CORE_TYPES	4
 
 enum trial {
 	TRIAL_LEAF,
@@ -27,11 +33,19 @@ enum trial {
 	NR_TRIALS,
 };
 
-/* Only @task's handlers write to it. */
+/* Only the handlers of @task write to it, or while that waits, those of @thread. */
 struct kpmc_trials {
 	struct task_struct *task;
-	unsigned int nr[NR_TRIALS];
-	s64 readings[][NR_TRIALS][MAX_READINGS];	/* by event */
+	struct task_struct *thread;
+	struct completion thread_done;
+	unsigned int nr_types;
+	unsigned int first_cpu[MAX_CORE_TYPES];
+	unsigned int nr[MAX_CORE_TYPES][NR_TRIALS];
+	s64 readings[][MAX_CORE_TYPES][NR_TRIALS][MAX_READINGS];	/* by event */
+};
+
+struct overheads {
+	struct kpmc_overhead of[MAX_CORE_TYPES][KPMC_MAX_EVENTS];
 };
 
 /*
@@ -42,12 +56,35 @@ static struct semaphore specimens_free = __SEMAPHORE_INITIALIZER(specimens_free,
 
 size_t kpmc_calibration_size(unsigned int nr_events)
 {
-	return sizeof(struct kpmc_trials) + nr_events * sizeof(s64) * NR_TRIALS * MAX_READINGS;
+	return sizeof(struct kpmc_trials) +
+	       nr_events * sizeof_field(struct kpmc_trials, readings[0]);
 }
 
 bool kpmc_is_calibrating(const struct kpmc_profile *profile)
 {
-	return profile->trials->task == current;
+	return profile->trials->task == current || READ_ONCE(profile->trials->thread) == current;
+}
+
+/* CPUs are of one type if one PMU counts for them. Those that are offline go with the first. */
+static void find_core_types(struct kpmc_profile *profile)
+{
+	struct kpmc_trials *trials = profile->trials;
+	int pmus[MAX_CORE_TYPES], cpu;
+
+	for_each_possible_cpu(cpu) {
+		int pmu = kpmc_set_core_pmu(profile->set, cpu);
+		unsigned int type = 0;
+
+		while (type < trials->nr_types && pmus[type] != pmu)
+			type++;
+		if (pmu < 0 || type == MAX_CORE_TYPES)
+			continue;
+		if (type == trials->nr_types) {
+			pmus[type] = pmu;
+			trials->first_cpu[trials->nr_types++] = cpu;
+		}
+		per_cpu_ptr(profile->cpus, cpu)->core_type = type;
+	}
 }
 
 static enum trial trial_of(const struct kpmc_profile *profile, const struct kpmc_frame *frame)
@@ -59,25 +96,26 @@ static enum trial trial_of(const struct kpmc_profile *profile, const struct kpmc
 	return frame->flags & KPMC_FRAME_PASSED_OVER ? TRIAL_AROUND_PASSED : TRIAL_AROUND_TWIN;
 }
 
-void kpmc_note_trial(struct kpmc_profile *profile, const struct kpmc_frame *frame)
+void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
-	struct kpmc_trials *trials = profile->trials;
-	enum trial trial = trial_of(profile, frame);
+	struct kpmc_trials *trials = cpu->profile->trials;
+	enum trial trial = trial_of(cpu->profile, frame);
+	unsigned int at;
 
 	if (frame->flags & KPMC_FRAME_DISTURBED)
 		return;
 	/* The latest are kept, since the first have cold caches. */
-	for (unsigned int i = 0; i < profile->nr_events; i++)
-		trials->readings[i][trial][trials->nr[trial] % MAX_READINGS] = frame->ledger[i].own;
-	trials->nr[trial]++;
+	at = trials->nr[cpu->core_type][trial]++ % MAX_READINGS;
+	for (unsigned int i = 0; i < cpu->nr_events; i++)
+		trials->readings[i][cpu->core_type][trial][at] = frame->ledger[i].own;
 }
 
-static unsigned int fewest_readings(const struct kpmc_trials *trials)
+static unsigned int fewest_readings(const struct kpmc_trials *trials, unsigned int type)
 {
 	unsigned int fewest = UINT_MAX;
 
 	for (enum trial trial = 0; trial < NR_TRIALS; trial++)
-		fewest = min(fewest, READ_ONCE(trials->nr[trial]));
+		fewest = min(fewest, READ_ONCE(trials->nr[type][trial]));
 	return fewest;
 }
 
@@ -86,34 +124,65 @@ static int compare(const void *a, const void *b)
 	return (*(const s64 *)a > *(const s64 *)b) - (*(const s64 *)a < *(const s64 *)b);
 }
 
-static s64 percentile(struct kpmc_trials *trials, unsigned int event, enum trial trial,
-		      unsigned int percent)
+static s64 percentile(struct kpmc_trials *trials, unsigned int type, unsigned int event,
+		      enum trial trial, unsigned int percent)
 {
-	unsigned int nr = min_t(unsigned int, trials->nr[trial], MAX_READINGS);
-	s64 *readings = trials->readings[event][trial];
+	unsigned int nr = min_t(unsigned int, trials->nr[type][trial], MAX_READINGS);
+	s64 *readings = trials->readings[event][type][trial];
 
 	sort(readings, nr, sizeof(*readings), compare, NULL);
 	return readings[nr * percent / 100];
 }
 
-static int work_out(struct kpmc_profile *profile, struct kpmc_overhead *overhead)
+static struct kpmc_overhead overhead_of(struct kpmc_trials *trials, unsigned int type,
+					unsigned int event)
+{
+	s64 bare = percentile(trials, type, event, TRIAL_AROUND_TWIN, 50);
+
+	return (struct kpmc_overhead){
+		.inside = percentile(trials, type, event, TRIAL_LEAF, 50),
+		.around = percentile(trials, type, event, TRIAL_AROUND_LEAF, 50) - bare,
+		.passed = percentile(trials, type, event, TRIAL_AROUND_PASSED, 50) - bare,
+		.spread = percentile(trials, type, event, TRIAL_LEAF, 90) -
+			  percentile(trials, type, event, TRIAL_LEAF, 10),
+	};
+}
+
+/*
+ * A type may have no readings: it cannot count the events, and so measures no call, or
+ * the caller may not run its user specimens there. It gets the figures of another.
+ */
+static int work_out(struct kpmc_profile *profile, struct overheads *overheads)
 {
 	struct kpmc_trials *trials = profile->trials;
+	unsigned int best = 0;
 
-	if (fewest_readings(trials) < MIN_READINGS)
+	for (unsigned int type = 1; type < trials->nr_types; type++)
+		if (fewest_readings(trials, type) > fewest_readings(trials, best))
+			best = type;
+	if (fewest_readings(trials, best) < MIN_READINGS)
 		return -ENODATA;
-	for (unsigned int i = 0; i < profile->nr_events; i++) {
-		s64 bare = percentile(trials, i, TRIAL_AROUND_TWIN, 50);
+	for (unsigned int type = 0; type < trials->nr_types; type++) {
+		unsigned int from = fewest_readings(trials, type) < MIN_READINGS ? best : type;
 
-		overhead[i] = (struct kpmc_overhead){
-			.inside = percentile(trials, i, TRIAL_LEAF, 50),
-			.around = percentile(trials, i, TRIAL_AROUND_LEAF, 50) - bare,
-			.passed = percentile(trials, i, TRIAL_AROUND_PASSED, 50) - bare,
-			.spread = percentile(trials, i, TRIAL_LEAF, 90) -
-				  percentile(trials, i, TRIAL_LEAF, 10),
-		};
+		for (unsigned int i = 0; i < profile->nr_events; i++)
+			overheads->of[type][i] = overhead_of(trials, from, i);
 	}
 	return 0;
+}
+
+static void set_overheads(struct kpmc_site *site, const struct overheads *overheads)
+{
+	int id;
+
+	for_each_possible_cpu(id) {
+		const struct kpmc_cpu *cpu = per_cpu_ptr(site->cpus, id);
+
+		for (unsigned int i = 0; i < cpu->nr_events; i++)
+			*kpmc_overhead(cpu, site, i) = overheads->of[cpu->core_type][i];
+	}
+	site->calibrated = true;
+	cond_resched();
 }
 
 static void ready_specimen(struct kpmc_site *site, const struct kpmc_hook *hook, u32 every)
@@ -133,25 +202,55 @@ static noinline void call_within_outer(struct kpmc_profile *profile, bool hooked
 	kpmc_call_leave(outer, mark);
 }
 
-static int run_trials(struct kpmc_profile *profile, struct kpmc_overhead *overhead)
+static void run_rounds(struct kpmc_profile *profile)
 {
-	struct kpmc_trials *trials = profile->trials;
+	unsigned int type = raw_cpu_ptr(profile->cpus)->core_type;
 
-	memset(trials->nr, 0, sizeof(trials->nr));
-	for (int i = 0; i < MAX_ROUNDS && fewest_readings(trials) < MAX_READINGS + 8; i++) {
+	for (int i = 0; i < MAX_ROUNDS; i++) {
+		if (fewest_readings(profile->trials, type) >= MAX_READINGS + 8)
+			break;
 		call_within_outer(profile, false);
 		call_within_outer(profile, true);
 		call_within_outer(profile, true);
 		cond_resched();
 	}
-	return work_out(profile, overhead);
+}
+
+/* Not a work item, in which lockdep would see locks held. */
+static int calibration_thread(void *data)
+{
+	struct kpmc_profile *profile = data;
+
+	WRITE_ONCE(profile->trials->thread, current);
+	run_rounds(profile);
+	WRITE_ONCE(profile->trials->thread, NULL);
+	kthread_complete_and_exit(&profile->trials->thread_done, 0);
+}
+
+static int run_trials(struct kpmc_profile *profile, struct overheads *overheads)
+{
+	struct kpmc_trials *trials = profile->trials;
+
+	memset(trials->nr, 0, sizeof(trials->nr));
+	if (trials->nr_types == 1)
+		run_rounds(profile);
+	for (unsigned int type = 0; trials->nr_types > 1 && type < trials->nr_types; type++) {
+		struct task_struct *thread = kthread_run_on_cpu(calibration_thread, profile,
+								trials->first_cpu[type], "kpmc/%u");
+
+		if (IS_ERR(thread))
+			return PTR_ERR(thread);
+		wait_for_completion(&trials->thread_done);
+	}
+	return work_out(profile, overheads);
 }
 
 /* The overhead of one variant of one hook. */
 struct finding {
-	struct kpmc_overhead alone[KPMC_MAX_EVENTS];
-	struct kpmc_overhead crowded[KPMC_MAX_EVENTS];
+	struct overheads alone;
+	struct overheads crowded;
 	unsigned int crowd;		/* 0 until a target needs it measured */
+	struct overheads of_site;
 };
 
 static int apply(struct kpmc_site *site, struct finding *finding)
@@ -164,22 +263,23 @@ static int apply(struct kpmc_site *site, struct finding *finding)
 		int err;
 
 		finding->crowd = site->hook->crowd_specimen(leaf);
-		err = finding->crowd ? run_trials(profile, finding->crowded) : -ENOMEM;
+		err = finding->crowd ? run_trials(profile, &finding->crowded) : -ENOMEM;
 		if (err)
 			return err;
 	}
-	for (unsigned int i = 0; i < profile->nr_events; i++) {
-		s64 search = 0;
+	for (unsigned int type = 0; type < profile->trials->nr_types; type++) {
+		for (unsigned int i = 0; i < profile->nr_events; i++) {
+			struct kpmc_overhead overhead = finding->alone.of[type][i];
+			s64 more = finding->crowded.of[type][i].around - overhead.around;
+			s64 search = crowding && more > 0 ? more * crowding / finding->crowd : 0;
 
-		/* The search comes before our handler, so only a caller sees it. */
-		if (crowding)
-			search = max_t(s64, finding->crowded[i].around - finding->alone[i].around,
-				       0) * crowding / finding->crowd;
-		site->overhead[i] = finding->alone[i];
-		site->overhead[i].around += search;
-		site->overhead[i].passed += search;
+			/* The search comes before our handler, so only a caller sees it. */
+			overhead.around += search;
+			overhead.passed += search;
+			finding->of_site.of[type][i] = overhead;
+		}
 	}
-	site->calibrated = true;
+	set_overheads(site, &finding->of_site);
 	return 0;
 }
 
@@ -201,12 +301,10 @@ static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_sit
 	leaf->variant = model->variant;
 	err = leaf->hook->attach_specimen(leaf);
 	if (!err) {
-		err = run_trials(profile, finding->alone);
-		kpmc_for_each_target(profile, site) {
+		err = run_trials(profile, &finding->alone);
+		kpmc_for_each_target(profile, site)
 			if (!err && is_like(site, model))
 				err = apply(site, finding);
-			cond_resched();
-		}
 		kpmc_detach(leaf->hook, leaf, 1);
 	}
 	kfree(finding);
@@ -264,6 +362,8 @@ int kpmc_calibration_begin(struct kpmc_profile *profile, const struct kpmc_plan 
 	if (!profile->trials)
 		return -ENOMEM;
 	profile->trials->task = get_task_struct(current);
+	init_completion(&profile->trials->thread_done);
+	find_core_types(profile);
 	err = calibrate_kernel_hooks(profile);
 	return err || !hook ? err : attach_user_specimens(profile, hook, plan->terms);
 }
@@ -271,19 +371,18 @@ int kpmc_calibration_begin(struct kpmc_profile *profile, const struct kpmc_plan 
 int kpmc_calibration_conclude(struct kpmc_profile *profile)
 {
 	const struct kpmc_hook *hook = user_hook(profile);
-	const struct kpmc_site *first = NULL;
+	struct overheads *overheads;
+	int err;
 
-	kpmc_for_each_target(profile, site) {
-		if (!hook || site->hook != hook)
-			continue;
-		if (first)
-			memcpy(site->overhead, first->overhead,
-			       profile->nr_events * sizeof(*site->overhead));
-		else if (work_out(profile, site->overhead))
-			return -ENODATA;
-		first = site;
-	}
-	return 0;
+	if (!hook)
+		return 0;
+	overheads = kzalloc(sizeof(*overheads), GFP_KERNEL_ACCOUNT);
+	err = overheads ? work_out(profile, overheads) : -ENOMEM;
+	kpmc_for_each_target(profile, site)
+		if (!err && site->hook == hook)
+			set_overheads(site, overheads);
+	kfree(overheads);
+	return err;
 }
 
 void kpmc_calibration_end(struct kpmc_profile *profile)

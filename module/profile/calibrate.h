@@ -17,6 +17,6 @@ size_t kpmc_calibration_size(unsigned int nr_events);
 
 /* For handlers of a specimen. */
 bool kpmc_is_calibrating(const struct kpmc_profile *profile);
-void kpmc_note_trial(struct kpmc_profile *profile, const struct kpmc_frame *frame);
+void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
 
 #endif

@@ -167,7 +167,7 @@ static void finish(struct kpmc_cpu *cpu, struct kpmc_context *context)
 	if (kpmc_was_interrupted(frame))
 		frame->flags |= KPMC_FRAME_DISTURBED;
 	if (frame->flags & KPMC_FRAME_SPECIMEN)
-		kpmc_note_trial(cpu->profile, frame);
+		kpmc_note_trial(cpu, frame);
 	else
 		kpmc_record(cpu, frame);
 	if (frame->parent)

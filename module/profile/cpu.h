@@ -70,6 +70,7 @@ struct kpmc_cpu {
 	void *rows;
 	size_t row_size;
 	struct kpmc_profile *profile;
+	unsigned int core_type;			/* an index, for calibration */
 	struct kpmc_frame *nobody;		/* is charged what no call is */
 	struct kpmc_context stack[KPMC_MAX_CONTEXTS];
 	/* For calls between the sched_switch tracepoint and the switch itself. */

@@ -11,7 +11,7 @@ void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 	bool is_wanted = !profile->has_thresholds;
 
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
-		cpu->costs[i] = kpmc_self_of(frame->ledger[i].own, &site->overhead[i]) +
+		cpu->costs[i] = kpmc_self_of(frame->ledger[i].own, kpmc_overhead(cpu, site, i)) +
 				frame->ledger[i].callees;
 		is_wanted |= cpu->costs[i] > profile->above[i];
 	}

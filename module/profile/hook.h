@@ -40,7 +40,6 @@ static __always_inline bool kpmc_has_unique_marks(enum kpmc_pairing pairing)
 struct kpmc_site {
 	struct kpmc_profile *profile;
 	struct kpmc_cpu __percpu *cpus;		/* the profile's */
-	struct kpmc_overhead *overhead;		/* by event */
 	size_t row_offset;			/* @row, in bytes */
 	u64 bit;				/* one of 64, for telling recursion quickly */
 	enum kpmc_phase phase;			/* in which it is measured */

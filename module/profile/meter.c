@@ -231,18 +231,18 @@ static __always_inline void close_plain(struct kpmc_context *context, unsigned l
 					struct kpmc_cpu *cpu, size_t nr)
 {
 	struct kpmc_frame *frame = context->top, *parent = frame->parent;
-	const struct kpmc_overhead *overhead = frame->site->overhead;
 	struct kpmc_row *row = kpmc_site_row(cpu, frame->site);
 	u64 steps = kpmc_steps_begin(row);
 	size_t i = 0;
 
 	do {
-		struct kpmc_price price = kpmc_price_of(&frame->ledger[i], &overhead[i]);
+		const struct kpmc_overhead *overhead = &row->stats[i].overhead;
+		struct kpmc_price price = kpmc_price_of(&frame->ledger[i], overhead);
 
 		kpmc_add_plain(&row->stats[i], price.cost, price.raw);
 		row->stats[i].cost.self -= price.cost - price.self;
 		if (parent)
-			kpmc_charge(&parent->ledger[i], &frame->ledger[i], price, &overhead[i]);
+			kpmc_charge(&parent->ledger[i], &frame->ledger[i], price, overhead);
 		else
 			kpmc_ledger_clear(&frame->ledger[i]);
 	} while (++i < kpmc_nr_or_any(cpu, nr));

@@ -96,7 +96,6 @@ static __always_inline u64 kpmc_open_ready(u64 mark, struct kpmc_site *site, uns
 static __always_inline void kpmc_close_ready(struct kpmc_cpu *cpu, struct kpmc_context *context,
 					     struct kpmc_frame *frame, size_t nr)
 {
-	const struct kpmc_overhead *overhead = frame->site->overhead;
 	struct kpmc_row *row = kpmc_site_row(cpu, frame->site);
 	u64 own = frame->ledger[0].own, steps = kpmc_steps_begin(row);
 
@@ -108,7 +107,7 @@ static __always_inline void kpmc_close_ready(struct kpmc_cpu *cpu, struct kpmc_c
 		/* The barrier would have the first loaded again. */
 		if (i)
 			own = frame->ledger[i].own;
-		kpmc_add_plain(&row->stats[i], kpmc_self_of(own, &overhead[i]), own);
+		kpmc_add_plain(&row->stats[i], kpmc_self_of(own, &row->stats[i].overhead), own);
 	}
 	kpmc_steps_end(row, steps);
 	context->top = NULL;

@@ -49,7 +49,6 @@ static void free_profile(struct kref *ref)
 		kfree(site->place);
 	}
 	kvfree(profile->sites);
-	kvfree(profile->overheads);
 	kpmc_cpus_destroy(profile);
 	kpmc_pool_destroy(&profile->pool);
 	kpmc_parked_destroy(&profile->parked);
@@ -74,6 +73,8 @@ static int open_set(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 		.name = terms->name[0] ? terms->name : NULL,
 		.events = plan->events,
 		.nr_events = terms->nr_events,
+		.alternatives = plan->alternatives,
+		.nr_alternatives = terms->nr_alternatives,
 		.hidden = true,
 	};
 	struct kpmc_blame blame = KPMC_NO_BLAME;
@@ -92,9 +93,7 @@ static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u3
 	unsigned int nr = nr_targets + KPMC_NR_SPECIMENS;
 
 	profile->sites = kvcalloc(nr, sizeof(*profile->sites), GFP_KERNEL_ACCOUNT);
-	profile->overheads = kvcalloc(nr * profile->nr_events, sizeof(*profile->overheads),
-				      GFP_KERNEL_ACCOUNT);
-	if (!profile->sites || !profile->overheads)
+	if (!profile->sites)
 		return -ENOMEM;
 	profile->nr_targets = nr_targets;
 	for (unsigned int i = 0; i < nr; i++) {
@@ -104,7 +103,6 @@ static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u3
 			.profile = profile,
 			.cpus = profile->cpus,
 			.bit = BIT_ULL(i % 64),
-			.overhead = &profile->overheads[i * profile->nr_events],
 			.phase = specimen ? KPMC_PHASE_OPEN : KPMC_PHASE_RUNNING,
 			.row = specimen ? specimen_row : i,
 			.every = profile->every,

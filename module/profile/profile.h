@@ -35,7 +35,6 @@ struct kpmc_profile {
 	/* Constant once open. */
 	struct kpmc_set *set;			/* has the name and the id */
 	struct kpmc_site *sites;		/* the targets, then two specimens */
-	struct kpmc_overhead *overheads;	/* by site, then by event */
 	unsigned int nr_targets;
 	unsigned int every;
 	unsigned int max_active;
@@ -82,6 +81,7 @@ static inline struct kpmc_site *kpmc_outer_specimen(const struct kpmc_profile *p
 struct kpmc_plan {
 	struct kpmc_ioc_profile_open *terms;	/* gets the blame and the memory too */
 	const struct kpmc_event *events;
+	const struct kpmc_event *alternatives;
 	const struct kpmc_target *targets;
 	const struct cpumask *cpus;		/* or NULL */
 	const s32 *tasks;			/* the pids, then the tids */

@@ -28,6 +28,8 @@ struct kpmc_stats {
 	/* Of the plain calls. @cost leaves them out, but has their callees' cost taken off self. */
 	u64 plain_cost;
 	u64 plain_raw;
+	/* In a target's own row: that of this CPU's core type. Constant from the start. */
+	struct kpmc_overhead overhead;
 	u32 buckets[KPMC_NR_BUCKETS];
 };
 
@@ -62,6 +64,12 @@ static __always_inline struct kpmc_row *kpmc_site_row(const struct kpmc_cpu *cpu
 						      const struct kpmc_site *site)
 {
 	return cpu->rows + site->row_offset;
+}
+
+static __always_inline struct kpmc_overhead *
+kpmc_overhead(const struct kpmc_cpu *cpu, const struct kpmc_site *site, size_t event)
+{
+	return &kpmc_site_row(cpu, site)->stats[event].overhead;
 }
 
 static __always_inline u32 kpmc_frame_row(const struct kpmc_frame *frame)

@@ -6,7 +6,7 @@ void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struc
 {
 	caller->flags |= KPMC_FRAME_PASSED_OVER;
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		kpmc_take_off(&caller->ledger[i], site->overhead[i].passed);
+		kpmc_take_off(&caller->ledger[i], kpmc_overhead(cpu, site, i)->passed);
 }
 
 void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
@@ -59,7 +59,7 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 	/* With keys, the outermost call of a recursion may have another row. */
 	struct kpmc_row *total_row = frame->outer ? kpmc_row(cpu, frame->total_row) : row;
 	struct kpmc_stats *stats = row->stats, *totals = total_row->stats;
-	const struct kpmc_overhead *overhead = frame->site->overhead;
+	const struct kpmc_stats *site_stats = kpmc_site_row(cpu, frame->site)->stats;
 	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
 	bool disturbed = frame->flags & KPMC_FRAME_DISTURBED;
 
@@ -72,7 +72,7 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 	if (unlikely(frame->flags & KPMC_FRAME_PASSED_OVER))
 		row->passed_over++;
 	do {
-		struct kpmc_price price = kpmc_price_of(ledger, overhead++);
+		struct kpmc_price price = kpmc_price_of(ledger, &site_stats->overhead);
 
 		totals->cost.total += price.cost - ledger->inner_cost;
 		totals->cost.raw += price.raw - ledger->inner_raw;
@@ -82,6 +82,7 @@ void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 		if (unlikely(disturbed))
 			stats->cost.disturbed_sum += price.cost;
 		kpmc_distribute(stats, price.cost);
+		site_stats++;
 		stats++;
 		totals++;
 	} while (++ledger != end);
@@ -99,7 +100,7 @@ void kpmc_charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 
 	parent->flags |= (frame->flags & KPMC_FRAME_INHERITED) | KPMC_FRAME_HAS_CALLEE;
 	do {
-		const struct kpmc_overhead *overhead = &frame->site->overhead[i];
+		const struct kpmc_overhead *overhead = kpmc_overhead(cpu, frame->site, i);
 		const struct kpmc_ledger *from = &frame->ledger[i];
 		struct kpmc_price price = kpmc_price_of(from, overhead);
 

@@ -114,9 +114,7 @@ int kpmc_size_up(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 	sizes->memory = num_possible_cpus() * (rows + sizeof(struct kpmc_cpu)) +
 			sizes->nr_frames * kpmc_frame_size(nr_events) +
 			kpmc_parked_size(sizes->nr_frames) + kpmc_keys_size(sizes->max_keys) +
-			nr_sites * (sizeof(struct kpmc_site) +
-				    nr_events * sizeof(struct kpmc_overhead)) +
-			kpmc_calibration_size(nr_events);
+			nr_sites * sizeof(struct kpmc_site) + kpmc_calibration_size(nr_events);
 
 	terms->memory = sizes->memory + pools;
 	terms->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,

@@ -23,6 +23,7 @@
 /* What the terms point to. */
 struct arrays {
 	struct kpmc_event events[KPMC_MAX_EVENTS];
+	struct kpmc_event alternatives[KPMC_MAX_ALTERNATIVES];
 	struct cpumask cpus;
 	u64 above[KPMC_MAX_EVENTS];
 	s32 tasks[2 * KPMC_MAX_TASKS];
@@ -39,6 +40,9 @@ static int copy_arrays_in(struct arrays *arrays, struct kpmc_ioc_profile_open *a
 		return -EFAULT;
 	return kpmc_copy_events_in(arrays->events,
 				   KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size)) ?:
+	       kpmc_copy_events_in(arrays->alternatives,
+				   KPMC_ARRAY(arg->alternatives, arg->nr_alternatives,
+					      arg->event_size)) ?:
 	       kpmc_copy_array_in(arrays->targets, sizeof(*arrays->targets), MIN_TARGET_SIZE,
 				  KPMC_ARRAY(arg->targets, arg->nr_targets, arg->target_size)) ?:
 	       !arg->cpus_size ? 0 :
@@ -55,8 +59,11 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 	if (security_locked_down(LOCKDOWN_KPROBES))
 		return ERR_PTR(-EACCES);
 	if (arg->nr_events > KPMC_MAX_EVENTS || arg->nr_targets > KPMC_MAX_TARGETS ||
-	    arg->nr_pids > KPMC_MAX_TASKS || arg->nr_tids > KPMC_MAX_TASKS)
+	    arg->nr_pids > KPMC_MAX_TASKS || arg->nr_tids > KPMC_MAX_TASKS ||
+	    arg->nr_alternatives > KPMC_MAX_ALTERNATIVES)
 		return ERR_PTR(-E2BIG);
+	if (arg->reserved2)
+		return ERR_PTR(-EINVAL);
 	arrays = kvzalloc(struct_size(arrays, targets, arg->nr_targets), GFP_KERNEL_ACCOUNT);
 	if (!arrays)
 		return ERR_PTR(-ENOMEM);
@@ -65,6 +72,7 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 	profile = err ? ERR_PTR(err) : kpmc_profile_open(&(struct kpmc_plan){
 		.terms = arg,
 		.events = arrays->events,
+		.alternatives = arrays->alternatives,
 		.targets = arrays->targets,
 		.cpus = arg->cpus_size ? &arrays->cpus : NULL,
 		.tasks = arrays->tasks,
@@ -234,6 +242,8 @@ static void fill_target(struct kpmc_target *target, struct kpmc_site *site)
 static int describe_target(const struct kpmc_call *call, struct kpmc_profile *profile)
 {
 	const struct kpmc_ioc_profile_target *arg = call->arg;
+	const struct kpmc_cpu *first = per_cpu_ptr(profile->cpus, cpumask_first(cpu_possible_mask));
+	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
 	struct kpmc_target *target;
 	struct kpmc_site *site;
 	int err;
@@ -245,10 +255,12 @@ static int describe_target(const struct kpmc_call *call, struct kpmc_profile *pr
 	if (!target)
 		return -ENOMEM;
 	fill_target(target, site);
+	for (unsigned int i = 0; i < profile->nr_events; i++)
+		overheads[i] = *kpmc_overhead(first, site, i);
 	err = kpmc_copy_array_out(KPMC_ARRAY(arg->target, 1, arg->target_size), target, 1,
 				  sizeof(*target), MIN_TARGET_SIZE) ?:
 	      kpmc_copy_array_out(KPMC_ARRAY(arg->overheads, arg->nr_overheads, arg->overhead_size),
-				  site->overhead, profile->nr_events, sizeof(*site->overhead),
+				  overheads, profile->nr_events, sizeof(*overheads),
 				  MIN_OVERHEAD_SIZE);
 	kfree(target);
 	return err;

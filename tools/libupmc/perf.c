@@ -64,6 +64,15 @@ int upmc_explain_no_pmu(const char *name)
 			 "give the VM one, or use a software event such as cpu-clock");
 }
 
+bool upmc_is_topdown_metric(uint32_t type, uint64_t config)
+{
+#ifdef __x86_64__
+	return type == PERF_TYPE_RAW && !(config & 0xff) && (config & 0x8000);
+#else
+	return false;
+#endif
+}
+
 static int explain_denial(int err, const struct upmc_event *event,
 			  const struct perf_event_attr *attr, struct upmc_scope scope)
 {
@@ -101,6 +110,9 @@ static int explain(int err, const struct upmc_event *event, const struct perf_ev
 		return upmc_fail(-err, "cannot count '%s': %s", event->name, strerror(-err));
 	if ((event->flags & UPMC_EVENT_CORE) && !upmc_has_core_pmu())
 		return upmc_explain_no_pmu(event->name);
+	if (upmc_is_topdown_metric(attr->type, attr->config))
+		return upmc_fail(EOPNOTSUPP, "'%s' counts only in a group that slots leads: %s",
+				 event->name, "write it as in '{slots,topdown-retiring}'");
 	return upmc_fail(EOPNOTSUPP, "'%s' is not supported on this machine%s (%s): %s",
 			 event->name, attr->sample_period ? ", or cannot be sampled" : "",
 			 strerror(-err), "'pmcctl list' shows what is");

@@ -27,6 +27,9 @@ int upmc_perf_open_event(const struct upmc_event *event, struct perf_event_attr 
 			 bool may_adapt, struct upmc_scope scope, int leader);
 
 int upmc_check_period(uint64_t period);
+/* Intel's shares of the event slots, which the kernel refuses outside its group. */
+bool upmc_is_topdown_metric(uint32_t type, uint64_t config);
+
 int upmc_explain_no_pmu(const char *name);
 
 #endif

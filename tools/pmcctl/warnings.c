@@ -37,7 +37,8 @@ static void warn_of_loss(const struct results *results)
 	give_reason(sum.exited, "discarded: the task exited inside");
 	give_reason(sum.stopped, "discarded: still open when the profile stopped");
 	give_reason(sum.unpaired, "discarded: unpaired, with no end in their task or interrupt");
-	give_reason(sum.unreadable, "discarded: a counter could not be read");
+	give_reason(sum.unreadable,
+		    "discarded: a counter could not be read, as on a core type that lacks its event");
 	free(missed);
 }
 

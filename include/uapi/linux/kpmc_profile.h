@@ -8,7 +8,7 @@
  *
  * Further errors:
  *  EACCES     lockdown forbids probing
- *  E2BIG      more than KPMC_MAX_TARGETS, _KEYS, _TASKS or _ACTIVE
+ *  E2BIG      more than KPMC_MAX_TARGETS, _KEYS, _TASKS, _ACTIVE or _ALTERNATIVES
  *  EDQUOT     it would take more memory than the limit
  *  EUSERS     KPMC_MAX_PROFILES profiles exist
  *  EALREADY   it has been started before
@@ -36,6 +36,8 @@
 #define KPMC_MAX_PROFILES	32
 #define KPMC_MAX_TARGETS	4096
 #define KPMC_MAX_KEYS		65536
+/* For every event, on three more core types. */
+#define KPMC_MAX_ALTERNATIVES	(3 * KPMC_MAX_EVENTS)
 /* In each of a filter's lists. */
 #define KPMC_MAX_TASKS		256
 #define KPMC_MAX_ACTIVE		65536
@@ -166,7 +168,7 @@ enum kpmc_by {
  * @specimen_leaf: the offset in it of an empty function
  * @specimen_outer: and of one that calls its argument. Before it starts the
  *	profile, the opening thread calls it some hundred times each with the
- *	leaf and with another empty function.
+ *	leaf and with another empty function, on each core type.
  * @id: out: names the profile in other ioctls
  * @memory: out, on failure too: the bytes that it needs, the hooks' pools included
  * @memory_limit: out, on failure too: the most that it may
@@ -177,6 +179,11 @@ enum kpmc_by {
  * @name: as for a set
  * @above: with KPMC_PROFILE_PER_CALL: address of an array of __u64, by event; or 0.
  *	Only a call that costs more than one of them is written.
+ * @alternatives: address of an array of &struct kpmc_event, for unlike core types.
+ *	A CPU that cannot count an event takes the type and configs of the first
+ *	of these that has the same label and that it can count.
+ * @nr_alternatives: its length. An element has @event_size bytes.
+ * @reserved2: 0
  *
  * A call must pass every filter that is given. Those made by interrupts belong
  * to no task, and pass only @cpus.
@@ -215,6 +222,9 @@ struct kpmc_ioc_profile_open {
 	__s32 failed_pid;
 	char name[KPMC_NAME_SIZE];
 	__aligned_u64 above;
+	__aligned_u64 alternatives;
+	__u32 nr_alternatives;
+	__u32 reserved2;
 };
 
 #define KPMC_IOC_PROFILE_OPEN	_IO(KPMC_IOC_TYPE, 0x08)
@@ -297,6 +307,8 @@ struct kpmc_ioc_profile_describe {
  * @around: to a measured caller, beyond the time in our handlers
  * @passed: the same, for a call that is not measured
  * @spread: of @inside, from the 10th to the 90th percentile
+ *
+ * Each core type has its own. These are the first CPU's.
  */
 struct kpmc_overhead {
 	__s64 inside;

@@ -12,6 +12,10 @@ static int explain_unsupported(const struct kpmc_event *event)
 {
 	if (kpmc_is_cpu_event(event) && !upmc_has_core_pmu())
 		return upmc_explain_no_pmu(event->label);
+	if (upmc_is_topdown_metric(event->type, event->config))
+		return upmc_fail(EOPNOTSUPP, "'%s' counts only in a group that slots leads, %s: %s",
+				 event->label, "and the kernel gives a module's counters no groups",
+				 "use perf stat, or a counter of libupmc's");
 	if (event->type >= PERF_TYPE_BREAKPOINT)
 		return upmc_fail(EOPNOTSUPP, "'%s' is not supported: %s", event->label,
 				 "check its config, and that its PMU counts on these CPUs or on a task (breakpoint, kprobe and uprobe PMUs are never allowed)");

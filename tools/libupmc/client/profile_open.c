@@ -58,56 +58,90 @@ static int check_opts(const struct upmc_profile_opts *opts, unsigned int nr, siz
 	return opts->name ? upmc_check_name(opts->name) : 0;
 }
 
-/* In kernel mode a uprobe's own work would dwarf the function's. Returns how many there are now. */
-static int count_user_mode(const struct upmc_events *list, struct kpmc_event *events,
-			   bool keep_originals)
+/* The module's events, and what it takes in their place on other core types. */
+struct event_arrays {
+	struct kpmc_event *events;
+	const struct upmc_event *origins[KPMC_MAX_EVENTS];
+	unsigned int nr;
+	struct kpmc_event alternatives[KPMC_MAX_ALTERNATIVES];
+	unsigned int nr_alternatives;
+};
+
+/* In kernel mode a uprobe's own work would dwarf the function's. */
+static int count_user_mode(struct event_arrays *arrays, bool keep_originals)
 {
-	int nr = (int)list->nr;
+	for (unsigned int i = 0, nr = arrays->nr; i < nr; i++) {
+		struct kpmc_event *event = &arrays->events[i];
 
-	for (unsigned int i = 0; i < list->nr; i++) {
-		struct kpmc_event *event = &events[i];
-
-		if (!(list->entries[i]->event.flags & UPMC_EVENT_CORE) ||
+		if (!(arrays->origins[i]->flags & UPMC_EVENT_CORE) ||
 		    (event->flags & KPMC_EVENT_MODES))
 			continue;
-		if (keep_originals && nr == KPMC_MAX_EVENTS)
+		if (keep_originals && arrays->nr == KPMC_MAX_EVENTS)
 			return upmc_fail(E2BIG, "%s, and the limit is %d: use fewer",
 					 "with both user and kernel functions each event counts twice",
 					 KPMC_MAX_EVENTS);
 		if (keep_originals) {
-			events[nr] = *event;
-			event = &events[nr++];
+			arrays->events[arrays->nr] = *event;
+			event = &arrays->events[arrays->nr++];
 		}
 		event->flags |= KPMC_EVENT_USER;
 	}
-	return nr;
+	return 0;
 }
 
-static int copy_events(const struct upmc_events *list, struct kpmc_event *events)
+/* Whether entry @n is what the one before it is, on another core type. */
+static bool is_alternative(const struct upmc_events *list, unsigned int n)
 {
-	int err = upmc_check_nr_events(list->nr);
+	const struct upmc_event *event = &list->entries[n]->event;
 
-	for (unsigned int i = 0; !err && i < list->nr; i++)
-		events[i] = upmc_event_for_module(&list->entries[i]->event);
-	return err ? err : (int)list->nr;
+	return n && list->entries[n - 1]->event.item == event->item &&
+	       (list->entries[n - 1]->event.flags & event->flags & UPMC_EVENT_ONE_TYPE);
+}
+
+/* A call that moves to another core type is still one call, so the types make one event. */
+static int copy_events(const struct upmc_events *list, struct event_arrays *arrays)
+{
+	unsigned int nr_alternatives = 0;
+
+	for (unsigned int i = 0; i < list->nr; i++)
+		nr_alternatives += is_alternative(list, i);
+	if (upmc_check_nr_events(list->nr - nr_alternatives) ||
+	    check_limit(nr_alternatives, KPMC_MAX_ALTERNATIVES, "events of further core types"))
+		return -errno;
+	for (unsigned int i = 0; i < list->nr; i++) {
+		struct upmc_event event = list->entries[i]->event;
+
+		if (event.flags & UPMC_EVENT_ONE_TYPE)
+			event.name = event.item_name;
+		if (is_alternative(list, i)) {
+			arrays->alternatives[arrays->nr_alternatives++] =
+				upmc_event_for_module(&event);
+		} else {
+			arrays->origins[arrays->nr] = &list->entries[i]->event;
+			arrays->events[arrays->nr++] = upmc_event_for_module(&event);
+		}
+	}
+	return 0;
 }
 
 static int set_events(struct upmc_profile *profile, const char *text,
-		      const struct kpmc_target *targets, struct kpmc_ioc_profile_open *arg)
+		      const struct kpmc_target *targets, struct kpmc_ioc_profile_open *arg,
+		      struct event_arrays *arrays)
 {
-	/* A call that moves to another core type is still one call. */
 	struct upmc_events *list = upmc_parse(text, UPMC_JOIN_TYPES);
-	int nr = list ? copy_events(list, profile->events) : -errno;
+	int err = list ? copy_events(list, arrays) : -errno;
 	unsigned int nr_user = 0;
 
 	for (unsigned int i = 0; i < arg->nr_targets; i++)
 		nr_user += target_at(targets, arg->target_size, i)->kind == KPMC_TARGET_USER;
 	profile->has_specimens = nr_user;
-	if (list && nr > 0 && nr_user)
-		nr = count_user_mode(list, profile->events, nr_user < arg->nr_targets);
+	if (!err && nr_user)
+		err = count_user_mode(arrays, nr_user < arg->nr_targets);
 	upmc_events_free(list);
-	arg->nr_events = (uint32_t)nr;
-	return nr < 0 ? nr : 0;
+	arg->nr_events = arrays->nr;
+	arg->nr_alternatives = arrays->nr_alternatives;
+	arg->alternatives = arrays->nr_alternatives ? (uintptr_t)arrays->alternatives : 0;
+	return err;
 }
 
 static int open_in_kernel(struct upmc_profile *profile, const struct kpmc_target *targets,
@@ -159,8 +193,8 @@ static int open_with(struct upmc_profile *profile, const char *events,
 		.failed_target = -1,
 	};
 	uint64_t above[KPMC_MAX_EVENTS];
-	int err = cpus ? set_events(profile, events, targets, &arg) :
-			 upmc_no_memory();
+	struct event_arrays arrays = { .events = profile->events };
+	int err = cpus ? set_events(profile, events, targets, &arg, &arrays) : upmc_no_memory();
 
 	if (!err && opts->name)
 		err = upmc_copy_name(arg.name, opts->name);

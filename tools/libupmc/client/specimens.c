@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
+#include <sched.h>
 #include <stdbool.h>
 
+#include "cpus.h"
 #include "error.h"
+#include "events/pmu.h"
 #include "specimens.h"
+#include "util/place.h"
 
 #define ROUNDS 80
 
@@ -36,7 +39,7 @@ static void call_once(void (*function)(void))
 /* Through this, the compiler can neither inline it nor make a copy. */
 static void (*volatile const outer)(void (*function)(void)) = call_once;
 
-void upmc_call_specimens(void)
+static void call_specimens(void)
 {
 	/* The module passes over every second call of the leaf. */
 	for (int i = 0; i < ROUNDS; i++) {
@@ -46,35 +49,36 @@ void upmc_call_specimens(void)
 	}
 }
 
-struct place {
-	uintptr_t address;
-	const char *path;
-	uint64_t offset;
-};
-
-static int find_place(struct dl_phdr_info *object, size_t size, void *data)
+/* Returns false if this thread may run on none of @list. */
+static bool move_to(const char *list)
 {
-	struct place *place = data;
+	cpu_set_t mask[UPMC_MAX_CPUS / CPU_SETSIZE] = {};
 
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-		uintptr_t into = place->address - object->dlpi_addr - segment->p_vaddr;
+	upmc_for_each_cpu(cpu, list)
+		CPU_SET_S(cpu, sizeof(mask), mask);
+	return !sched_setaffinity(0, sizeof(mask), mask);
+}
 
-		if (segment->p_type == PT_LOAD && into < segment->p_filesz) {
-			place->path = object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe";
-			place->offset = segment->p_offset + into;
-			return true;
-		}
+void upmc_call_specimens(void)
+{
+	cpu_set_t own[UPMC_MAX_CPUS / CPU_SETSIZE];
+	struct upmc_pmus pmus = {};
+
+	call_specimens();
+	if (!upmc_pmus_load(&pmus) && pmus.nr_cores > 1 && !sched_getaffinity(0, sizeof(own), own)) {
+		upmc_for_each_pmu(&pmus, pmu)
+			if (pmu->is_core && pmu->cpus && move_to(pmu->cpus))
+				call_specimens();
+		sched_setaffinity(0, sizeof(own), own);
 	}
-	return false;
+	upmc_pmus_free(&pmus);
 }
 
 int upmc_open_specimens(struct kpmc_ioc_profile_open *arg)
 {
-	struct place leaf = { .address = (uintptr_t)upmc_specimen_leaf };
-	struct place caller = { .address = (uintptr_t)outer };
+	struct upmc_place leaf = upmc_place_of(upmc_specimen_leaf), caller = upmc_place_of(outer);
 
-	if (!dl_iterate_phdr(find_place, &leaf) || !dl_iterate_phdr(find_place, &caller))
+	if (!leaf.path || !caller.path)
 		return upmc_fail(ENOENT, "cannot calibrate uprobes: libupmc is in no loaded file");
 	arg->specimen_fd = open(leaf.path, O_RDONLY | O_CLOEXEC);
 	if (arg->specimen_fd < 0)

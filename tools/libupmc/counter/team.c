@@ -20,25 +20,6 @@ struct plan {
 	enum upmc_sharing sharing;
 };
 
-static const char *why_no_register(const struct upmc_opening *opening, const struct plan *plan,
-				   const struct upmc_event *event,
-				   const struct perf_event_attr *attr)
-{
-	if (opening->opts.flags & UPMC_COUNTER_SYSCALL)
-		return "UPMC_COUNTER_SYSCALL asks for that";
-	if (!(event->flags & UPMC_EVENT_CORE) || !upmc_register_holds_count(attr))
-		return "no register of the CPU holds its count";
-	if (plan->scope.tid && plan->scope.tid != gettid())
-		return "it counts another thread";
-	if (attr->inherit)
-		return "the kernel has to add up the children";
-	/* The thread could move to another type between the page and the register. */
-	if (plan->flags & UPMC_EVENT_ONE_TYPE)
-		return "this machine has several core types";
-	/* Unthrottling can leave the page's offset wrong by the register's range. */
-	return attr->sample_period ? "it has a period" : NULL;
-}
-
 static void describe(const struct upmc_opening *opening, const struct plan *plan, unsigned int n,
 		     struct perf_event_attr *attr)
 {
@@ -63,6 +44,37 @@ static void describe(const struct upmc_opening *opening, const struct plan *plan
 		attr->sample_period = opening->opts.period;
 		attr->freq = 0;
 	}
+}
+
+static const char *why_no_register(const struct upmc_opening *opening, const struct plan *plan,
+				   const struct upmc_event *event,
+				   const struct perf_event_attr *attr)
+{
+	if (opening->opts.flags & UPMC_COUNTER_SYSCALL)
+		return "UPMC_COUNTER_SYSCALL asks for that";
+	if (!(event->flags & UPMC_EVENT_CORE) || !upmc_register_holds_count(attr))
+		return "no register of the CPU holds its count";
+	if (plan->scope.tid && plan->scope.tid != gettid())
+		return "it counts another thread";
+	if (attr->inherit)
+		return "the kernel has to add up the children";
+	/* The thread could move to another type between the page and the register. */
+	if (plan->flags & UPMC_EVENT_ONE_TYPE)
+		return "this machine has several core types";
+	/*
+	 * Unthrottling can leave the page's offset wrong by the register's range, and
+	 * newer kernels throttle the whole group of an event that has a period.
+	 */
+	if (attr->sample_period)
+		return "it has a period";
+	for (unsigned int n = 0; n < plan->nr_members; n++) {
+		struct perf_event_attr other;
+
+		describe(opening, plan, n, &other);
+		if (other.sample_period)
+			return "another event of its group has a period";
+	}
+	return NULL;
 }
 
 /* Returns -1, with no message, where the ordinary way may still work. */

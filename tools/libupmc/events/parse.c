@@ -150,7 +150,9 @@ static int add_generic(struct parser *parser, const struct upmc_entry *base,
 	err = upmc_pmus_load(&parser->pmus);
 	if (err)
 		return err;
-	if (parser->pmus.nr_cores > 1 && parser->hybrid == UPMC_SPLIT_TYPES)
+	/* On x86 the raw type is also that of the big cores' PMU, and means no other. */
+	if (parser->pmus.nr_cores > 1 &&
+	    (parser->hybrid == UPMC_SPLIT_TYPES || generic->type == PERF_TYPE_RAW))
 		return add_each_type(parser, base, generic, head);
 	return add(parser, &draft, upmc_only_core_pmu(&parser->pmus), head);
 }
@@ -278,6 +280,22 @@ static int add_numbers(struct parser *parser, struct upmc_entry *draft, const ch
 	return add(parser, draft, pmu, head);
 }
 
+/* The same name on the other core types that have it, where its code may differ. */
+static int add_vendors_others(struct parser *parser, const struct upmc_entry *first,
+			      const char *head)
+{
+	struct upmc_entry draft = blank;
+	int err = 0;
+
+	for (int next = 0; !err && upmc_encode_on_next_core(head, &next, &draft.event);) {
+		if (draft.event.type != first->event.type &&
+		    upmc_pmu_by_type(&parser->pmus, draft.event.type))
+			err = add_numbers(parser, &draft, head);
+		draft = blank;
+	}
+	return err;
+}
+
 static int resolve_vendor(struct parser *parser)
 {
 	struct upmc_item whole = parser->item;
@@ -296,7 +314,10 @@ static int resolve_vendor(struct parser *parser)
 				 "write it as PMU/event=N/");
 	if (pmu && pmu->cpus && !pmu->is_core)
 		draft.event.flags &= ~KPMC_EVENT_MODES;
-	return add_numbers(parser, &draft, head);
+	err = add_numbers(parser, &draft, head);
+	if (!err && pmu && pmu->is_core && parser->pmus.nr_cores > 1 && !strstr(head, "::"))
+		err = add_vendors_others(parser, &draft, head);
+	return err;
 }
 
 static int resolve_name(struct parser *parser)

@@ -80,21 +80,18 @@ static int explain(const char *name, int result)
 			 upmc_near_question(&near, "'pmcctl list vendor' shows what it knows"));
 }
 
-int upmc_encode_vendor(const char *name, struct upmc_event *event)
+/* Returns libpfm4's result. */
+static int encode_event(const char *name, struct upmc_event *event)
 {
 	struct perf_event_attr attr, in_kernel;
-	int result;
+	int result = encode(name, PFM_PLM3, &attr);
 
-	/* libpfm4 would pass over what follows a comma or a space. */
-	if (name[strcspn(name, ", \t\n\v\f\r")] || !upmc_has_libpfm())
-		return -ENOENT;
-	result = encode(name, PFM_PLM3, &attr);
 	if (result == PFM_SUCCESS)
 		result = encode(name, PFM_PLM0, &in_kernel);
-	if (result == PFM_ERR_NOTFOUND || attr.type == PERF_TYPE_TRACEPOINT)
-		return -ENOENT;
+	if (attr.type == PERF_TYPE_TRACEPOINT)
+		return PFM_ERR_NOTFOUND;
 	if (result != PFM_SUCCESS)
-		return explain(name, result);
+		return result;
 
 	event->type = attr.type;
 	event->config = attr.config;
@@ -109,7 +106,46 @@ int upmc_encode_vendor(const char *name, struct upmc_event *event)
 		event->flags |= UPMC_EVENT_GUEST;
 	if (attr.exclusive)
 		event->flags |= UPMC_EVENT_EXCLUSIVE;
-	return 0;
+	return PFM_SUCCESS;
+}
+
+int upmc_encode_vendor(const char *name, struct upmc_event *event)
+{
+	int result;
+
+	/* libpfm4 would pass over what follows a comma or a space. */
+	if (name[strcspn(name, ", \t\n\v\f\r")] || !upmc_has_libpfm())
+		return -ENOENT;
+	result = encode_event(name, event);
+	if (result == PFM_ERR_NOTFOUND)
+		return -ENOENT;
+	return result == PFM_SUCCESS ? 0 : explain(name, result);
+}
+
+/* Finds the first of this machine's PMUs from *@id on, and moves *@id past it. */
+static bool next_pmu(int *id, pfm_pmu_info_t *pmu)
+{
+	/* A newer library knows more PMUs than this header does. */
+	while (*id < 4 * PFM_PMU_MAX) {
+		*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
+		if (pfm.get_pmu_info((*id)++, pmu) == PFM_SUCCESS && pmu->is_present &&
+		    pmu->type != PFM_PMU_TYPE_OS_GENERIC)
+			return true;
+	}
+	return false;
+}
+
+bool upmc_encode_on_next_core(const char *name, int *next, struct upmc_event *event)
+{
+	char qualified[2 * KPMC_LABEL_SIZE];
+	pfm_pmu_info_t pmu;
+
+	while (next_pmu(next, &pmu)) {
+		snprintf(qualified, sizeof(qualified), "%s::%s", pmu.name, name);
+		if (pmu.type == PFM_PMU_TYPE_CORE && encode_event(qualified, event) == PFM_SUCCESS)
+			return true;
+	}
+	return false;
 }
 
 /* With each of its unit masks, if it has any. */
@@ -141,19 +177,13 @@ static int visit_event(const pfm_pmu_info_t *pmu, int index, upmc_event_fn fn, v
 
 int upmc_walk_vendor_events(upmc_event_fn fn, void *data)
 {
+	pfm_pmu_info_t pmu;
 	int stop = 0;
 
 	if (!upmc_has_libpfm())
 		return upmc_fail(ELIBACC, "vendors' events need libpfm.so.4: install libpfm4");
-	/* A newer library knows more PMUs than this header does. */
-	for (int id = 0; !stop && id < 4 * PFM_PMU_MAX; id++) {
-		pfm_pmu_info_t pmu = { .size = sizeof(pmu) };
-
-		if (pfm.get_pmu_info(id, &pmu) != PFM_SUCCESS || !pmu.is_present ||
-		    pmu.type == PFM_PMU_TYPE_OS_GENERIC)
-			continue;
+	for (int id = 0; !stop && next_pmu(&id, &pmu);)
 		for (int i = pmu.first_event; !stop && i >= 0; i = pfm.get_event_next(i))
 			stop = visit_event(&pmu, i, fn, data);
-	}
 	return stop;
 }
