@@ -54,6 +54,7 @@ kpmc-y := \
 	module/user/profile_files.o \
 	module/user/profile_ioctls.o \
 	module/user/samples.o \
+	module/user/self_test.o \
 	module/user/set_ioctls.o \
 	module/user/stream_ioctls.o
 
@@ -98,6 +99,10 @@ $(foreach file,$(kpmc-untraced), \
 $(foreach file,counter/read hook/kretprobe hook/region hook/trampoline/passage profile/context \
 	profile/meter, \
 	$(eval CFLAGS_module/$(file).o := -foptimize-sibling-calls))
+# Its leaf functions must have the length that they are written with.
+CFLAGS_module/user/self_test.o := -momit-leaf-frame-pointer
+KCOV_INSTRUMENT_module/user/self_test.o := n
+KCSAN_SANITIZE_module/user/self_test.o := n
 
 quiet_cmd_kpmc_probe = PROBE   $@
       cmd_kpmc_probe = mkdir -p $(@D); $(CONFIG_SHELL) $(kpmc-src)/module/compat/probe \

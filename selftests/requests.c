@@ -58,6 +58,7 @@ static void fill_profile_open(struct stage *stage, uint64_t id)
 		.cpus = ADDRESS(stage->cpus), .cpus_size = sizeof(*stage->cpus),
 		.pids = ADDRESS(&stage->task), .nr_pids = 1,
 		.tids = ADDRESS(&stage->task), .nr_tids = 1,
+		.alternatives = ADDRESS(stage->event), .nr_alternatives = 1,
 		.by = KPMC_BY_CALLER, .max_keys = 2, .max_active = 4,
 	};
 }
@@ -112,6 +113,12 @@ static void fill_sampler_status(struct stage *stage, uint64_t id)
 	stage->arg.sampler_status.id = id;
 }
 
+static void fill_self_test(struct stage *stage, uint64_t id)
+{
+	stage->arg.self_test.scene = KPMC_SCENE_INTERRUPTED;
+	stage->arg.self_test.times = 1;
+}
+
 #define AT(type, field) offsetof(struct kpmc_ioc_##type, field)
 #define REQUEST(id, needs, prop, type, fill, ...)					\
 	[_IOC_NR(KPMC_IOC_##id)] = { #id, KPMC_IOC_##id, needs, prop,			\
@@ -152,6 +159,8 @@ const struct request requests[] = {
 	CONTROL(SAMPLER_CLOSE, COUNTING, SAMPLER),
 	REQUEST(SAMPLER_STATUS, COUNTING, SAMPLER, sampler_status, sampler_status,
 		AT(sampler_status, reserved)),
+	REQUEST(CHECK_READS, COUNTING, NOTHING, check_reads, nothing),
+	REQUEST(SELF_TEST, PROBING, NOTHING, self_test, self_test),
 };
 
 const unsigned int nr_requests = sizeof(requests) / sizeof(*requests);

@@ -4,6 +4,7 @@
 #define SELFTESTS_REQUESTS_H
 
 #include <linux/kpmc_profile.h>
+#include <linux/kpmc_self_test.h>
 #include <linux/kpmc_stream.h>
 
 #include "helpers.h"
@@ -30,6 +31,8 @@ union argument {
 	struct kpmc_ioc_stream_status stream_status;
 	struct kpmc_ioc_sampler_open sampler_open;
 	struct kpmc_ioc_sampler_status sampler_status;
+	struct kpmc_ioc_check_reads check_reads;
+	struct kpmc_ioc_self_test self_test;
 	unsigned char bytes[sizeof(struct kpmc_ioc_profile_open) + SPARE];
 };
 

@@ -30,7 +30,10 @@
  * bool kpmc_arch_may_be_reloading(void)
  *	Whether we may have interrupted the driver's overflow handler.
  *
- * The last three need interrupts off. KPMC_OVERFLOWS_ARE_NMIS says whether the
+ * void kpmc_arch_spin(constant)
+ *	Executes so many instructions: an even number, from 4 to 65536.
+ *
+ * The three before that need interrupts off. KPMC_OVERFLOWS_ARE_NMIS says whether the
  * driver can run even so.
  */
 #ifndef KPMC_ARCH_H

@@ -14,6 +14,12 @@ static bool may_be_notrace(const char *name, const char *module)
 	return *module || kpmc_is_library_function(name);
 }
 
+/* The self-test's functions are kpmc's own, but no probe's handler calls them. */
+static bool is_unsafe(const char *name, const char *module)
+{
+	return !str_has_prefix(name, "kpmc_test_") && kpmc_why_unsafe(name, module);
+}
+
 /* The caller's name may be an alias, or its address that of something else by now. */
 static int check_address(const void *address, bool is_notrace)
 {
@@ -30,7 +36,7 @@ static int check_address(const void *address, bool is_notrace)
 		module += strlen(" [");
 		*strchrnul(module, ']') = '\0';
 	}
-	err = kpmc_why_unsafe(name, module) ? -EDEADLK : 0;
+	err = is_unsafe(name, module) ? -EDEADLK : 0;
 	if (!err && is_notrace && !may_be_notrace(name, module))
 		err = -ENOEXEC;
 	kfree(name);
@@ -41,7 +47,7 @@ int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target)
 {
 	void *address = (void *)(unsigned long)target->address;
 
-	if (kpmc_why_unsafe(target->name, target->place))
+	if (is_unsafe(target->name, target->place))
 		return -EDEADLK;
 	kprobe->flags = KPROBE_FLAG_DISABLED;
 	if (address) {

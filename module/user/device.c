@@ -17,6 +17,7 @@
 #include "profile/catalogue.h"
 #include "profile_ioctls.h"
 #include "samples.h"
+#include "self_test.h"
 #include "set_ioctls.h"
 #include "stream/stream.h"
 #include "stream_ioctls.h"
@@ -52,6 +53,8 @@ union ioctl_arg {
 	struct kpmc_ioc_stream_status stream_status;
 	struct kpmc_ioc_sampler_open sampler_open;
 	struct kpmc_ioc_sampler_status sampler_status;
+	struct kpmc_ioc_check_reads check_reads;
+	struct kpmc_ioc_self_test self_test;
 };
 
 enum right {
@@ -100,6 +103,8 @@ static const struct ioctl_op ops[] = {
 	OP(SAMPLER_STOP, sampler_stop, COUNTING, control, failed_cpu),
 	OP(SAMPLER_CLOSE, sampler_close, COUNTING, control, failed_cpu),
 	OP(SAMPLER_STATUS, sampler_status, COUNTING, sampler_status, reserved),
+	OP(CHECK_READS, check_reads, COUNTING, check_reads, read_ns),
+	OP(SELF_TEST, self_test, PROBING, self_test, times),
 };
 
 static bool has_right(enum right right)

@@ -188,6 +188,8 @@ const struct flag flags[NR_FLAGS] = {
 	  parse_switch, FIELD(multiplex) },
 	{ 0, "functions", NULL, "list functions that can be profiled, and not events",
 	  parse_switch, FIELD(functions) },
+	{ 0, "self-test", NULL, "check pmc's figures against known truths on this machine",
+	  parse_switch, FIELD(self_test) },
 	{ 0, "resolve", "EVENTS", "show what the kernel would be asked for",
 	  parse_list, FIELD(events) },
 	{ 'd', "duration", "SECONDS", "measure for so long", parse_seconds, FIELD(duration_ms) },

@@ -38,6 +38,7 @@ struct options {
 	bool per_cpu;
 	bool multiplex;
 	bool functions;
+	bool self_test;
 
 	const char *name;
 	unsigned int duration_ms;
@@ -89,7 +90,7 @@ struct flag {
 	size_t offset;		/* of the field */
 };
 
-#define NR_FLAGS 34
+#define NR_FLAGS 35
 extern const struct flag flags[NR_FLAGS];
 
 void free_options(struct options *options);

@@ -2,6 +2,7 @@
 /* /dev/pmc. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/kpmc_self_test.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -76,6 +77,23 @@ int upmc_watchdog_holds_counter(const struct upmc_device *device)
 	if (device && !(device->info.flags & KPMC_INFO_PERF_WATCHDOG))
 		return 0;
 	return !upmc_read_number(&enabled, "/proc/sys/kernel/nmi_watchdog") && enabled;
+}
+
+int upmc_device_check_reads(struct upmc_device *device, struct kpmc_ioc_check_reads *arg)
+{
+	int err = upmc_ioctl(device, KPMC_IOC_CHECK_READS, arg);
+
+	return err ? upmc_fail_ioctl(err, "try the reads") : 0;
+}
+
+int upmc_device_self_test(struct upmc_device *device, const struct kpmc_ioc_self_test *arg)
+{
+	int err = upmc_ioctl(device, KPMC_IOC_SELF_TEST, (void *)arg);
+
+	if (err == -EPERM)
+		return upmc_fail(EPERM, "no permission to run the self-test: %s",
+				 "run as root, or with CAP_SYS_ADMIN");
+	return err ? upmc_fail_ioctl(err, "run the self-test") : 0;
 }
 
 int upmc_ioctl(const struct upmc_device *device, unsigned long request, void *arg)

@@ -7,7 +7,7 @@
 /* What a generic event becomes on a hybrid machine. */
 enum upmc_hybrid {
 	UPMC_SPLIT_TYPES,
-	/* One event. Opened on a CPU, the kernel gives it to that CPU's own PMU. */
+	/* One event, unless it is raw. Opened on a CPU, the kernel gives it to that CPU's PMU. */
 	UPMC_JOIN_TYPES,
 };
 

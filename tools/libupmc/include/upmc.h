@@ -329,6 +329,13 @@ const char *upmc_device_version(const struct upmc_device *device);
  */
 int upmc_watchdog_holds_counter(const struct upmc_device *device);
 
+struct kpmc_ioc_check_reads;
+struct kpmc_ioc_self_test;
+
+/* The ioctls of those names, which <linux/kpmc_self_test.h> describes. */
+int upmc_device_check_reads(struct upmc_device *device, struct kpmc_ioc_check_reads *arg);
+int upmc_device_self_test(struct upmc_device *device, const struct kpmc_ioc_self_test *arg);
+
 /* Sets of events, counted by the module */
 
 struct upmc_set;

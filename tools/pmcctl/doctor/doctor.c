@@ -2,43 +2,21 @@
 /* pmcctl doctor: what stands in the way of counting, and how to mend it. */
 #include <errno.h>
 #include <limits.h>
-#include <sched.h>
-#include <stdarg.h>
+#include <linux/kpmc_self_test.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "colour.h"
 #include "commands.h"
 #include "hook/choose.h"
 #include "hook/holders.h"
+#include "self_test.h"
+#include "verdict.h"
 
 #define MAX_COUNTERS 64
-
-enum verdict { OK, WARN, FAIL, SKIP };
-
-/* Returns whether the check failed. */
-static __attribute__((format(printf, 3, 4)))
-bool say(enum verdict verdict, const char *check, const char *format, ...)
-{
-	static const char *const words[] = { "ok", "warn", "FAIL", "skip" };
-	static const enum colour colours[] = { GREEN, YELLOW, RED, PLAIN };
-	va_list args;
-
-	printf("%s%-5s%s%-13s", paint(stdout, colours[verdict]), words[verdict],
-	       paint(stdout, PLAIN), check);
-	va_start(args, format);
-	vprintf(format, args);
-	va_end(args);
-	putchar('\n');
-	return verdict == FAIL;
-}
-
-static void remedy(const char *text)
-{
-	printf("%18s-> %s\n", "", text);
-}
+/* A read takes some tens, and an exit to the hypervisor several hundred at the least. */
+#define TRAPPED_NS 250
 
 static bool read_line(const char *path, char *line, int size)
 {
@@ -139,21 +117,6 @@ static int count_free_here(struct upmc_device *device)
 	return err == EBUSY ? nr : -1;
 }
 
-static bool move_to(int cpu)
-{
-	cpu_set_t *mask = CPU_ALLOC(cpu + 1);
-	size_t size = CPU_ALLOC_SIZE(cpu + 1);
-	bool moved;
-
-	if (!mask)
-		return false;
-	CPU_ZERO_S(size, mask);
-	CPU_SET_S(cpu, size, mask);
-	moved = !sched_setaffinity(0, size, mask);
-	CPU_FREE(mask);
-	return moved;
-}
-
 static void report_free_counters(struct upmc_device *device, const struct upmc_set *set)
 {
 	int least = INT_MAX, least_cpu = -1;
@@ -176,6 +139,24 @@ static void report_free_counters(struct upmc_device *device, const struct upmc_s
 	}
 }
 
+/* On the CPU that this thread has been bound to. */
+static void report_read_time(struct upmc_device *device)
+{
+	struct kpmc_ioc_check_reads reads = { .size = sizeof(reads) };
+
+	if (upmc_device_check_reads(device, &reads)) {
+		say(SKIP, "read time", "%s", upmc_error());
+	} else if (!reads.compared) {
+		say(SKIP, "read time", "others hold every counter");
+	} else if (reads.read_ns < TRAPPED_NS) {
+		say(OK, "read time", "%u ns", reads.read_ns);
+	} else {
+		say(WARN, "read time", "%u ns, as when a hypervisor traps every read", reads.read_ns);
+		remedy("a profiled call reads each event twice, so keep to few and use --every");
+		remedy("trust instructions: each trap disturbs cycles, caches and the clocks");
+	}
+}
+
 static void check_pmu(struct upmc_device *device)
 {
 	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_MULTIPLEX };
@@ -191,6 +172,7 @@ static void check_pmu(struct upmc_device *device)
 	report_free_counters(device, set);
 	report_path(set);
 	upmc_set_close(set);
+	report_read_time(device);
 }
 
 static void check_trampolines(void)
@@ -266,7 +248,7 @@ static void check_lockdown(void)
 	}
 }
 
-static int run(const struct options *options)
+static int check_all(void)
 {
 	struct upmc_device *device = upmc_device_open();
 	bool failed = check_module(device, errno);
@@ -289,14 +271,22 @@ static int run(const struct options *options)
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int run(const struct options *options)
+{
+	return options->self_test ? with_device(self_test, options) : check_all();
+}
+
 const struct command doctor_command = {
 	.name = "doctor",
 	.summary = "check this machine, and say how to mend what is wrong",
-	.synopsis = "",
+	.synopsis = "[--self-test]",
 	.details = "Checks the module, permissions, the PMU, free counters, how handlers read\n"
 		   "them, the fast hook, what would keep kpmc from unloading, the NMI watchdog\n"
-		   "and lockdown. Exits 1 if nothing can be counted.",
+		   "and lockdown. Exits 1 if nothing can be counted.\n"
+		   "\n"
+		   "With --self-test it measures functions of known cost through each hook, on\n"
+		   "each core type, and exits 1 if a figure is wrong.",
 	.example = "pmcctl doctor",
-	.flags = "",
+	.flags = "self-test",
 	.run = run,
 };
