@@ -5,7 +5,7 @@
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c)) abi32_test
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_GEN_FILES := workload self_count json_get called called_fixed called_go libcalled.so \
-	with_fentry stress $(if $(filter arm64,$(ARCH)),spin)
+	with_fentry stress spin
 TEST_FILES := lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \

@@ -131,7 +131,7 @@ SLOW_TEST(bad_sizes_flags_and_pointers)
 		stage_clear(&stage);
 	}
 	/* As many as the headers have. */
-	EXPECT_EQ(19, nr_pointers);
+	EXPECT_EQ(20, nr_pointers);
 }
 
 static void expect_answer(struct __test_metadata *_metadata, const struct request *request,

@@ -14,9 +14,11 @@ KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
 select_arch x86_64
 KERNEL_MAKE=(ARCH=x86_64 CROSS_COMPILE="$TRIPLET-" CC="$GUEST_CC")
 
+FRAGMENTS=(probes)
+
 # fill_headers REGEX DIR: of a kernel with every hook, but for the options that match.
 fill_headers() {
-	wanted_options probes | grep -vE "^CONFIG_(DEBUG_INFO|BPF|$1)" >"$2/wanted.config"
+	wanted_options "${FRAGMENTS[@]}" | grep -vE "^CONFIG_(DEBUG_INFO|BPF|$1)" >"$2/wanted.config"
 	configure_kernel "$LINUX_SOURCE" "$2"
 	make -C "$LINUX_SOURCE" O="$2/build" "${KERNEL_MAKE[@]}" -j"$JOBS" modules_prepare
 }
@@ -24,7 +26,7 @@ fill_headers() {
 # With no kernel to link against, every symbol is undefined.
 build_without() {
 	set -e
-	KERNEL_DIR=$CACHE/kernel/headers-$({ wanted_options probes && echo "$1 ${KERNEL_MAKE[*]}"; } | digest)
+	KERNEL_DIR=$CACHE/kernel/headers-$({ wanted_options "${FRAGMENTS[@]}" && echo "$1 ${KERNEL_MAKE[*]}"; } | digest)
 	cached "$KERNEL_DIR" "preparing headers" fill_headers "$1"
 	MODULE_DIR=$(build_dir "${KERNEL_DIR##*/}")
 	make_module KCFLAGS=-Werror KBUILD_MODPOST_WARN=1 >&2
@@ -55,11 +57,23 @@ test_without_tracing() {
 	uses_only 'FTRACE|FUNCTION|DYNAMIC|.PROBE_EVENTS' debugfs_remove register_kretprobe
 }
 
+test_with_frame_pointers() {
+	FRAGMENTS=(probes debug-x86_64)
+	uses_only NOTHING debugfs_remove register_ftrace_direct register_kretprobe uprobe_register
+}
+
+# Ubuntu 22.04 has libbpf 0.5.
+test_the_tool_needs_no_newer_libbpf() {
+	need_packages tools
+	exits 0 make -C "$TOP/tools" -j"$JOBS" O="$(build_dir library)"
+	exits 0 nm -D --undefined-only "$(build_dir library)/pmcctl"
+	says stdout '@LIBBPF_0\.0\.'
+	never_says stdout '@LIBBPF_(0\.[6-9]|[1-9])'
+}
+
 test_with_clang() {
 	KERNEL_MAKE=(ARCH=x86_64 LLVM=-16)
-	# Debian 12's clang is too old for these.
-	uses_only 'MITIGATION_(RETHUNK|CALL_DEPTH|SLS)' \
-		debugfs_remove register_ftrace_direct register_kretprobe uprobe_register
+	uses_only NOTHING debugfs_remove register_ftrace_direct register_kretprobe uprobe_register
 }
 
 test_the_rest_works_without_all_three() {

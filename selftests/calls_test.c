@@ -30,7 +30,7 @@ static const char *two_events(void)
 {
 	static char events[64];
 
-	snprintf(events, sizeof(events), "%s,fixture_cpu/config=0/", tick_name);
+	snprintf(events, sizeof(events), "%s,fixture_cpu/config=0/", tick_name());
 	return events;
 }
 

@@ -18,6 +18,15 @@ test_only_the_taken_function_falls_back() {
 	says stderr 'a BPF program'
 }
 
+# From Linux 7.3 on, x86 jumps to such a program, and does not call it.
+test_likewise_with_fexit() {
+	export FEXIT=1
+	test_only_the_taken_function_falls_back
+	# A glob's functions go by their addresses.
+	exits 0 ./with_fentry write_null pmcctl func 'write_nul[l]' -e cs --format json -- sh -c "$COPY"
+	equal 'kretprobe 7' "$(json write_null hook calls)"
+}
+
 test_bpf_can_come_after_a_kretprobe() {
 	# shellcheck disable=SC2086 # a command
 	exits 0 pmcctl func write_null -e cs --hook kretprobe --format json -- ./with_fentry write_null $COPY

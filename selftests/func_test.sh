@@ -69,7 +69,9 @@ test_names_stay_text() {
 
 test_default_events_are_explained() {
 	exits 0 pmcctl region fixture.inner --format json -- sh -c "$(play regions 1)"
-	if on_arm64; then
+	if counts_instructions; then
+		equal 'all all' "$(json fixture.inner events/instructions/mode events/cycles/mode)"
+	elif has_pmu; then
 		says stderr 'does not count instructions, so the event is cycles'
 		equal all "$(json fixture.inner events/cycles/mode)"
 	else

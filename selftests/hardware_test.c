@@ -17,7 +17,7 @@ FIXTURE_SETUP(hardware)
 		SKIP(return, "%s", why_no_perf());
 	/* Only in our own guests. */
 	if (!access("/dev/pmc-fixture", F_OK))
-		write_file("/proc/sys/kernel/perf_user_access", "1");
+		allow_register_reads(true);
 	self->counter = upmc_counter_open("instructions", NULL);
 	if (!self->counter && errno == EOPNOTSUPP)
 		SKIP(return, "%s", upmc_error());
@@ -31,7 +31,7 @@ FIXTURE_TEARDOWN(hardware)
 {
 	upmc_counter_close(self->counter);
 	if (!access("/dev/pmc-fixture", F_OK))
-		write_file("/proc/sys/kernel/perf_user_access", "0");
+		allow_register_reads(!ON_ARM64);
 }
 
 /* The least of several, for a hypervisor may add its own. */

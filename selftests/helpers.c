@@ -59,6 +59,54 @@ struct kpmc_event pmu_event(const char *pmu, uint64_t config)
 	return (struct kpmc_event){ .type = read_number(path), .config = config };
 }
 
+#ifdef __aarch64__
+bool has_pmu(void)
+{
+	return true;
+}
+
+unsigned int nr_raw_counters(void)
+{
+	return 6;
+}
+#else
+bool has_pmu(void)
+{
+	return !access("/sys/bus/event_source/devices/cpu", F_OK);
+}
+
+/* On Intel, the NMI watchdog has a fixed counter. */
+unsigned int nr_raw_counters(void)
+{
+	if (file_has("/proc/cpuinfo", "GenuineIntel"))
+		return 4;
+	return 6 - (unsigned int)read_number("/proc/sys/kernel/nmi_watchdog");
+}
+#endif
+
+void allow_register_reads(bool allow)
+{
+	write_file(REGISTER_SWITCH, allow ? "1" : "0");
+}
+
+/* It can be set only while the kernel may lower it too. */
+void set_max_sample_rate(const char *rate)
+{
+	write_file("/proc/sys/kernel/perf_cpu_time_max_percent", "25");
+	write_file("/proc/sys/kernel/perf_event_max_sample_rate", rate);
+	write_file("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
+}
+
+const char *repeated(const char *item, unsigned int nr)
+{
+	static char list[256];
+	size_t len = 0;
+
+	while (nr--)
+		len += snprintf(list + len, sizeof(list) - len, "%s%s", len ? "," : "", item);
+	return list;
+}
+
 struct kpmc_event tick_event(enum source source)
 {
 	if (source == SOURCE_TRACEPOINT)

@@ -15,6 +15,14 @@
 #define BIT(n) (1ULL << (n))
 #define NO_COUNT UINT64_MAX
 
+#ifdef __aarch64__
+#define ON_ARM64	true
+#define REGISTER_SWITCH	"/proc/sys/kernel/perf_user_access"
+#else
+#define ON_ARM64	false
+#define REGISTER_SWITCH	"/sys/bus/event_source/devices/cpu/rdpmc"
+#endif
+
 /* Ways to count ticks. */
 enum source {
 	SOURCE_TRACEPOINT,
@@ -25,6 +33,17 @@ enum source {
 
 struct kpmc_event tick_event(enum source source);
 struct kpmc_event pmu_event(const char *pmu, uint64_t config);
+
+/* An x86 guest has one only with --pmu. */
+bool has_pmu(void);
+#define NEED_PMU() do { if (!has_pmu()) SKIP(return, "no PMU"); } while (0)
+/* How many of its counters are free to count raw event 0. */
+unsigned int nr_raw_counters(void);
+/* From user mode. By default x86 does, and arm64 does not. */
+void allow_register_reads(bool allow);
+void set_max_sample_rate(const char *rate);
+/* "@item,@item,...", in a buffer that the next call reuses. */
+const char *repeated(const char *item, unsigned int nr);
 
 void must(bool ok, const char *what);
 void bind_to_cpu(int cpu);

@@ -10,11 +10,7 @@
 #define PATIENCE 120
 #define GAPS "/sys/kernel/debug/pmc/gaps"
 
-#ifdef __aarch64__
-#define BEST_SOURCE SOURCE_R0
-#else
-#define BEST_SOURCE SOURCE_TRACEPOINT
-#endif
+#define BEST_SOURCE (has_pmu() ? SOURCE_R0 : SOURCE_TRACEPOINT)
 
 /* Reading through the device waits for a returning CPU's events. */
 static void bring_back(int cpu, const char *name)
@@ -272,11 +268,12 @@ TEST(a_pmu_that_is_taken_away_reads_as_evicted)
 	EXPECT_STREQ("evicted", debugfs_line("orphan", top).state);
 }
 
-#ifdef __aarch64__
 TEST(hardware_counts_as_soon_as_the_cpu_is_back)
 {
-	int set = fx_open((struct fx_call){ .list = "r0,context-switches" });
+	int set;
 
+	NEED_PMU();
+	set = fx_open((struct fx_call){ .list = "r0,context-switches" });
 	for (int round = 1; round <= 3; round++) {
 		bind_to_cpu(0);
 		set_online(1, false);
@@ -285,7 +282,6 @@ TEST(hardware_counts_as_soon_as_the_cpu_is_back)
 		EXPECT_EQ(10 * round, atomic_count(set));
 	}
 }
-#endif
 
 static void *flip_cpu(void *done)
 {

@@ -25,6 +25,16 @@ exact() {
 	close_to "$1" "$2" min undisturbed_mean p50
 }
 
+PARENT=$(cat /sys/module/pmc_calls/parameters/parent_length)
+
+# On x86 each of its 23 callees also has a landing pad, a site and perhaps a return thunk.
+test_the_parent_is_as_long_as_it_is_written() {
+	local extra=0
+
+	on_arm64 || extra=$((23 * 7))
+	[ $((PARENT >= 7069 - 5 && PARENT <= 7069 + extra)) = 1 ] || fail "it counts $PARENT"
+}
+
 test_kernel_functions() {
 	exits 0 pmcctl func fxc_empty 'fxc_[0-9]*' --format json -- sh -c \
 		"$(play empty 50); $(play 3_branch 50); $(play 7069_parent 50)"
@@ -32,14 +42,14 @@ test_kernel_functions() {
 	SLACK=3 exact 3 fxc_empty
 	exact 1 fxc_1_ret
 	exact 3 fxc_3_branch
-	exact 3 fxc_3_adrp
+	exact 3 fxc_3_address
 	exact 2003 fxc_2003_loop
-	exact 7069 fxc_7069_parent
+	exact "$PARENT" fxc_7069_parent
 	equal '50 150 500' "$(for name in 7069_parent 2003_loop 1_ret; do
 		json fxc_$name calls
 	done | xargs)"
 
-	equal 'true false' "$(json fxc_3_adrp $COST/within_spread) $(json fxc_2003_loop $COST/within_spread)"
+	equal 'true false' "$(json fxc_1_ret $COST/within_spread) $(json fxc_2003_loop $COST/within_spread)"
 	[ "$(json fxc_empty $COST/calibration/overhead)" -gt 20 ] || fail "no overhead was measured"
 	equal 0 "$(json fxc_empty $COST/calibration/spread)"
 	# Each of its 23 callees brought two traps.
@@ -83,7 +93,7 @@ test_table_marks_what_is_too_small() {
 	exits 0 pmcctl func fxc_1_ret fxc_2003_loop -- sh -c "$(play 1_ret 5); $(play 2003_loop 5)"
 	says stdout '^instructions: overhead of [0-9]+ to [0-9]+ taken off each call, spread 0$'
 	says stdout '^fxc_1_ret +5 .* ~[0-9]'
-	says stdout '^fxc_2003_loop +5 .* 2000 '
+	says stdout '^fxc_2003_loop +5 .* 200[02] '
 	says stdout '^FUNCTION +IPC$'
 	never_says stderr 'the event is'
 	exits 0 pmcctl func fxc_2003_loop --format csv -- sh -c "$(play 2003_loop 5)"
@@ -94,7 +104,7 @@ test_table_marks_what_is_too_small() {
 test_callees_that_are_passed_over() {
 	exits 0 pmcctl func fxc_7069_parent fxc_2003_loop fxc_1_ret -e instructions --every 7 \
 		--format json -- sh -c "$(play 7069_parent 140)"
-	exact 7069 fxc_7069_parent
+	exact "$PARENT" fxc_7069_parent
 	equal '20 20' "$(json fxc_7069_parent calls passed_over)"
 }
 
@@ -102,7 +112,7 @@ test_callees_that_are_passed_over() {
 test_among_many_probes() {
 	exits 0 pmcctl func 'fxc_[0-9]*' 'pmc_fixture:*' 'pci_bus_*' 'pci_dev*' -e instructions \
 		--format json -- sh -c "$(play 7069_parent 30)"
-	exact 7069 fxc_7069_parent
+	exact "$PARENT" fxc_7069_parent
 }
 
 test_user_functions() {

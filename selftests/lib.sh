@@ -86,10 +86,30 @@ on_arm64() {
 	[ "$(uname -m)" = aarch64 ]
 }
 
+on_intel() {
+	grep -q GenuineIntel /proc/cpuinfo
+}
+
+# An x86 guest has one only with --pmu.
+has_pmu() {
+	on_arm64 || [ -e /sys/bus/event_source/devices/cpu ] ||
+		[ -e /sys/bus/event_source/devices/cpu_core ]
+}
+
+# Without --icount, arm64's PMU has no such event.
+counts_instructions() {
+	../count_instructions >/dev/null 2>&1
+}
+
+# 1 lets user mode read the registers.
+# shellcheck disable=SC2034 # for the tests
+REGISTER_SWITCH=/sys/bus/event_source/devices/cpu/rdpmc
+! on_arm64 || REGISTER_SWITCH=/proc/sys/kernel/perf_user_access
+
 # The events that count ticks here.
 tick_events() {
 	echo pmc_fixture:tick fixture_cpu/config=0/
-	! on_arm64 || echo r0
+	! has_pmu || echo r0
 }
 
 # Runs every function of this script whose name starts with test_, in order,

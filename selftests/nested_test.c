@@ -21,6 +21,9 @@ static const char *const functions[] = {
 #ifdef __aarch64__
 	"armpmu_add", "armpmu_del", "armpmu_start", "armpmu_stop", "armpmu_event_update",
 	"armpmu_event_set_period", "armv8pmu_write_counter", "armv8pmu_handle_irq",
+#else
+	"x86_pmu_add", "x86_pmu_del", "x86_pmu_start", "x86_pmu_stop", "x86_perf_event_update",
+	"x86_perf_event_set_period", "x86_pmu_handle_irq", "intel_pmu_save_and_restart",
 #endif
 };
 

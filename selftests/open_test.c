@@ -99,7 +99,7 @@ TEST(bad_lists)
 		{ "{{cs}}", EINVAL }, { "{cs}cs", EINVAL }, { "cs{cs}", EINVAL },
 		{ "cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs,cs", E2BIG },
 		/* No emulated CPU has these. */
-		{ "cs,node-stores", EOPNOTSUPP }, { "ref-cycles", EOPNOTSUPP },
+		{ "cs,node-prefetches", EOPNOTSUPP }, { "L1-icache-prefetch-misses", EOPNOTSUPP },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -199,20 +199,21 @@ TEST(shared_pmu_counts_once)
 
 FIXTURE(scarce) {
 	struct kpmc_event event;
+	unsigned int counters;
 };
 
 FIXTURE_VARIANT(scarce) {
 	enum source source;
-	unsigned int counters;
 };
 
-#ifdef __aarch64__
-FIXTURE_VARIANT_ADD(scarce, r0) { SOURCE_R0, 6 };
-#endif
-FIXTURE_VARIANT_ADD(scarce, fixture_pmu) { SOURCE_FIXTURE_PMU, FX_PMU_COUNTERS };
+FIXTURE_VARIANT_ADD(scarce, r0) { SOURCE_R0 };
+FIXTURE_VARIANT_ADD(scarce, fixture_pmu) { SOURCE_FIXTURE_PMU };
 
 FIXTURE_SETUP(scarce)
 {
+	if (variant->source == SOURCE_R0)
+		NEED_PMU();
+	self->counters = variant->source == SOURCE_R0 ? nr_raw_counters() : FX_PMU_COUNTERS;
 	self->event = tick_event(variant->source);
 	bind_to_cpu(0);
 }
@@ -230,9 +231,9 @@ TEST_F(scarce, full_pmu_is_refused_whole)
 {
 	int first = open_many(self->event, 2, 0);
 
-	EXPECT_EQ(-EBUSY, open_many(self->event, variant->counters - 1, 0));
+	EXPECT_EQ(-EBUSY, open_many(self->event, self->counters - 1, 0));
 	/* What did fit has been given back. */
-	EXPECT_LE(0, open_many(self->event, variant->counters - 2, 0));
+	EXPECT_LE(0, open_many(self->event, self->counters - 2, 0));
 	EXPECT_EQ(-EBUSY, open_many(self->event, 1, 0));
 	tick(12);
 	EXPECT_EQ(12, atomic_count(first));
@@ -245,11 +246,11 @@ TEST_F(scarce, restart_evicts_nobody)
 
 	tick(1);
 	fx_do(older, FX_STOP);
-	younger = open_many(self->event, variant->counters, 0);
+	younger = open_many(self->event, self->counters, 0);
 	ASSERT_LE(0, younger);
 	EXPECT_EQ(-EBUSY, fx_do(older, FX_START));
 	tick(20);
-	for (unsigned int i = 0; i < variant->counters; i++)
+	for (unsigned int i = 0; i < self->counters; i++)
 		EXPECT_EQ(20, fx(younger, (struct fx_call){ .op = FX_READ, .index = i }).value);
 	EXPECT_EQ(KPMC_STATE_STOPPED, sleeping_reading(older, 0).state);
 
@@ -267,7 +268,7 @@ TEST_F(scarce, unpinned_yields_and_says_so)
 
 	tick(1);
 	ASSERT_EQ(0, take_snapshot(flexible, 0));
-	pinned = open_many(self->event, variant->counters, 0);
+	pinned = open_many(self->event, self->counters, 0);
 	ASSERT_LE(0, pinned);
 	tick(20);
 	EXPECT_EQ(-EAGAIN, atomic_count(flexible));
@@ -287,7 +288,7 @@ TEST_F(scarce, unpinned_yields_and_says_so)
 TEST_F(scarce, groups_fit_whole_in_an_unpinned_set)
 {
 	self->event.flags = KPMC_EVENT_PINNED;
-	EXPECT_EQ(-EBUSY, open_many(self->event, variant->counters + 1, KPMC_SET_MULTIPLEX));
+	EXPECT_EQ(-EBUSY, open_many(self->event, self->counters + 1, KPMC_SET_MULTIPLEX));
 }
 
 /* perf prefers an older pinned event, so one that wakes up takes our counter. */
@@ -297,7 +298,7 @@ TEST_F(scarce, eviction_lasts_until_a_reset)
 		.type = self->event.type, .size = sizeof(attr), .pinned = 1, .disabled = 1,
 	};
 	int rival = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
-	int filler = open_many(self->event, variant->counters - 1, 0);
+	int filler = open_many(self->event, self->counters - 1, 0);
 	int set = fx_open_one("victim", self->event, 0, 0);
 	struct debugfs_line line;
 
@@ -324,7 +325,6 @@ TEST_F(scarce, eviction_lasts_until_a_reset)
 	EXPECT_EQ(300, sleeping_count(set, KPMC_CPU_TOTAL));
 }
 
-#ifdef __aarch64__
 static void tick_on_0_and_1(void)
 {
 	tick_on(0, 1);
@@ -341,12 +341,13 @@ TEST(eviction_of_a_task_that_is_gone)
 {
 	struct kpmc_event r0 = tick_event(SOURCE_R0);
 
+	NEED_PMU();
 	bind_to_cpu(0);
 	for (int round = 0; round < 4; round++) {
 		bool inherit = round & 1, crowded = round & 2;
 		struct child child = hold_child(inherit ? have_a_child_tick : tick_on_0_and_1);
-		int crowd = fx_open((struct fx_call){ .event = r0, .nr_events = crowded ? 6 : 5,
-						      .cpus = BIT(1) });
+		int crowd = fx_open((struct fx_call){ .event = r0, .cpus = BIT(1),
+						      .nr_events = nr_raw_counters() - !crowded });
 		int set = fx_open((struct fx_call){ .event = r0, .nr_events = 1, .tid = child.pid,
 						    .flags = inherit ? KPMC_SET_INHERIT : 0 });
 
@@ -383,8 +384,8 @@ static void set_turns(const char *milliseconds)
 {
 	glob_t found;
 
-	must(!glob("/sys/bus/event_source/devices/armv8*/perf_event_mux_interval_ms", 0, NULL,
-		   &found), "the PMU");
+	must(!glob("/sys/bus/event_source/devices/{armv8*,cpu}/perf_event_mux_interval_ms",
+		   GLOB_BRACE, NULL, &found), "the PMU");
 	write_file(found.gl_pathv[0], milliseconds);
 	globfree(&found);
 }
@@ -397,10 +398,12 @@ TEST(children_that_end_without_their_turn)
 	struct child child;
 	int set;
 
+	NEED_PMU();
 	bind_to_cpu(0);
 	set_turns("1000");
 	child = hold_child(have_children_spend_spells);
-	ASSERT_LE(0, fx_open((struct fx_call){ .event = r0, .nr_events = 6, .cpus = BIT(1) }));
+	ASSERT_LE(0, fx_open((struct fx_call){ .event = r0, .nr_events = nr_raw_counters(),
+					       .cpus = BIT(1) }));
 	set = fx_open((struct fx_call){
 		.event = r0, .nr_events = 1, .tid = child.pid,
 		.flags = KPMC_SET_INHERIT | KPMC_SET_MULTIPLEX,
@@ -411,6 +414,5 @@ TEST(children_that_end_without_their_turn)
 	EXPECT_EQ(0, reading.count);
 	EXPECT_LT(NR_CHILDREN * SPELL_NS / 10 * 9, reading.enabled_ns - reading.running_ns);
 }
-#endif
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
-# pmcctl stat against perf stat, in the same guest: arm64 under --icount.
+# pmcctl stat against perf stat, in the same guest, under --icount.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -103,15 +103,16 @@ test_cache_names_mean_what_they_do_to_perf() {
 }
 
 test_terms_modifiers_and_groups_mean_what_they_do_to_perf() {
-	local name pmu=armv8_pmuv3
+	local name pmu=armv8_pmuv3 alias=inst_retired bit=long
 
+	on_arm64 || pmu=cpu alias=cpu/instructions/ bit=edge
 	for name in cycles:u cycles:k cycles:h cycles:uk cycles:G cycles:H cycles:uGH cycles:D \
 		cycles:e cycles:I cycles:ppp r11:kp sched:sched_switch sched:sched_switch:k \
-		'sched:sched_wakeup_n*' inst_retired inst_retired:u $pmu/inst_retired/ $pmu/event=0x8/ \
-		$pmu/event=17,long/u $pmu/config=0x11,config1=1/k $pmu/cpu_cycles,long=1,name=x/ \
-		$pmu/event=010/ $pmu/r11/ cycles/name=c/k software/config=3/ \
-		fixture_shared/config=1/ '{cycles,instructions}' '{cycles:k,cs}:u' '{r8,r11}:D' \
-		cycles,faults:u; do
+		'sched:sched_wakeup_n*' $alias $pmu/event=0x8/ $pmu/event=17,$bit/u \
+		$pmu/config=0x11,config1=1/k $pmu/event=010/ $pmu/r11/ cycles/name=c/k \
+		software/config=3/ fixture_shared/config=1/ '{cycles,instructions}' '{cycles:k,cs}:u' \
+		'{r8,r11}:D' cycles,faults:u \
+		$(! on_arm64 || echo inst_retired:u $pmu/inst_retired/ $pmu/cpu_cycles,long=1,name=x/); do
 		same_as_perf "$name"
 	done
 }
@@ -121,7 +122,7 @@ test_what_perf_rejects_for_no_reason() {
 	same_as_perf l1-dcache-load-misses L1-dcache-load-misses
 	same_as_perf r0x8 r8
 	same_as_perf ' cycles , cs,' cycles,cs
-	same_as_perf cpu/event=0x8/ armv8_pmuv3/event=0x8/
+	! on_arm64 || same_as_perf cpu/event=0x8/ armv8_pmuv3/event=0x8/
 }
 
 # All but the times and the metrics' values.

@@ -74,7 +74,7 @@ test_bad_events() {
 	refuses 1 'did you mean sched:sched_switch' pmcctl start x -e sched:sched_swich
 	refuses 1 'did you mean sched:sched_switch' pmcctl start x -e sched_switch
 	refuses 1 "unknown event 'a\?\[31mb'" pmcctl start x -e "$(printf 'a\033[31mb')"
-	on_arm64 || refuses 1 'no hardware PMU.*cpu-clock' pmcctl start x -e cycles
+	has_pmu || refuses 1 'no hardware PMU.*cpu-clock' pmcctl start x -e cycles
 	[ ! -e "$ran" ] || fail "the command ran"
 	refuses 1 'no set named' pmcctl show x
 }
@@ -130,11 +130,11 @@ test_list_shows_only_what_counts() {
 
 	exits 0 pmcctl list
 	says stdout '^context-switches +software$'
-	never_says stdout 'node-stores|ref-cycles'
+	on_intel || never_says stdout 'node-stores|ref-cycles'
 	never_says stdout dummy
-	if on_arm64; then
+	if has_pmu; then
 		says stdout '^cycles +hardware$'
-		says stdout '^armv8_pmuv3/cpu_cycles/ +pmu$'
+		says stdout '^(armv8_pmuv3/cpu_cycles|cpu/cpu-cycles)/ +pmu$'
 	else
 		never_says stdout hardware
 		says stdout '^msr/tsc/ +pmu$'
@@ -155,19 +155,33 @@ cs type=1 config=0x3' "$(cat "$OUT/stdout")"
 }
 
 test_doctor() {
+	local counters=7 raw=r0,r0,r0,r0,r0,r0
+
 	exits 0 pmcctl doctor
 	says stdout '^ok +module'
 	says stdout '^ok +permissions'
-	says stdout '^ok +watchdog'
 	says stdout '^ok +lockdown +none'
-	if ! on_arm64; then
+	if ! has_pmu; then
+		says stdout '^ok +watchdog'
 		says stdout '^warn +PMU .*no hardware PMU'
 		return
 	fi
-	says stdout '^ok +counters +7 free'
+	if ! on_arm64; then
+		# Intel has 4 and one for cycles, AMD has 6, and the watchdog takes one.
+		counters=5 raw=r0,r0,r0,r0,r0
+		! on_intel || counters=4 raw=r0,r0,r0,r0
+		says stdout '^warn +watchdog .* holds a counter'
+		says stdout "^ok +counters +$counters free"
+		counters=$((counters + 1))
+		echo 0 >/proc/sys/kernel/nmi_watchdog
+		trap 'echo 1 >/proc/sys/kernel/nmi_watchdog' EXIT
+		exits 0 pmcctl doctor
+	fi
+	says stdout '^ok +watchdog'
+	says stdout "^ok +counters +$counters free"
 	says stdout "^ok +read path +direct: .* on $(nproc) CPUs"
 
-	exits 0 pmcctl start hog -e r0,r0,r0,r0,r0,r0 -C 1
+	exits 0 pmcctl start hog -e $raw -C 1
 	echo 0 >/sys/module/kpmc/parameters/direct
 	exits 0 pmcctl doctor
 	echo 1 >/sys/module/kpmc/parameters/direct

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Instruction and cycle counts, which are exact on arm64 under --icount. */
+/* Instruction and cycle counts, which are exact under --icount. */
 #include <time.h>
 
 #include "helpers.h"
@@ -41,6 +41,7 @@ TEST(the_first_read_costs_no_more)
 	EXPECT_EQ(first, spin(set, 0, FX_IN_TASK, 0));
 }
 
+#ifdef __aarch64__
 static int64_t now_ns(void)
 {
 	struct timespec now;
@@ -70,5 +71,6 @@ TEST(cycles_keep_time_across_real_wraps)
 		EXPECT_GE(outer, cycles);
 	}
 }
+#endif
 
 TEST_HARNESS_MAIN

@@ -10,11 +10,10 @@
 
 #define MAX_NAMED 32
 
-#ifdef __aarch64__
-const char *const tick_name = "r0";
-#else
-const char *const tick_name = "pmc_fixture:tick";
-#endif
+const char *tick_name(void)
+{
+	return has_pmu() ? "r0" : "pmc_fixture:tick";
+}
 
 void play(const char *scene, unsigned int times, unsigned int argument)
 {
@@ -70,7 +69,7 @@ struct upmc_profile *profile_targets(const struct kpmc_target *targets, unsigned
 		device = upmc_device_open();
 	must(device, "/dev/pmc");
 	opts.size = sizeof(opts);
-	profile = upmc_profile_open(device, events ? events : tick_name, targets, nr,
+	profile = upmc_profile_open(device, events ? events : tick_name(), targets, nr,
 				    sizeof(*targets), &opts);
 	started = profile && !upmc_profile_start(profile);
 	must(started, upmc_error());

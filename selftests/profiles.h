@@ -13,8 +13,8 @@ struct row {
 	char key[KPMC_LABEL_SIZE];
 };
 
-/* Raw event 0 on arm64, and elsewhere the fixture's tracepoint. */
-extern const char *const tick_name;
+/* Raw event 0, or without a PMU the fixture's tracepoint. */
+const char *tick_name(void);
 
 /* See fixture/calls.h. */
 void play(const char *scene, unsigned int times, unsigned int argument);

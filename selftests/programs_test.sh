@@ -9,11 +9,6 @@
 ../count_instructions faults >/dev/null 2>"$OUT/why" || ! grep -q 'no permission' "$OUT/why" ||
 	SKIP_ALL=$(cat "$OUT/why")
 
-# Without --icount an arm64 guest has no such event, and an x86 one has no PMU.
-counts_instructions() {
-	../count_instructions >/dev/null 2>&1
-}
-
 test_count_instructions() {
 	if ! counts_instructions; then
 		exits 1 ../count_instructions
@@ -33,12 +28,13 @@ test_read_registers() {
 	says stdout "^1 minor-faults for a message; 'minor-faults' is read with read\(2\)"
 	[ -e /dev/pmc-fixture ] && counts_instructions || return 0
 
-	echo 1 >/proc/sys/kernel/perf_user_access
+	echo 1 >$REGISTER_SWITCH
 	exits 0 ../read_registers
-	echo 0 >/proc/sys/kernel/perf_user_access
+	echo 0 >$REGISTER_SWITCH
 	says stdout '^[1-9][0-9]{1,2} instructions for a message; read from its register$'
 	exits 0 ../read_registers
-	says stdout '^[1-9][0-9]{1,2} cycles for a message; .*write 1 to /proc/sys/kernel/perf_user_access'
+	on_arm64 || echo 1 >$REGISTER_SWITCH
+	says stdout "^[1-9][0-9]{1,2} cycles for a message; .*(write 1 to|see) $REGISTER_SWITCH"
 }
 
 test_stop_after() {

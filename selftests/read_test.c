@@ -39,7 +39,7 @@ TEST_F(ticks, nmi_reads_exactly)
 
 	tick(4321);
 	call = read_in(set, FX_IN_NMI);
-	/* On arm64 this is the PMU's own handler, where its driver must not be called. */
+	/* This may be the PMU's own handler, where its driver must not be called. */
 	if (variant->source == SOURCE_R0 && variant->path == KPMC_PATH_DRIVER) {
 		ASSERT_EQ(-EAGAIN, call.result);
 		ASSERT_EQ(FX_UNTOUCHED, call.value);
@@ -356,25 +356,33 @@ TEST(clocks_are_never_taken_for_registers)
 	EXPECT_EQ(0, read_in(set, FX_IN_NMI).snapshot_result);
 }
 
-#ifdef __aarch64__
 TEST(every_register_and_mode)
 {
-	int set = fx_open((struct fx_call){ .list = "r0,r0:k,r0:u,r0:uk,r0,r0,cycles" });
+	struct fx_call call = {};
+	unsigned int nr;
 	int64_t cycles;
+	int set;
 
+	NEED_PMU();
+	/* Only arm64 is sure to have a counter left for cycles. */
+	nr = nr_raw_counters() - !ON_ARM64;
+	snprintf(call.list, sizeof(call.list), "r0:uk,r0:k,r0:u,%s%scycles", repeated("r0", nr - 3),
+		 nr > 3 ? "," : "");
+	set = fx_open(call);
 	tick_on(0, 99);
-	for (unsigned int i = 0; i < 7; i++) {
+	for (unsigned int i = 0; i <= nr; i++) {
 		struct fx_call sleeping = { .op = FX_READ_SLEEPING, .index = i };
 
 		EXPECT_EQ(KPMC_PATH_DIRECT, fx(set, sleeping).reading.path);
-		if (i < 6)
+		if (i < nr)
 			EXPECT_EQ(i == 2 ? 0 : 99,
 				  fx(set, (struct fx_call){ .op = FX_READ, .index = i }).value);
 	}
-	cycles = fx(set, (struct fx_call){ .op = FX_READ_SLEEPING, .index = 6 }).reading.count;
-	EXPECT_LT(cycles, fx(set, (struct fx_call){ .op = FX_READ, .index = 6 }).value);
+	cycles = fx(set, (struct fx_call){ .op = FX_READ_SLEEPING, .index = nr }).reading.count;
+	EXPECT_LT(cycles, fx(set, (struct fx_call){ .op = FX_READ, .index = nr }).value);
 }
 
+#ifdef __aarch64__
 TEST(long_counter)
 {
 	int set = fx_open_one("", tick_event(SOURCE_R0_LONG), 0, 0);
@@ -385,17 +393,23 @@ TEST(long_counter)
 	EXPECT_EQ(6400, sleeping_count(set, 0));
 	EXPECT_EQ(native ? KPMC_PATH_DIRECT : KPMC_PATH_DRIVER, sleeping_reading(set, 0).path);
 }
+#endif
 
-TEST(wrap_of_32_bits)
+/* Each round is one of the driver's periods: 2^31 events, or with full-width writes 2^47. */
+TEST(wraps_of_the_register)
 {
-	int set = fx_open_one("wrap", tick_event(SOURCE_R0), 0, 0);
+	bool narrow = ON_ARM64 || getenv("NARROW_PERIODS");
 	uint64_t ticks = 0;
+	int set;
 
+	NEED_PMU();
+	set = fx_open_one("wrap", tick_event(SOURCE_R0), 0, 0);
 	bind_to_cpu(0);
-	while (ticks < 3 * BIT(32)) {
+	for (int round = 0; round < 7; round++) {
 		struct fx_call call = fx(set, (struct fx_call){ .op = FX_WRAP });
 
-		ASSERT_LT(BIT(30), call.value);
+		ASSERT_LT(BIT(narrow ? 30 : 46), call.value);
+		ASSERT_GT(BIT(narrow ? 32 : 48), call.value);
 		ticks += call.value;
 		ASSERT_EQ(32, call.tally.exact);
 		ASSERT_EQ(ticks, atomic_count(set));
@@ -403,6 +417,5 @@ TEST(wrap_of_32_bits)
 	EXPECT_EQ(ticks, sleeping_count(set, 0));
 	EXPECT_EQ(ticks, debugfs_line("wrap", 0).count);
 }
-#endif
 
 TEST_HARNESS_MAIN

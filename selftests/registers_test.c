@@ -1,23 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libupmc on arm64's PMU, which has seven counters, with ticks for the truth. Needs two CPUs. */
+/* libupmc on the guest's PMU, with ticks for the truth. Needs two CPUs. */
 #include <signal.h>
 #include <sys/syscall.h>
 
 #include "kselftest_harness.h"
 #include "self.h"
 
-#define SWITCH	"/proc/sys/kernel/perf_user_access"
-#define TICKS	"r0:k"
-#define SIX	"r0,r0,r0,r0,r0,r0"
+#define TICKS "r0:k"
+
+/* @format has a %s for @nr times raw event 0. */
+static struct upmc_counter *open_many(const char *format, unsigned int nr)
+{
+	char events[256];
+
+	snprintf(events, sizeof(events), format, repeated("r0", nr));
+	return upmc_counter_open(events, NULL);
+}
 
 FIXTURE(pmu) {
 	struct upmc_counter *counter;
 	struct upmc_device *device;
+	unsigned int nr;
 };
 
 FIXTURE_SETUP(pmu)
 {
-	write_file(SWITCH, "1");
+	self->nr = nr_raw_counters();
+	allow_register_reads(true);
 	bind_to_cpu(0);
 	self->device = upmc_device_open();
 	ASSERT_NE(NULL, self->device);
@@ -26,13 +35,13 @@ FIXTURE_SETUP(pmu)
 FIXTURE_TEARDOWN(pmu)
 {
 	upmc_counter_close(self->counter);
-	write_file(SWITCH, "0");
+	allow_register_reads(!ON_ARM64);
 }
 
 /* It ends with the device, or when closed. */
 static struct upmc_set *take_the_counters(struct upmc_device *device)
 {
-	struct upmc_set *set = upmc_set_open(device, SIX, NULL);
+	struct upmc_set *set = upmc_set_open(device, repeated("r0", nr_raw_counters()), NULL);
 
 	must(set, upmc_error());
 	return set;
@@ -55,13 +64,13 @@ TEST_F(pmu, exact_from_every_register_and_without_the_kernel)
 {
 	uint64_t nr_reads;
 
-	self->counter = upmc_counter_open("{" SIX "}:k", NULL);
+	self->counter = open_many("{%s}:k", self->nr);
 	ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());
 	nr_reads = reads_so_far();
 	for (int64_t round = 1; round <= 20; round++) {
 		tick_on(round % 3 == 1, 11);
 		usleep(round % 2 * 1000);
-		for (unsigned int i = 0; i < 6; i++) {
+		for (unsigned int i = 0; i < self->nr; i++) {
 			EXPECT_EQ(11 * round, value_of(self->counter, i));
 			EXPECT_EQ(1, upmc_counter_reads_register(self->counter, i));
 		}
@@ -88,13 +97,15 @@ TEST_F(pmu, falls_back_and_says_why)
 		{ TICKS, { .flags = UPMC_COUNTER_SYSCALL }, "asks for that" },
 		{ TICKS, { .flags = UPMC_COUNTER_INHERIT }, "children" },
 		{ TICKS, { .period = 10 }, "period" },
+#ifdef __aarch64__
 		{ "armv8_pmuv3/event=0,long/k", {}, "cannot be read from user mode" },
-		{ TICKS, {}, "write 1 to /proc/sys/kernel/perf_user_access" },
+#endif
+		{ TICKS, {}, REGISTER_SWITCH },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
 		if (i + 1 == ARRAY_LENGTH(cases))
-			write_file(SWITCH, "0");
+			allow_register_reads(false);
 		upmc_counter_close(self->counter);
 		self->counter = open_with(cases[i].events, cases[i].opts);
 		ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());
@@ -172,16 +183,16 @@ TEST_F(pmu, a_child_has_no_page_and_does_not_touch_it)
 
 TEST_F(pmu, a_group_fits_whole_or_is_refused)
 {
-	EXPECT_EQ(NULL, upmc_counter_open("{" SIX ",r0}", NULL));
+	EXPECT_EQ(NULL, open_many("{%s}", 7));
 	EXPECT_EQ(EBUSY, errno);
 	EXPECT_TRUE(error_has("does not fit in its group"));
 	EXPECT_EQ(0, count_perf_mappings());
-	self->counter = upmc_counter_open("{cycles," SIX "}:k", NULL);
+	self->counter = open_many("{cycles,%s}:k", self->nr - !ON_ARM64);
 	ASSERT_NE(NULL, self->counter);
 	tick(4);
-	EXPECT_EQ(4, value_of(self->counter, 6));
+	EXPECT_EQ(4, value_of(self->counter, self->nr - !ON_ARM64));
 	upmc_counter_close(self->counter);
-	self->counter = upmc_counter_open("{" SIX ",r0}:W", NULL);
+	self->counter = open_many("{%s}:W", 7);
 	EXPECT_NE(NULL, self->counter);
 }
 
@@ -235,7 +246,7 @@ TEST_F(pmu, rotating_counts_never_fall)
 	int64_t last[12] = {};
 	int nr_multiplexed = 0;
 
-	self->counter = upmc_counter_open("{" SIX "," SIX "}:kW", NULL);
+	self->counter = open_many("{%s}:kW", 12);
 	ASSERT_NE(NULL, self->counter);
 	for (int round = 0; round < 300 || nr_multiplexed < 12; round++) {
 		tick(round % 7 ? 1 : 300);
@@ -272,6 +283,28 @@ TEST_F(pmu, eviction_is_an_error_for_good)
 	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &reading, 1, sizeof(reading)));
 	EXPECT_EQ(UPMC_STATE_EVICTED, reading.state);
 	EXPECT_EQ(0, reading.flags);
+}
+
+/* The kernel stops and restarts a whole group when it throttles one member. */
+TEST_F(pmu, the_sibling_of_a_throttled_event_is_right)
+{
+	int64_t last = 0, ticks = 0;
+
+	set_max_sample_rate("1000");
+	self->counter = open_with("{r0,r0}:k", (struct upmc_opts){ .period = 2 });
+	ASSERT_NE(NULL, self->counter);
+	for (int round = 0; round < 200; round++) {
+		int64_t now;
+
+		tick(50);
+		ticks += 50;
+		spin(200000);
+		now = value_of(self->counter, 1);
+		EXPECT_LE(last, now);
+		EXPECT_GE(ticks, now);
+		last = now;
+	}
+	set_max_sample_rate("100000");
 }
 
 TEST_F(pmu, the_hardware_stops_after_n_events)

@@ -16,7 +16,7 @@ samples() {
 test_a_period_gives_an_exact_number() {
 	local event
 
-	for event in $TICK $(! on_arm64 || echo r0); do
+	for event in $TICK $(! has_pmu || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 100 ./workload tick 5099 0
 		says stdout "^50 samples of $event, one every 100$"
 		says stdout '^100.00% +50  [a-z_]*tick[a-z_.0-9]* +\[pmc_fixture\]$'
@@ -45,7 +45,7 @@ test_scopes() {
 test_kernel_stacks() {
 	local event
 
-	for event in $TICK $(! on_arm64 || echo r0); do
+	for event in $TICK $(! has_pmu || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 1 -g --format folded sh -c "$(play family 2 3)"
 		equal 66 "$(samples '^sh;[^;]+;.*;vfs_write_\[k\];calls_write_\[k\];fxc_family_\[k\];')"
 		equal 60 "$(samples ';fxc_family_\[k\];fxc_work_\[k\];')"
@@ -92,7 +92,7 @@ test_losses_and_throttling_are_told() {
 
 test_defaults_and_status() {
 	exits 3 pmcctl sample sh -c 'exit 3'
-	says stdout "^[0-9]+ samples of $(on_arm64 && echo cycles || echo cpu-clock), at 1000 Hz$"
+	says stdout "^[0-9]+ samples of $(has_pmu && echo cycles || echo cpu-clock), at 1000 Hz$"
 	exits 1 sh -c 'pmcctl sample -e cs -c 1 sleep 0.01 >/dev/full'
 	says stderr 'No space left'
 }

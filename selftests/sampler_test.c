@@ -5,7 +5,6 @@
 
 #define DIRECT		"/sys/module/kpmc/parameters/direct"
 #define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"
-#define MAX_PERCENT	"/proc/sys/kernel/perf_cpu_time_max_percent"
 
 FIXTURE(ticks) {
 	int set;
@@ -17,13 +16,13 @@ FIXTURE_VARIANT(ticks) {
 };
 
 FIXTURE_VARIANT_ADD(ticks, tracepoint) { SOURCE_TRACEPOINT };
-#ifdef __aarch64__
 FIXTURE_VARIANT_ADD(ticks, r0) { SOURCE_R0 };
 FIXTURE_VARIANT_ADD(ticks, r0_by_driver) { SOURCE_R0, true };
-#endif
 
 FIXTURE_SETUP(ticks)
 {
+	if (variant->source == SOURCE_R0)
+		NEED_PMU();
 	write_file(DIRECT, variant->by_driver ? "0" : "1");
 	self->set = fx_open_one("", tick_event(variant->source), 0, 0);
 	write_file(DIRECT, "1");
@@ -53,8 +52,8 @@ static int set_rate(int set, uint64_t rate)
 
 TEST_F(ticks, one_sample_a_period_and_reads_succeed_there)
 {
-	bool has_nmis = file_has("/proc/cmdline", "pseudo_nmi=1") &&
-			!file_has("/proc/cmdline", "pseudo_nmi=0");
+	bool has_nmis = !ON_ARM64 || (file_has("/proc/cmdline", "pseudo_nmi=1") &&
+				      !file_has("/proc/cmdline", "pseudo_nmi=0"));
 	struct fx_call seen;
 
 	ASSERT_EQ(0, sample(self->set, variant->source, 100, 0));
@@ -130,14 +129,6 @@ TEST(a_clock_by_frequency)
 	EXPECT_EQ(-ERANGE, set_rate(set, KPMC_MAX_FREQUENCY + 1));
 }
 
-/* It can be set only while the kernel may lower it too. */
-static void set_max_rate(const char *rate)
-{
-	write_file(MAX_PERCENT, "25");
-	write_file(MAX_RATE, rate);
-	write_file(MAX_PERCENT, "0");
-}
-
 TEST(throttling_is_reported)
 {
 	uint64_t rate = read_number(MAX_RATE);
@@ -145,13 +136,13 @@ TEST(throttling_is_reported)
 	struct fx_call seen;
 	char text[32];
 
-	set_max_rate("1");
+	set_max_sample_rate("1");
 	ASSERT_EQ(0, sample_by_name(set, "cpu-clock", 200000, 0));
 	while (samples(set).snapshot_value < 2)
 		continue;
 	fx_do(set, FX_PAUSE);
 	snprintf(text, sizeof(text), "%llu", (unsigned long long)rate);
-	set_max_rate(text);
+	set_max_sample_rate(text);
 	seen = samples(set);
 	EXPECT_EQ(seen.snapshot_value, seen.index);
 }

@@ -26,7 +26,7 @@ test_kprobe_sample_defaults() {
 	cat /proc/uptime
 	exits 0 rmmod kpmc_kprobe_sample
 	exits 0 dmesg -c
-	says stdout "$(on_arm64 && echo cycles || echo cpu-clock): [1-9][0-9]* in all"
+	says stdout "$(has_pmu && echo cycles || echo cpu-clock): [1-9][0-9]* in all"
 }
 
 test_uprobe_sample() {

@@ -19,13 +19,13 @@ FIXTURE_VARIANT(ticks) {
 
 FIXTURE_VARIANT_ADD(ticks, tracepoint) { SOURCE_TRACEPOINT, KPMC_PATH_MEMORY };
 FIXTURE_VARIANT_ADD(ticks, fixture_pmu) { SOURCE_FIXTURE_PMU, KPMC_PATH_DRIVER };
-#ifdef __aarch64__
 FIXTURE_VARIANT_ADD(ticks, r0) { SOURCE_R0, KPMC_PATH_DIRECT };
 FIXTURE_VARIANT_ADD(ticks, r0_by_driver) { SOURCE_R0, KPMC_PATH_DRIVER };
-#endif
 
 FIXTURE_SETUP(ticks)
 {
+	if (variant->source == SOURCE_R0)
+		NEED_PMU();
 	write_file(DIRECT_PARAMETER, variant->path == KPMC_PATH_DRIVER ? "0" : "1");
 	self->event = tick_event(variant->source);
 	bind_to_cpu(0);

@@ -45,7 +45,7 @@ test_defaults_show_what_is_missing() {
 	says stderr '^ +[1-9][0-9]* +page-faults +# +[0-9.]+ K?/sec$'
 	says stderr '^ +<not supported> +branch-misses$'
 	says stderr 'seconds time elapsed'
-	if on_arm64; then never_says stderr note; else says stderr 'note: .*no hardware PMU'; fi
+	if has_pmu; then never_says stderr note; else says stderr 'note: .*no hardware PMU'; fi
 }
 
 test_marks_scaled_and_uncounted() {

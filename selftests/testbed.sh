@@ -87,7 +87,8 @@ test_bad_options() {
 	local options
 
 	for options in '--arch mips' '--kernel 5.4' '--cpus 0' '--cpus x' --cpus '--with /nowhere' \
-		'--pkg a;b' --frob '--arch x86_64 --kernel clang'; do
+		'--pkg a;b' --frob '--arch x86_64 --kernel clang' '--pmu via' '--arch arm64 --pmu amd' \
+		'--icount --parallel' '--pmu hybrid --cpus 1'; do
 		# shellcheck disable=SC2086 # several words
 		exits 125 "$RUN" $options
 		equal 1 "$(wc -l <"$OUT/stderr")"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* usage: with_fentry FUNCTION COMMAND...: with a BPF program on the function's entry. */
+/* usage: with_fentry FUNCTION COMMAND...: with a BPF program on its entry, or if $FEXIT its exit. */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <stdio.h>
@@ -11,14 +11,15 @@
 
 int main(int argc, char **argv)
 {
+	enum bpf_attach_type type = getenv("FEXIT") ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY;
 	const struct bpf_insn return_zero[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
 	struct bpf_prog_load_opts opts = {
 		.sz = sizeof(opts),
-		.expected_attach_type = BPF_TRACE_FENTRY,
-		.attach_btf_id = libbpf_find_vmlinux_btf_id(argv[1], BPF_TRACE_FENTRY),
+		.expected_attach_type = type,
+		.attach_btf_id = libbpf_find_vmlinux_btf_id(argv[1], type),
 	};
 	int program = bpf_prog_load(BPF_PROG_TYPE_TRACING, "fentry", "GPL", return_zero, 2, &opts);
 	struct bpf_prog_info info = {};

@@ -27,11 +27,13 @@ static __noipa void bench_empty(void)
 {
 }
 
-/* On arm64, 2,000 instructions more than that. Elsewhere they would drown what is added. */
-static __noipa void bench_2000(void)
+/* 2,000 instructions more than that. On x86 the alignment decides whether its return has a thunk. */
+static __noipa __aligned(64) void bench_2000(void)
 {
 #ifdef CONFIG_ARM64
 	asm volatile("mov x10, #999\n1: subs x10, x10, #1\nb.ne 1b\nnop" : : : "x10", "cc");
+#else
+	asm volatile("mov $999, %%eax\n1: dec %%eax\njnz 1b\nnop" : : : "eax", "cc");
 #endif
 }
 

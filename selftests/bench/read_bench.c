@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Instructions from a read's entry to its return, logged at load. For arm64
- * under --icount, where the cycle counter counts exactly those.
+ * Instructions from a read's entry to its return, logged at load. For
+ * --icount, where the cycle counter counts exactly those.
  */
 #define pr_fmt(fmt) "bench: " fmt
 
@@ -13,6 +13,7 @@
 #include <uapi/linux/kpmc_stream.h>
 
 #include "just_return.h"
+#include "ruler.h"
 
 #define RUNS 1000
 
@@ -24,17 +25,17 @@ static noinline u64 least_cost(callee_t callee, void *first, unsigned long secon
 	u64 least = U64_MAX;
 
 	for (int run = 0; run < RUNS; run++) {
-		u64 start = read_sysreg(pmccntr_el0);
+		u32 start = read_ruler();
 
 		callee(first, second, third);
-		least = min_t(u64, least, (u32)(read_sysreg(pmccntr_el0) - start));
+		least = min_t(u64, least, read_ruler() - start);
 	}
 	return least;
 }
 
 static void report(const char *what, void *callee, void *first, unsigned long second, void *third)
 {
-	u64 overhead = least_cost(just_return, NULL, 0, NULL) - 1;
+	u64 overhead = least_cost((void *)just_return, NULL, 0, NULL) - JUST_RETURN_LENGTH;
 
 	pr_info("%5llu %s\n", least_cost(callee, first, second, third) - overhead, what);
 }

@@ -19,26 +19,22 @@
 #include <unistd.h>
 #include <upmc.h>
 
+#include "ruler.h"
+
 #define ROUNDS 1000
+
+#ifdef __aarch64__
+#define PAPI_EVENT "INST_RETIRED"
+#else
+#define PAPI_EVENT "INST_RETIRED:ANY_P"
+#endif
 
 /* Arguments beyond a function's own do no harm. */
 typedef long (*reader_fn)(long first, long second, long third);
 
-/* A bare "ret". */
-static long do_nothing(long first, long second, long third)
-{
-	return first;
-}
-
-static uint64_t ruler(void)
-{
-	uint64_t value = 0;
-
-#ifdef __aarch64__
-	asm volatile("isb; mrs %0, pmccntr_el0" : "=r"(value) : : "memory");
-#endif
-	return value;
-}
+/* One instruction. */
+long do_nothing(long first, long second, long third);
+asm(".pushsection .text; .p2align 2; do_nothing: ret; .popsection");
 
 static __attribute__((noinline)) uint32_t least(reader_fn volatile reader, long first, long second,
 						long third)
@@ -46,9 +42,9 @@ static __attribute__((noinline)) uint32_t least(reader_fn volatile reader, long 
 	uint32_t best = UINT32_MAX;
 
 	for (int i = 0; i < ROUNDS; i++) {
-		uint64_t start = ruler();
+		uint32_t start = read_ruler();
 		long result = reader(first, second, third);
-		uint32_t cost = (uint32_t)(ruler() - start);
+		uint32_t cost = read_ruler() - start;
 
 		if (result < 0)
 			exit(EXIT_FAILURE);
@@ -105,7 +101,7 @@ static int report_papi(void)
 	long long value;
 
 	if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT || PAPI_create_eventset(&set) ||
-	    PAPI_add_named_event(set, "INST_RETIRED") || PAPI_start(set)) {
+	    PAPI_add_named_event(set, PAPI_EVENT) || PAPI_start(set)) {
 		fputs("PAPI cannot count instructions\n", stderr);
 		return EXIT_FAILURE;
 	}

@@ -187,7 +187,7 @@ static enum outcome run_perf(void)
 
 	for (unsigned int n = 1 + random_below(8); n; n--)
 		end += sprintf(end, "%s%s%s", end > list ? "," : "",
-			       *tick_name == 'r' ? "r0:uk" : "fixture_cpu/config=0/",
+			       has_pmu() ? "r0:uk" : "fixture_cpu/config=0/",
 			       random_below(2) ? "D" : "");
 	if (!posix_spawnp(&pid, *words, NULL, NULL, words, NULL))
 		waitpid(pid, &status, 0);
@@ -197,7 +197,7 @@ static enum outcome run_perf(void)
 /* The program where the guest has it, and its system call anywhere. */
 enum outcome pester_with_perf(void)
 {
-	struct kpmc_event event = tick_event(*tick_name == 'r' && random_below(2) ?
+	struct kpmc_event event = tick_event(has_pmu() && random_below(2) ?
 					     SOURCE_R0 : SOURCE_FIXTURE_PMU);
 	struct perf_event_attr attr = { .size = sizeof(attr), .type = event.type };
 	int fds[8] = {}, cpu = (int)random_below(nr_cpus());

@@ -11,11 +11,7 @@
 #include "requests.h"
 #include "self.h"
 
-#ifdef __aarch64__
-#define NR_SOURCES (SOURCE_R0 + 1)
-#else
-#define NR_SOURCES (SOURCE_FIXTURE_PMU + 1)
-#endif
+#define NR_SOURCES ((has_pmu() ? SOURCE_R0 : SOURCE_FIXTURE_PMU) + 1)
 
 /* The CPU may be offline, and then the task stays where it is. */
 static void wander(void)
@@ -202,7 +198,7 @@ static enum outcome watch(struct upmc_profile *profile, const struct act *act, u
 
 enum outcome witness_profile(void)
 {
-	const char *const events[] = { "pmc_fixture:tick", "fixture_cpu/config=0/", tick_name };
+	const char *const events[] = { "pmc_fixture:tick", "fixture_cpu/config=0/", tick_name() };
 	const struct act *act = &PICK(acts);
 	struct upmc_device *device = upmc_device_open();
 	pid_t tid = gettid();
