@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* libupmc on the guest's PMU, with ticks for the truth. Needs two CPUs. */
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "kselftest_harness.h"
@@ -208,6 +209,21 @@ TEST_F(pmu, a_software_leader_takes_its_group_along)
 	EXPECT_EQ(103, value_of(self->counter, 1));
 }
 
+/* Linux does not trust the TSC of an AMD guest that has several CPUs. */
+static bool user_mode_has_the_clock(void)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .type = PERF_TYPE_RAW };
+	int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	struct perf_event_mmap_page *page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	bool has_clock;
+
+	must(page != MAP_FAILED, "mmap");
+	has_clock = page->cap_user_time;
+	munmap(page, getpagesize());
+	close(fd);
+	return has_clock;
+}
+
 TEST_F(pmu, multiplexing_is_scaled_by_the_kernels_times)
 {
 	struct upmc_set *hog = take_the_counters(self->device);
@@ -227,7 +243,7 @@ TEST_F(pmu, multiplexing_is_scaled_by_the_kernels_times)
 	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &before, 1, sizeof(before)));
 	estimate = value_of(self->counter, 0);
 	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &after, 1, sizeof(after)));
-	EXPECT_EQ(1, upmc_counter_reads_register(self->counter, 0));
+	EXPECT_EQ(user_mode_has_the_clock(), upmc_counter_reads_register(self->counter, 0));
 	EXPECT_EQ(UPMC_STATE_MULTIPLEXED, after.state);
 	EXPECT_EQ(1000, after.count);
 	EXPECT_GE(1000 * before.enabled_ns / before.running_ns, estimate);
@@ -283,6 +299,16 @@ TEST_F(pmu, eviction_is_an_error_for_good)
 	ASSERT_EQ(1, upmc_counter_read_all(self->counter, &reading, 1, sizeof(reading)));
 	EXPECT_EQ(UPMC_STATE_EVICTED, reading.state);
 	EXPECT_EQ(0, reading.flags);
+}
+
+TEST_F(pmu, a_ring_refuses_a_period_that_the_driver_would_lengthen)
+{
+	struct upmc_ring *ring = upmc_ring_open(TICKS, &(struct upmc_ring_opts){
+		.size = sizeof(struct upmc_ring_opts), .period = 1 });
+
+	EXPECT_EQ(ON_ARM64, !!ring);
+	EXPECT_TRUE(ring || error_has("at least 2"));
+	upmc_ring_close(ring);
 }
 
 /* The kernel stops and restarts a whole group when it throttles one member. */

@@ -19,7 +19,8 @@ test_a_period_gives_an_exact_number() {
 	for event in $TICK $(! has_pmu || echo r0); do
 		exits 0 pmcctl sample -e "$event" -c 100 ./workload tick 5099 0
 		says stdout "^50 samples of $event, one every 100$"
-		says stdout '^100.00% +50  [a-z_]*tick[a-z_.0-9]* +\[pmc_fixture\]$'
+		# x86's NMI comes at the end of a block, which may be the jump to a return thunk.
+		says stdout '^100.00% +50  ([a-z_]*tick[a-z_.0-9]* +\[pmc_fixture\]|.*_return_thunk .*)$'
 		never_says stderr .
 	done
 }
@@ -42,15 +43,23 @@ test_scopes() {
 	equal 4321 "$(samples .)"
 }
 
-test_kernel_stacks() {
-	local event
+# stacks_are_right EVENT PERIOD
+stacks_are_right() {
+	exits 0 pmcctl sample -e "$1" -c "$2" -g --format folded sh -c "$(play family 2 3)"
+	equal $((66 / $2)) \
+		"$(samples '^sh;[^;]+;.*;vfs_write_\[k\];calls_write_\[k\];fxc_family_\[k\];')"
+	equal $((60 / $2)) "$(samples ';fxc_family_\[k\];fxc_work_\[k\];')"
+	never_says stdout 'kpmc|perf_swevent|armpmu|x86_pmu'
+}
 
-	for event in $TICK $(! has_pmu || echo r0); do
-		exits 0 pmcctl sample -e "$event" -c 1 -g --format folded sh -c "$(play family 2 3)"
-		equal 66 "$(samples '^sh;[^;]+;.*;vfs_write_\[k\];calls_write_\[k\];fxc_family_\[k\];')"
-		equal 60 "$(samples ';fxc_family_\[k\];fxc_work_\[k\];')"
-		never_says stdout 'kpmc|perf_swevent|armpmu'
-	done
+test_kernel_stacks() {
+	stacks_are_right $TICK 1
+	if on_arm64; then
+		stacks_are_right r0 1
+	elif has_pmu; then
+		refuses 1 "cannot sample every 'r0': use at least 2" pmcctl sample -e r0 -c 1 true
+		stacks_are_right r0 3
+	fi
 }
 
 # The program has gone before its samples are read.

@@ -88,9 +88,11 @@ static __always_inline u64 kpmc_arch_read(unsigned int reg)
 	return value;
 }
 
-#define kpmc_arch_spin(instructions)						\
-	asm volatile("mov x10, %0\n1: subs x10, x10, #1\nb.ne 1b\nnop"		\
-		     : : "i" ((instructions) / 2 - 1) : "x10", "cc")
+static __always_inline void kpmc_arch_spin(const unsigned int instructions)
+{
+	asm volatile("mov x10, %0\n1: subs x10, x10, #1\nb.ne 1b\nnop"
+		     : : "i" (instructions / 2 - 1) : "x10", "cc");
+}
 
 /* The handler stops the whole PMU while it works. */
 static __always_inline bool kpmc_arch_may_be_reloading(void)

@@ -75,9 +75,11 @@ static __always_inline u64 kpmc_arch_read(unsigned int reg)
 	return (u64)high << 32 | low;
 }
 
-#define kpmc_arch_spin(instructions)						\
-	asm volatile("mov %0, %%eax\n1: dec %%eax\njnz 1b\nnop"			\
-		     : : "i" ((instructions) / 2 - 1) : "eax", "cc")
+static __always_inline void kpmc_arch_spin(const unsigned int instructions)
+{
+	asm volatile("mov %0, %%eax\n1: dec %%eax\njnz 1b\nnop"
+		     : : "i" (instructions / 2 - 1) : "eax", "cc");
+}
 
 /* Overflows are NMIs, and the handler leaves no other trace for us to see. */
 static __always_inline bool kpmc_arch_may_be_reloading(void)

@@ -189,8 +189,8 @@ EXPORT_SYMBOL_GPL(kpmc_sampler_open_event);
  *
  * Context: As for kpmc_open().
  * Return: the sampler, or an ERR_PTR() as for kpmc_open(). -ERANGE is for a frequency
- * over KPMC_MAX_FREQUENCY, a clock's period that comes to the same, or a period of
- * under 10,000 cycles, instructions or branches.
+ * over KPMC_MAX_FREQUENCY, a clock's period that comes to the same, a period of
+ * under 10,000 cycles, instructions or branches, or on x86 a hardware event's of 1.
  */
 struct kpmc_sampler *kpmc_sampler_open(const char *name, const char *event,
 				       const struct kpmc_sampler_opts *opts)

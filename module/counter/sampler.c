@@ -18,6 +18,13 @@
 /* Several times what an overflow's own interrupt takes. */
 #define MIN_CYCLES	10000
 
+/* libupmc marks the events of a core PMU's own type as the host's. */
+static bool is_raw(const struct kpmc_event *event)
+{
+	return event->type == PERF_TYPE_RAW ||
+	       (event->type >= PERF_TYPE_MAX && (event->flags & KPMC_EVENT_HOST));
+}
+
 /*
  * perf throttles a PMU that interrupts too often, but only once a tick's allowance is
  * spent. These events advance during the interrupt itself, and would spend it all.
@@ -30,17 +37,17 @@ static bool ticks_all_the_time(const struct kpmc_event *event)
 		return generic != PERF_COUNT_HW_CACHE_REFERENCES &&
 		       generic != PERF_COUNT_HW_CACHE_MISSES &&
 		       generic != PERF_COUNT_HW_BRANCH_MISSES;
-	/* libupmc marks the events of a core PMU's own type as the host's. */
-	return (event->type == PERF_TYPE_RAW || (event->type >= PERF_TYPE_MAX &&
-						 (event->flags & KPMC_EVENT_HOST))) &&
-	       kpmc_arch_is_cycles_or_instructions(event->config);
+	return is_raw(event) && kpmc_arch_is_cycles_or_instructions(event->config);
 }
 
 u64 kpmc_min_period(const struct kpmc_event *event)
 {
 	if (kpmc_is_clock(event))
 		return NSEC_PER_SEC / KPMC_MAX_FREQUENCY;
-	return ticks_all_the_time(event) ? MIN_CYCLES : 1;
+	if (ticks_all_the_time(event))
+		return MIN_CYCLES;
+	/* x86_perf_event_set_period() makes 2 of 1, and each sample would still say 1. */
+	return IS_ENABLED(CONFIG_X86) && (kpmc_is_cpu_event(event) || is_raw(event)) ? 2 : 1;
 }
 
 /* The kernel's constructor checks none of this. */

@@ -27,7 +27,7 @@ static __noipa void bench_empty(void)
 {
 }
 
-/* 2,000 instructions more than that. On x86 the alignment decides whether its return has a thunk. */
+/* 2,000 instructions more than that. On x86 alignment decides whether its return has a thunk. */
 static __noipa __aligned(64) void bench_2000(void)
 {
 #ifdef CONFIG_ARM64

@@ -30,6 +30,8 @@ static int explain(int err, const struct upmc_sampler *sampler,
 	if (err == -ERANGE && arg->frequency)
 		return upmc_fail(ERANGE, "%llu Hz could lock the machine up: the limit is %d",
 				 arg->frequency, KPMC_MAX_FREQUENCY);
+	if (err == -ERANGE && arg->min_period == 2 && arg->period == 1)
+		return upmc_fail(ERANGE, "this PMU cannot sample every '%s': use at least 2", name);
 	if (err == -ERANGE && arg->period < arg->min_period)
 		return upmc_fail(ERANGE, "a period of %llu '%s' could lock the machine up: %s %llu",
 				 arg->period, name, "use at least", arg->min_period);
@@ -39,8 +41,11 @@ static int explain(int err, const struct upmc_sampler *sampler,
 		return upmc_fail(ESRCH, "there is no thread %d: it may have exited", arg->tid);
 	if (err == -ENOSPC)
 		return upmc_explain_registry(err, "");
+	/* Some Intel CPUs refuse periods of under 32, or 128, as they do an unknown event. */
 	if (err == -EOPNOTSUPP && (upmc_has_core_pmu() || !kpmc_is_cpu_event(&sampler->event)))
 		return upmc_fail(EOPNOTSUPP, "'%s' is not supported for sampling here: %s", name,
+				 arg->period && arg->period < 128 ?
+				 "try a period of 128, or cycles, cpu-clock or a tracepoint" :
 				 "try cycles, cpu-clock or a tracepoint");
 	if (err == -EOPNOTSUPP || err == -EBUSY)
 		return upmc_explain_event(err, sampler->device, &sampler->event, arg->failed_cpu,

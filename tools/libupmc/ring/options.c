@@ -40,6 +40,11 @@ static int choose_rate(struct upmc_ring_opts *opts, const struct upmc_event *eve
 	}
 	if (opts->period && opts->period < MIN_CLOCK_PERIOD_NS && (event->flags & UPMC_EVENT_CLOCK))
 		return upmc_fail(EINVAL, "a clock's period is at least %d ns", MIN_CLOCK_PERIOD_NS);
+#ifdef __x86_64__
+	/* The driver makes 2 of 1, and does not say so. */
+	if (opts->period == 1 && (event->flags & UPMC_EVENT_CORE))
+		return upmc_fail(EINVAL, "a hardware event's period is at least 2 on x86");
+#endif
 	if (opts->period)
 		return upmc_check_period(opts->period);
 
