@@ -64,7 +64,8 @@ kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kretprobe.o
 kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/keeper.o
 kpmc-$(and $(CONFIG_X86),$(CONFIG_HYPERVISOR_GUEST),$(CONFIG_KPROBES_ON_FTRACE)) += \
 	module/profile/hyperv.o
-kpmc-$(CONFIG_UPROBES) += module/hook/uprobe.o
+kpmc-$(CONFIG_UPROBES) += module/profile/user_call.o \
+	$(addprefix module/hook/uprobe/,attach.o file.o follow.o hit.o)
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
 kpmc-$(CONFIG_PREEMPT_RT) += module/profile/softirq.o
 
@@ -92,7 +93,7 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span hook/trampoline/passage \
 	stream/write \
 	$(addprefix profile/,admission call context cpu emit filter frame hyperv keys meter \
-		parked settle softirq)
+		parked settle softirq user_call)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The meter relies on them.

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Built for a guest by ./run, which passes KSELFTEST (the kernel's selftests
-# directory), LIBUPMC, OUTPUT, and CC32, a compiler for 32-bit programs.
+# directory), LIBUPMC, OUTPUT, CXX, GOARCH, and CC32, a compiler for 32-bit programs.
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c)) abi32_test
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_GEN_FILES := workload self_count json_get called called_fixed called_go libcalled.so \
-	with_fentry stress spin
+TEST_GEN_FILES := workload self_count json_get called called_fixed libcalled.so \
+	with_fentry stress spin leaving throwing goroutines list_points
 TEST_FILES := lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
@@ -21,6 +21,7 @@ $(NATIVE): $(OUTPUT)/profiles.o $(OUTPUT)/requests.o
 $(NATIVE) $(OUTPUT)/workload: $(OUTPUT)/self.o
 $(NATIVE) $(OUTPUT)/workload $(OUTPUT)/self_count $(OUTPUT)/with_fentry: \
 	$(OUTPUT)/helpers.o $(LIBUPMC)
+$(OUTPUT)/list_points: $(LIBUPMC)
 $(OUTPUT)/spin: LDFLAGS += -nostdlib -static -fno-sanitize=all
 
 $(OUTPUT)/with_fentry: LDLIBS += -Wl,-Bstatic -lbpf -lelf -lz -Wl,-Bdynamic
@@ -42,6 +43,15 @@ $(OUTPUT)/libcalled.so: called_library.c called.h
 	$(LINK.c) -shared -fPIC -s -Wl,-soname,libcalled.so $< -o $@
 $(OUTPUT)/called: SHAPE := -pie -fPIE
 $(OUTPUT)/called_fixed: SHAPE := -no-pie -fno-PIE
-$(OUTPUT)/called_go: SHAPE := -DLOOK_LIKE_GO
-$(addprefix $(OUTPUT)/,called called_fixed called_go): called.c called.h $(OUTPUT)/libcalled.so
-	$(LINK.c) $(SHAPE) $< $(OUTPUT)/libcalled.so '-Wl,-rpath,$$ORIGIN' -o $@
+$(OUTPUT)/called $(OUTPUT)/called_fixed: called.c called_namesake.c called.h $(OUTPUT)/libcalled.so
+	$(LINK.c) $(SHAPE) $(filter-out %.h,$^) '-Wl,-rpath,$$ORIGIN' -o $@
+
+# Programs that leave their functions in every way. A sanitizer would add its own.
+$(OUTPUT)/leaving: leaving.c shapes_$(if $(filter arm64,$(GOARCH)),arm64,x86).S shapes.h \
+		shapes_macros.S called.h
+	$(LINK.c) -fno-sanitize=all -fno-ipa-cp $(wordlist 1,2,$^) -o $@
+$(OUTPUT)/throwing: throwing.cc
+	$(CXX) -O2 -Wall -Werror -static -pthread $< -o $@
+# Stripped, as distributions' Go programs are.
+$(OUTPUT)/goroutines: goroutines.go
+	GOARCH=$(GOARCH) CGO_ENABLED=0 go build -ldflags=-s -o $@ $<

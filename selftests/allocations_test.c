@@ -130,8 +130,16 @@ static void take_span(struct stage *stage)
 
 static void take_uprobe(struct stage *stage)
 {
-	/* Any functions will do, since none of them is called. */
+	static struct kpmc_point entry;
+
+	/* Any instructions will do, since none of them is run. */
 	stage->target[0] = own_function(lost);
+	entry.offset = stage->target->address;
+	stage->arg.profile_open.points = (uintptr_t)&entry;
+	stage->arg.profile_open.nr_points = 1;
+	stage->arg.profile_open.point_size = sizeof(entry);
+	stage->arg.profile_open.specimen_jump = own_function(interrupt_calls).address;
+	stage->arg.profile_open.specimen_return = own_function(profile_functions).address;
 	stage->arg.profile_open.specimen_fd = stage->target->fd;
 	stage->arg.profile_open.specimen_leaf = own_function(row_of).address;
 	stage->arg.profile_open.specimen_outer = own_function(row_by_key).address;

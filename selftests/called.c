@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* usage: called loops|descend|jump NUMBER */
+/* usage: called loops|descend|jump|namesakes NUMBER */
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdlib.h>
@@ -7,10 +7,6 @@
 #include <unistd.h>
 
 #include "called.h"
-
-#ifdef LOOK_LIKE_GO
-static const char build_info[] __attribute__((used, section(".go.buildinfo"))) = "Go buildinf:";
-#endif
 
 LOOP_FUNCTION(loop_in_program);
 
@@ -48,6 +44,11 @@ static UNTOUCHED void try_jump(long away)
 		jump(away);
 }
 
+static UNTOUCHED void namesake(void)
+{
+	asm volatile("");
+}
+
 int main(int argc, char **argv)
 {
 	long number = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
@@ -57,6 +58,10 @@ int main(int argc, char **argv)
 	for (long i = 0; i < number && !strcmp(argv[1], "loops"); i++) {
 		loop_in_program();
 		loop_in_library();
+	}
+	for (long i = 0; i < number && !strcmp(argv[1], "namesakes"); i++) {
+		namesake();
+		call_namesake_twice();
 	}
 	/* Every second one leaves by longjmp(), and the last does not. */
 	for (long i = number; i > 0 && !strcmp(argv[1], "jump"); i--)

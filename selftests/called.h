@@ -20,5 +20,6 @@ void loop_in_program(void);
 void loop_in_library(void);
 /* An IFUNC for the one above. */
 void chosen_in_library(void);
+void call_namesake_twice(void);
 
 #endif

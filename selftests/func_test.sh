@@ -146,9 +146,8 @@ test_user_recursion_and_longjmp() {
 	equal '40 0 80 2 80' "$(json descend calls missed $COST/total $COST/min $COST/max)"
 	json descend keys/0/key | grep -q '^called+0x' || fail "the caller has no file"
 	equal '11 10 22 22' "$(json jump calls discarded_because/unpaired $COST/total $COST/self)"
-	# uprobes follow 64 returns in one thread.
-	exits 0 pmcctl func ./called_fixed:descend -e $TICK --format json -- ./called_fixed descend 70
-	equal '64 6 140' "$(json descend calls missed $COST/total)"
+	exits 0 pmcctl func ./called_fixed:descend -e $TICK --format json -- ./called_fixed descend 260
+	equal '256 4 520' "$(json descend calls missed $COST/total)"
 	equal false "$(json descend rough)"
 }
 
@@ -159,9 +158,7 @@ test_user_time_is_marked_rough() {
 }
 
 test_bad_binaries() {
-	refuses 1 'is a Go program' pmcctl func ./called_go:main -d 1
 	refuses 1 "'chosen_in_library': it is an IFUNC" pmcctl func ./libcalled.so:chosen_in_library
-	refuses 1 'does not return as others do' pmcctl func ./called:_start
 	refuses 1 'did you mean descend' pmcctl func ./called:decsend
 	refuses 1 'stripped with the symbol table' pmcctl func ./libcalled.so:something_static
 	refuses 1 'not an ELF' pmcctl func ./lib.sh:main

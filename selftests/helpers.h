@@ -36,7 +36,6 @@ struct kpmc_event pmu_event(const char *pmu, uint64_t config);
 
 /* An x86 guest has one only with --pmu. */
 bool has_pmu(void);
-#define NEED_PMU() do { if (!has_pmu()) SKIP(return, "no PMU"); } while (0)
 /* How many of its counters are free to count raw event 0. */
 unsigned int nr_raw_counters(void);
 /* From user mode. By default x86 does, and arm64 does not. */

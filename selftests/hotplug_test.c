@@ -272,7 +272,8 @@ TEST(hardware_counts_as_soon_as_the_cpu_is_back)
 {
 	int set;
 
-	NEED_PMU();
+	if (!has_pmu())
+		SKIP(return, "no PMU");
 	set = fx_open((struct fx_call){ .list = "r0,context-switches" });
 	for (int round = 1; round <= 3; round++) {
 		bind_to_cpu(0);

@@ -102,8 +102,8 @@ counts_instructions() {
 }
 
 # 1 lets user mode read the registers.
-# shellcheck disable=SC2034 # for the tests
 REGISTER_SWITCH=/sys/bus/event_source/devices/cpu/rdpmc
+# shellcheck disable=SC2034 # for the tests
 ! on_arm64 || REGISTER_SWITCH=/proc/sys/kernel/perf_user_access
 
 # The events that count ticks here.

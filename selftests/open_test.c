@@ -212,7 +212,8 @@ FIXTURE_VARIANT_ADD(scarce, fixture_pmu) { SOURCE_FIXTURE_PMU };
 FIXTURE_SETUP(scarce)
 {
 	if (variant->source == SOURCE_R0)
-		NEED_PMU();
+		if (!has_pmu())
+			SKIP(return, "no PMU");
 	self->counters = variant->source == SOURCE_R0 ? nr_raw_counters() : FX_PMU_COUNTERS;
 	self->event = tick_event(variant->source);
 	bind_to_cpu(0);
@@ -341,7 +342,8 @@ TEST(eviction_of_a_task_that_is_gone)
 {
 	struct kpmc_event r0 = tick_event(SOURCE_R0);
 
-	NEED_PMU();
+	if (!has_pmu())
+		SKIP(return, "no PMU");
 	bind_to_cpu(0);
 	for (int round = 0; round < 4; round++) {
 		bool inherit = round & 1, crowded = round & 2;
@@ -398,12 +400,13 @@ TEST(children_that_end_without_their_turn)
 	struct child child;
 	int set;
 
-	NEED_PMU();
+	if (!has_pmu())
+		SKIP(return, "no PMU");
 	bind_to_cpu(0);
 	set_turns("1000");
 	child = hold_child(have_children_spend_spells);
-	ASSERT_LE(0, fx_open((struct fx_call){ .event = r0, .nr_events = nr_raw_counters(),
-					       .cpus = BIT(1) }));
+	ASSERT_LE(0, fx_open((struct fx_call){
+		.event = r0, .nr_events = nr_raw_counters(), .cpus = BIT(1) }));
 	set = fx_open((struct fx_call){
 		.event = r0, .nr_events = 1, .tid = child.pid,
 		.flags = KPMC_SET_INHERIT | KPMC_SET_MULTIPLEX,

@@ -363,7 +363,8 @@ TEST(every_register_and_mode)
 	int64_t cycles;
 	int set;
 
-	NEED_PMU();
+	if (!has_pmu())
+		SKIP(return, "no PMU");
 	/* Only arm64 is sure to have a counter left for cycles. */
 	nr = nr_raw_counters() - !ON_ARM64;
 	snprintf(call.list, sizeof(call.list), "r0:uk,r0:k,r0:u,%s%scycles", repeated("r0", nr - 3),
@@ -378,7 +379,8 @@ TEST(every_register_and_mode)
 			EXPECT_EQ(i == 2 ? 0 : 99,
 				  fx(set, (struct fx_call){ .op = FX_READ, .index = i }).value);
 	}
-	cycles = fx(set, (struct fx_call){ .op = FX_READ_SLEEPING, .index = nr }).reading.count;
+	cycles = (int64_t)fx(set, (struct fx_call){
+		.op = FX_READ_SLEEPING, .index = nr }).reading.count;
 	EXPECT_LT(cycles, fx(set, (struct fx_call){ .op = FX_READ, .index = nr }).value);
 }
 
@@ -402,7 +404,8 @@ TEST(wraps_of_the_register)
 	uint64_t ticks = 0;
 	int set;
 
-	NEED_PMU();
+	if (!has_pmu())
+		SKIP(return, "no PMU");
 	set = fx_open_one("wrap", tick_event(SOURCE_R0), 0, 0);
 	bind_to_cpu(0);
 	for (int round = 0; round < 7; round++) {

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* usage: with_fentry FUNCTION COMMAND...: with a BPF program on its entry, or if $FEXIT its exit. */
+/*
+ * usage: with_fentry FUNCTION COMMAND...
+ *
+ * Runs it with a BPF program on the function's entry, or if FEXIT is set, on its exit.
+ */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <stdio.h>

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # libupmc, its samples and pmcctl. They need no kernel headers beyond the C library's.
-# The library needs libpfm4's headers, and pmcctl libbpf, libelf and json-c.
+# The library needs the headers of libpfm4, libdw and on x86 Zydis 4; NO_ZYDIS=1 builds it
+# without that, and so without profiles of user functions. pmcctl needs libbpf, libelf and json-c.
 
 O ?= ../build
 CFLAGS ?= -O2 -g
@@ -13,7 +14,8 @@ VERSION := $(shell cat ../VERSION)
 SONAME := libupmc.so.0
 # Ours first, in case another release's <linux/kpmc.h> is installed.
 public_includes := ../include/uapi libupmc/include
-pmc_cppflags := -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' $(addprefix -I,$(public_includes)) -iquote .
+pmc_cppflags := -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' $(addprefix -I,$(public_includes)) -iquote . \
+	$(if $(NO_ZYDIS),-DNO_ZYDIS)
 pmc_cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes \
 	-Wstrict-prototypes -Wno-unused-parameter $(if $(WERROR),-Werror)
 
@@ -73,6 +75,10 @@ need = @printf '\043include <%s>\n' $1 | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 
 $(library_objects): | library-needs
 library-needs:
 	$(call need,perfmon/pfmlib.h,libupmc needs the headers of libpfm4: install libpfm4-dev)
+	$(call need,elfutils/libdw.h,libupmc needs the headers of libdw: install libdw-dev)
+ifeq ($(NO_ZYDIS)$(shell $(CC) -dumpmachine | cut -d- -f1),x86_64)
+	$(call need,Zydis/Disassembler.h,libupmc needs Zydis 4: install libzydis-dev or set NO_ZYDIS=1)
+endif
 
 $(tool_objects): | tool-needs
 tool-needs:

@@ -129,14 +129,4 @@ static __always_inline unsigned long kpmc_arch_caller(struct pt_regs *regs)
 	return procedure_link_pointer(regs);
 }
 
-static inline unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
-{
-	return procedure_link_pointer(regs);
-}
-
-static inline unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
-{
-	return user_stack_pointer(regs);
-}
-
 #endif

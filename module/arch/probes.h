@@ -26,12 +26,7 @@
  *	that tell of interrupts.
  *
  * unsigned long kpmc_arch_caller(struct pt_regs *regs)
- * unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
- *	The return address, at a function's first instruction. The second gives
- *	0 if it cannot tell.
- *
- * unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
- *	The stack pointer that a user function began with, once it has returned.
+ *	The return address, at a function's first instruction.
  *
  * And for trampolines, with KPMC_CALL_SIZE, the length of ftrace's call:
  *

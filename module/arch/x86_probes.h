@@ -104,23 +104,4 @@ static __always_inline unsigned long kpmc_arch_caller(struct pt_regs *regs)
 	return READ_ONCE_NOCHECK(*(unsigned long *)kernel_stack_pointer(regs));
 }
 
-static inline size_t kpmc_x86_user_word(struct pt_regs *regs)
-{
-	return user_64bit_mode(regs) ? sizeof(u64) : sizeof(u32);
-}
-
-static inline unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
-{
-	unsigned long address = 0;
-
-	if (copy_from_user_nofault(&address, (void __user *)regs->sp, kpmc_x86_user_word(regs)))
-		return 0;
-	return address;
-}
-
-static inline unsigned long kpmc_arch_user_stack_at_entry(struct pt_regs *regs)
-{
-	return regs->sp - kpmc_x86_user_word(regs);
-}
-
 #endif

@@ -3,6 +3,7 @@
 #define KPMC_COMPAT_UPROBE_H
 
 #include <linux/err.h>
+#include <linux/fs.h>
 #include <linux/uprobes.h>
 
 #include "compat/features.h"
@@ -13,6 +14,16 @@ struct kpmc_uprobe {
 	loff_t offset;
 	struct uprobe *handle;
 };
+
+/* The name by which a mapped file was opened, which on overlayfs is the overlay's. */
+static inline const struct path *kpmc_user_path(struct file *file)
+{
+#ifdef KPMC_HAVE_FILE_USER_PATH
+	return file_user_path(file);
+#else
+	return &file->f_path;
+#endif
+}
 
 /* The parameters of the handlers, from the last that all kernels have. */
 #ifdef KPMC_HAVE_UPROBE_COOKIE

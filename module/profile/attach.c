@@ -43,6 +43,23 @@ static void attach_trampolines(struct kpmc_profile *profile, const struct kpmc_p
 		hook->attach_all(profile->sites, plan->targets, profile->nr_targets);
 }
 
+static int attach_user_functions(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+{
+	const struct kpmc_hook *hook = plan->hooks->by_kind[KPMC_TARGET_USER];
+	bool any = false;
+
+	kpmc_for_each_target(profile, site) {
+		if (site->kind == KPMC_TARGET_USER) {
+			choose(site, hook);
+			any = true;
+		}
+	}
+	if (!any || !hook)
+		return 0;
+	return hook->attach_points(profile->sites, plan->targets, profile->nr_targets, plan->points,
+				   plan->terms->nr_points);
+}
+
 static void attach_by_kind(struct kpmc_site *site, const struct kpmc_plan *plan)
 {
 	choose(site, plan->hooks->by_kind[site->kind]);
@@ -54,13 +71,16 @@ static void attach_by_kind(struct kpmc_site *site, const struct kpmc_plan *plan)
 
 static bool may_skip(const struct kpmc_target *target, int err)
 {
+	/* The target that it repeats has its calls. */
+	if (target->kind == KPMC_TARGET_USER && err == -EEXIST)
+		return true;
 	return (target->flags & KPMC_TARGET_OPTIONAL) && err != -ENOMEM && err != -EINTR;
 }
 
 int kpmc_attach(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 {
 	bool any = false, any_pool = false;
-	int err = name_sites(profile, plan);
+	int err = name_sites(profile, plan) ?: attach_user_functions(profile, plan);
 
 	if (err)
 		return err;
@@ -68,7 +88,7 @@ int kpmc_attach(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 	kpmc_for_each_target(profile, site) {
 		const struct kpmc_target *target = &plan->targets[site->row];
 
-		if (!site->probe && site->error != -ENOMEM &&
+		if (!site->probe && site->error != -ENOMEM && site->kind != KPMC_TARGET_USER &&
 		    !(target->flags & KPMC_TARGET_NO_FALLBACK))
 			attach_by_kind(site, plan);
 		if (site->error)

@@ -6,6 +6,9 @@
  * passed over. The leaf's own reading is the overhead inside a call, and the
  * differences between the others are what a caller sees.
  *
+ * A user function has any number of breakpoints, so there it is one hit that is
+ * measured: the outer call is around a twin, and around a breakpoint of each variant.
+ *
  * Each core type is calibrated apart, since the same probes take other cycles there.
  */
 #include <linux/kthread.h>
@@ -31,6 +34,10 @@ enum trial {
 	TRIAL_AROUND_LEAF,
 	TRIAL_AROUND_PASSED,
 	NR_TRIALS,
+
+	/* Those of uprobes, which have no use for the first. */
+	TRIAL_AROUND_STEPPED = TRIAL_AROUND_LEAF,
+	TRIAL_AROUND_EMULATED = TRIAL_AROUND_PASSED,
 };
 
 /* Only the handlers of @task write to it, or while that waits, those of @thread. */
@@ -38,6 +45,7 @@ struct kpmc_trials {
 	struct task_struct *task;
 	struct task_struct *thread;
 	struct completion thread_done;
+	enum trial first;
 	unsigned int nr_types;
 	unsigned int first_cpu[MAX_CORE_TYPES];
 	unsigned int nr[MAX_CORE_TYPES][NR_TRIALS];
@@ -96,6 +104,12 @@ static enum trial trial_of(const struct kpmc_profile *profile, const struct kpmc
 	return frame->flags & KPMC_FRAME_PASSED_OVER ? TRIAL_AROUND_PASSED : TRIAL_AROUND_TWIN;
 }
 
+void kpmc_note_uprobe_trial(struct kpmc_frame *outer, enum kpmc_uprobe_variant variant)
+{
+	outer->flags |= variant == KPMC_UPROBE_STEPPED ? KPMC_FRAME_HAS_CALLEE :
+							 KPMC_FRAME_PASSED_OVER;
+}
+
 void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
 	struct kpmc_trials *trials = cpu->profile->trials;
@@ -114,7 +128,7 @@ static unsigned int fewest_readings(const struct kpmc_trials *trials, unsigned i
 {
 	unsigned int fewest = UINT_MAX;
 
-	for (enum trial trial = 0; trial < NR_TRIALS; trial++)
+	for (enum trial trial = trials->first; trial < NR_TRIALS; trial++)
 		fewest = min(fewest, READ_ONCE(trials->nr[type][trial]));
 	return fewest;
 }
@@ -137,14 +151,15 @@ static s64 percentile(struct kpmc_trials *trials, unsigned int type, unsigned in
 static struct kpmc_overhead overhead_of(struct kpmc_trials *trials, unsigned int type,
 					unsigned int event)
 {
+	enum trial inner = trials->first == TRIAL_LEAF ? TRIAL_LEAF : TRIAL_AROUND_STEPPED;
 	s64 bare = percentile(trials, type, event, TRIAL_AROUND_TWIN, 50);
 
 	return (struct kpmc_overhead){
-		.inside = percentile(trials, type, event, TRIAL_LEAF, 50),
+		.inside = percentile(trials, type, event, inner, 50),
 		.around = percentile(trials, type, event, TRIAL_AROUND_LEAF, 50) - bare,
 		.passed = percentile(trials, type, event, TRIAL_AROUND_PASSED, 50) - bare,
-		.spread = percentile(trials, type, event, TRIAL_LEAF, 90) -
-			  percentile(trials, type, event, TRIAL_LEAF, 10),
+		.spread = percentile(trials, type, event, inner, 90) -
+			  percentile(trials, type, event, inner, 10),
 	};
 }
 
@@ -335,22 +350,28 @@ static const struct kpmc_hook *user_hook(const struct kpmc_profile *profile)
 static int attach_user_specimens(struct kpmc_profile *profile, const struct kpmc_hook *hook,
 				 const struct kpmc_ioc_profile_open *terms)
 {
-	struct kpmc_target *target = kzalloc(sizeof(*target), GFP_KERNEL_ACCOUNT);
+	struct kpmc_site *leaf = kpmc_leaf_specimen(profile), *outer = kpmc_outer_specimen(profile);
+	const struct kpmc_point points[] = {
+		{ .target = 0, .kind = KPMC_POINT_ENTRY, .offset = terms->specimen_leaf },
+		{ .target = 0, .kind = KPMC_POINT_ENTRY, .offset = terms->specimen_jump },
+		{ .target = 1, .kind = KPMC_POINT_ENTRY, .offset = terms->specimen_outer },
+		{ .target = 1, .kind = KPMC_POINT_RETURN, .offset = terms->specimen_return },
+	};
+	struct kpmc_target *targets = kcalloc(KPMC_NR_SPECIMENS, sizeof(*targets),
+					      GFP_KERNEL_ACCOUNT);
 	int err;
 
-	if (!target)
+	if (!targets)
 		return -ENOMEM;
 	memset(profile->trials->nr, 0, sizeof(profile->trials->nr));
-	ready_specimen(kpmc_outer_specimen(profile), hook, 1);
-	ready_specimen(kpmc_leaf_specimen(profile), hook, 2);
-	target->fd = terms->specimen_fd;
-	target->address = terms->specimen_leaf;
-	err = hook->attach(kpmc_leaf_specimen(profile), target);
-	target->address = terms->specimen_outer;
-	if (!err)
-		err = hook->attach(kpmc_outer_specimen(profile), target);
-	kfree(target);
-	return err;
+	profile->trials->first = TRIAL_AROUND_TWIN;
+	ready_specimen(outer, hook, 1);
+	ready_specimen(leaf, hook, 1);
+	targets[0].fd = terms->specimen_fd;
+	targets[1].fd = terms->specimen_fd;
+	err = hook->attach_points(leaf, targets, KPMC_NR_SPECIMENS, points, ARRAY_SIZE(points));
+	kfree(targets);
+	return err ?: leaf->error ?: outer->error;
 }
 
 int kpmc_calibration_begin(struct kpmc_profile *profile, const struct kpmc_plan *plan)
@@ -368,19 +389,51 @@ int kpmc_calibration_begin(struct kpmc_profile *profile, const struct kpmc_plan 
 	return err || !hook ? err : attach_user_specimens(profile, hook, plan->terms);
 }
 
+static void set_uprobe_overheads(struct kpmc_profile *profile, const struct overheads *overheads)
+{
+	int id;
+
+	for_each_possible_cpu(id) {
+		struct kpmc_cpu *cpu = per_cpu_ptr(profile->cpus, id);
+		const struct kpmc_overhead *found = overheads->of[cpu->core_type];
+
+		for (unsigned int i = 0; i < cpu->nr_events; i++) {
+			cpu->uprobe_overhead[KPMC_UPROBE_STEPPED][i] = found[i].around;
+			cpu->uprobe_overhead[KPMC_UPROBE_EMULATED][i] = found[i].passed;
+			cpu->uprobe_spread[i] = found[i].spread;
+		}
+	}
+}
+
+struct kpmc_overhead kpmc_site_overhead(const struct kpmc_cpu *cpu, const struct kpmc_site *site,
+					unsigned int event)
+{
+	/* Only arm64 emulates a return. */
+	const unsigned int exit = IS_ENABLED(CONFIG_ARM64) ? KPMC_UPROBE_EMULATED :
+							     KPMC_UPROBE_STEPPED;
+
+	if (site->kind != KPMC_TARGET_USER)
+		return *kpmc_overhead(cpu, site, event);
+	return (struct kpmc_overhead){
+		.inside = cpu->uprobe_overhead[site->variant][event],
+		.around = cpu->uprobe_overhead[exit][event],
+		.passed = cpu->uprobe_overhead[site->variant][event] +
+			  cpu->uprobe_overhead[exit][event],
+		.spread = cpu->uprobe_spread[event],
+	};
+}
+
 int kpmc_calibration_conclude(struct kpmc_profile *profile)
 {
-	const struct kpmc_hook *hook = user_hook(profile);
 	struct overheads *overheads;
 	int err;
 
-	if (!hook)
+	if (!user_hook(profile))
 		return 0;
 	overheads = kzalloc(sizeof(*overheads), GFP_KERNEL_ACCOUNT);
 	err = overheads ? work_out(profile, overheads) : -ENOMEM;
-	kpmc_for_each_target(profile, site)
-		if (!err && site->hook == hook)
-			set_overheads(site, overheads);
+	if (!err)
+		set_uprobe_overheads(profile, overheads);
 	kfree(overheads);
 	return err;
 }
@@ -391,7 +444,7 @@ void kpmc_calibration_end(struct kpmc_profile *profile)
 
 	if (!profile->trials)
 		return;
-	if (leaf->probe)
+	if (leaf->probe || kpmc_outer_specimen(profile)->probe)
 		kpmc_detach(leaf->hook, leaf, KPMC_NR_SPECIMENS);
 	put_task_struct(profile->trials->task);
 	kvfree(profile->trials);

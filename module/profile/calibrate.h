@@ -14,9 +14,12 @@ int kpmc_calibration_conclude(struct kpmc_profile *profile);
 /* Takes away what is left of the calibration, if anything. */
 void kpmc_calibration_end(struct kpmc_profile *profile);
 size_t kpmc_calibration_size(unsigned int nr_events);
+struct kpmc_overhead kpmc_site_overhead(const struct kpmc_cpu *cpu, const struct kpmc_site *site,
+					unsigned int event);
 
 /* For handlers of a specimen. */
 bool kpmc_is_calibrating(const struct kpmc_profile *profile);
 void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
+void kpmc_note_uprobe_trial(struct kpmc_frame *outer, enum kpmc_uprobe_variant variant);
 
 #endif

@@ -14,31 +14,6 @@
 #include "context.h"
 #include "settle.h"
 
-/*
- * longjmp() leaves calls that never return. A tail call has its caller's stack
- * pointer too, so at the same height only the same function is known to be over.
- */
-static void drop_abandoned(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			   const struct kpmc_site *site, u64 stack)
-{
-	struct kpmc_frame *keep = context->top;
-
-	for (struct kpmc_frame *frame = keep; frame && frame->mark <= stack &&
-	     frame->site->pairing == KPMC_PAIR_BY_STACK; frame = frame->parent)
-		if (frame->mark < stack || frame->site == site)
-			keep = frame->parent;
-	kpmc_discard_above(cpu, context, keep, KPMC_LOSS_UNPAIRED);
-}
-
-static struct kpmc_admission admit(struct kpmc_cpu *cpu, struct kpmc_context *context,
-				   const struct kpmc_site *site, enum kpmc_level level, u64 mark,
-				   struct kpmc_caller caller)
-{
-	if (site->pairing == KPMC_PAIR_BY_STACK)
-		drop_abandoned(cpu, context, site, mark);
-	return kpmc_admit(cpu, context, site, level, caller);
-}
-
 static noinline void find_outer(struct kpmc_frame *frame)
 {
 	for (struct kpmc_frame *outer = frame->parent; outer; outer = outer->parent) {
@@ -52,9 +27,8 @@ static noinline void find_outer(struct kpmc_frame *frame)
 	}
 }
 
-static struct kpmc_frame *push_frame(struct kpmc_cpu *cpu, struct kpmc_context *context,
-				     struct kpmc_site *site, struct kpmc_admission admission,
-				     u64 mark)
+struct kpmc_frame *kpmc_call_push(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				  struct kpmc_site *site, struct kpmc_admission admission, u64 mark)
 {
 	struct kpmc_frame *parent = context->top, *frame;
 
@@ -119,9 +93,9 @@ __flatten struct kpmc_frame *kpmc_call_open(struct kpmc_cpu *cpu, struct kpmc_si
 	if (unlikely(level > context->level))
 		context = kpmc_context_push(cpu, level);
 	if (unlikely(site->selective || cpu->sifted))
-		admission = admit(cpu, context, site, level, mark, caller);
+		admission = kpmc_admit(cpu, context, site, level, caller);
 	if (likely(admission.flags != KPMC_NO_FRAME))
-		frame = push_frame(cpu, context, site, admission, mark);
+		frame = kpmc_call_push(cpu, context, site, admission, mark);
 	if (unlikely(!frame))
 		turn_away(cpu, context, site, admission);
 	return frame;
@@ -142,21 +116,12 @@ void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level)
 		local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->missed);
 }
 
-void kpmc_call_miss(struct kpmc_site *site)
-{
-	unsigned long flags;
-
-	raw_local_irq_save(flags);
-	kpmc_count_miss(site, kpmc_level(preempt_count()));
-	raw_local_irq_restore(flags);
-}
-
 void kpmc_count_exit(struct kpmc_site *site)
 {
 	local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->exits);
 }
 
-static void finish(struct kpmc_cpu *cpu, struct kpmc_context *context)
+void kpmc_call_finish(struct kpmc_cpu *cpu, struct kpmc_context *context)
 {
 	struct kpmc_frame *frame = context->top;
 
@@ -207,7 +172,7 @@ __flatten struct kpmc_frame *kpmc_call_close(struct kpmc_cpu *cpu, struct kpmc_s
 	if (likely(kpmc_is_live(site)) &&
 	    ((context->top && matches(context->top, site, mark)) ||
 	     uncover(cpu, context, site, mark)))
-		finish(cpu, context);
+		kpmc_call_finish(cpu, context);
 	if (!context->top && !context->holds)
 		kpmc_context_pop(cpu);
 	return context->top;

@@ -8,7 +8,7 @@
 
 #include <linux/sched/task_stack.h>
 
-#include "row.h"
+#include "admission.h"
 
 /* Tickets must not be what overflows a stack. Those of interrupts have no known bounds. */
 #define KPMC_LEAST_STACK_LEFT		(THREAD_SIZE / 8 * 3)
@@ -24,6 +24,11 @@ struct kpmc_frame *kpmc_call_open(struct kpmc_cpu *cpu, struct kpmc_site *site,
 void kpmc_call_take_back(struct kpmc_cpu *cpu);
 /* Returns the frame that is to be resumed, or NULL. */
 struct kpmc_frame *kpmc_call_close(struct kpmc_cpu *cpu, struct kpmc_site *site, u64 mark);
+/* The steps of those two that add a frame, if there is room, and that record the top one. */
+struct kpmc_frame *kpmc_call_push(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				  struct kpmc_site *site, struct kpmc_admission admission,
+				  u64 mark);
+void kpmc_call_finish(struct kpmc_cpu *cpu, struct kpmc_context *context);
 /* This one is for when the claim has failed. */
 void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level);
 

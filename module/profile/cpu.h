@@ -78,6 +78,9 @@ struct kpmc_cpu {
 	struct kpmc_key key;			/* being looked up */
 	struct kpmc_record record;		/* being written, and its values */
 	u64 costs[KPMC_MAX_EVENTS];
+	/* What one hit of a uprobe adds on this core type. Constant from the start. */
+	s64 uprobe_overhead[KPMC_NR_UPROBE_VARIANTS][KPMC_MAX_EVENTS];
+	u64 uprobe_spread[KPMC_MAX_EVENTS];
 } ____cacheline_aligned;
 
 /* For one who has seen that it is not busy. An NMI since then has left it so. */

@@ -34,25 +34,71 @@ static void put_cgroup(struct cgroup *cgroup)
 }
 #endif
 
-/* Any thread will do, since the leader may have exited. */
-static bool uses_mm(struct pid *pid, const struct mm_struct *mm)
+static bool is_listed(const struct kpmc_filter *filter, struct task_struct *task)
 {
-	struct task_struct *task = pid_task(pid, PIDTYPE_PID), *thread;
+	for (unsigned int i = 0; i < filter->nr_entries; i++)
+		if (filter->tasks[i] &&
+		    (filter->tasks[i] == task_tgid(task) || filter->tasks[i] == task_pid(task)))
+			return true;
+	return false;
+}
+
+/* The workload's program is mapped before the tracepoint of its exec. */
+static bool is_in_family(const struct kpmc_filter *filter, struct task_struct *task)
+{
+	return test_bit(task->tgid, filter->family) ||
+	       (task_tgid(task) == filter->workload && task->in_execve);
+}
+
+bool kpmc_filter_wants_task(const struct kpmc_filter *filter, struct task_struct *task)
+{
+	bool wanted;
+
+	rcu_read_lock();
+	wanted = (!filter->tasks || is_listed(filter, task)) &&
+		 (!filter->family || is_in_family(filter, task)) &&
+		 (!filter->cgroup || kpmc_is_in_cgroup(task, filter->cgroup));
+	rcu_read_unlock();
+	return wanted;
+}
+
+/* Any thread will do, since the leader may have exited. Needs RCU. */
+static bool process_wants_mm(const struct kpmc_filter *filter, struct task_struct *task,
+			     const struct mm_struct *mm)
+{
+	struct task_struct *thread;
 
 	if (task)
 		for_each_thread(task, thread)
-			if (READ_ONCE(thread->mm) == mm)
+			if (READ_ONCE(thread->mm) == mm && kpmc_filter_wants_task(filter, thread))
 				return true;
 	return false;
 }
 
-bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, const struct mm_struct *mm)
+static bool anyone_wants_mm(const struct kpmc_filter *filter, struct mm_struct *mm)
 {
-	bool wanted = !filter->tasks;
+#ifdef CONFIG_MEMCG
+	return process_wants_mm(filter, rcu_dereference(mm->owner), mm);
+#else
+	struct task_struct *task;
 
+	for_each_process(task)
+		if (process_wants_mm(filter, task, mm))
+			return true;
+	return false;
+#endif
+}
+
+bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, struct mm_struct *mm)
+{
+	bool wanted;
+
+	if (!filter->on_tasks || (current->mm == mm && kpmc_filter_wants_task(filter, current)))
+		return true;
 	rcu_read_lock();
+	wanted = !filter->tasks && anyone_wants_mm(filter, mm);
 	for (unsigned int i = 0; !wanted && i < filter->nr_entries; i++)
-		wanted = uses_mm(filter->tasks[i], mm);
+		wanted = process_wants_mm(filter, pid_task(filter->tasks[i], PIDTYPE_PID), mm);
 	rcu_read_unlock();
 	return wanted;
 }

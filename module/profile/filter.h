@@ -34,8 +34,9 @@ int kpmc_filter_init(struct kpmc_filter *filter, const struct kpmc_plan *plan);
 /* Stops following the workload. Then wait for the listeners, before destroying it. */
 void kpmc_filter_unlisten(struct kpmc_filter *filter);
 void kpmc_filter_destroy(struct kpmc_filter *filter);
-/* Whether a task that passes could be using @mm. */
-bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, const struct mm_struct *mm);
+/* Whether the task passes, on some CPU; and whether one that does is using @mm. */
+bool kpmc_filter_wants_task(const struct kpmc_filter *filter, struct task_struct *task);
+bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, struct mm_struct *mm);
 
 static __always_inline bool kpmc_is_listed(const struct kpmc_filter *filter)
 {
@@ -50,11 +51,11 @@ static __always_inline bool kpmc_is_listed(const struct kpmc_filter *filter)
 	return false;
 }
 
-static __always_inline bool kpmc_is_in_cgroup(struct cgroup *cgroup)
+/* Needs RCU, or interrupts off. */
+static __always_inline bool kpmc_is_in_cgroup(const struct task_struct *task, struct cgroup *cgroup)
 {
 #ifdef CONFIG_CGROUPS
-	/* With interrupts off we are an RCU reader. */
-	return cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp, cgroup);
+	return cgroup_is_descendant(rcu_dereference_raw(task->cgroups)->dfl_cgrp, cgroup);
 #else
 	return false;
 #endif
@@ -67,7 +68,7 @@ static __always_inline bool kpmc_filter_passes(const struct kpmc_filter *filter,
 	    (!in_task || kpmc_in_task_softirq(current) ||
 	     (filter->tasks && !kpmc_is_listed(filter)) ||
 	     (filter->family && !test_bit(current->tgid, filter->family)) ||
-	     (filter->cgroup && !kpmc_is_in_cgroup(filter->cgroup))))
+	     (filter->cgroup && !kpmc_is_in_cgroup(current, filter->cgroup))))
 		return false;
 	return !filter->on_cpus || cpumask_test_cpu(raw_smp_processor_id(), filter->cpus);
 }

@@ -43,6 +43,9 @@ struct kpmc_ledger {
 #define KPMC_FRAME_NESTED	BIT(8)	/* it has a parent */
 /* It has a key, or holds a recursion, or pairs or ends as only kpmc_call_close() knows. */
 #define KPMC_FRAME_GENERAL	BIT(9)
+/* A user call has jumped to a function's entry, whose breakpoint comes next. */
+#define KPMC_FRAME_LOOPING	BIT(10)
+#define KPMC_FRAME_TAIL_CALLING	BIT(11)
 /* These pass to the caller when a frame closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 

@@ -2,8 +2,8 @@
 /*
  * All that a hook and the accounting know of each other. A hook catches the
  * entries and exits of a site, and reports them with kpmc_call_enter() and
- * kpmc_call_leave(), or their forms in quick.h. It keeps nothing about an open
- * call but its mark.
+ * kpmc_call_leave(), or their forms in quick.h and user_call.h. It keeps nothing
+ * about an open call but its mark.
  *
  * What a hook does between those reports is taken off as a calibrated constant.
  * So it must do the same for every site of one variant, specimens included.
@@ -15,9 +15,9 @@
 #include <uapi/linux/kpmc_profile.h>
 
 struct kpmc_cpu;
+struct kpmc_filter;
 struct kpmc_hook;
 struct kpmc_profile;
-struct mm_struct;
 
 /* How an exit finds its entry. */
 enum kpmc_pairing {
@@ -25,7 +25,7 @@ enum kpmc_pairing {
 	KPMC_PAIR_BY_HANDLE,
 	/* The mark is an address in the kernel's stack, of which the hook takes some. */
 	KPMC_PAIR_BY_TICKET,
-	/* The mark is the user stack pointer, and calls below it are over. */
+	/* The mark is a place in a user stack: see user_call.h. */
 	KPMC_PAIR_BY_STACK,
 	/* Nothing is carried: an end takes the latest beginning with its mark. */
 	KPMC_PAIR_LATEST,
@@ -35,6 +35,13 @@ static __always_inline bool kpmc_has_unique_marks(enum kpmc_pairing pairing)
 {
 	return pairing == KPMC_PAIR_BY_HANDLE || pairing == KPMC_PAIR_BY_TICKET;
 }
+
+/* How the kernel runs the instruction under a uprobe. */
+enum kpmc_uprobe_variant {
+	KPMC_UPROBE_STEPPED,
+	KPMC_UPROBE_EMULATED,
+	KPMC_NR_UPROBE_VARIANTS,
+};
 
 /* A target or a specimen, with a hook on it. Constant while the profile runs. */
 struct kpmc_site {
@@ -50,6 +57,7 @@ struct kpmc_site {
 	bool calibrated;
 	bool specimen;
 	bool wants_caller;
+	bool ended_at_jump;			/* set by the first call that does */
 
 	const struct kpmc_hook *hook;		/* NULL if it was skipped */
 	enum kpmc_target_kind kind;
@@ -75,6 +83,10 @@ struct kpmc_hook {
 	/* In its stead: to every site that is its own, whose error it sets. */
 	void (*attach_all)(struct kpmc_site *sites, const struct kpmc_target *targets,
 			   unsigned int nr_sites);
+	/* Likewise, for user functions. An error that it returns is the whole profile's. */
+	int (*attach_points)(struct kpmc_site *sites, const struct kpmc_target *targets,
+			     unsigned int nr_sites, const struct kpmc_point *points,
+			     unsigned int nr_points);
 	/* From every attached site that is its own, and waits for its handlers. In a worker. */
 	void (*detach)(struct kpmc_site *sites, unsigned int nr_sites);
 
@@ -152,8 +164,6 @@ struct kpmc_caller {
 u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
 		    struct kpmc_caller caller);
 void kpmc_call_leave(struct kpmc_site *site, u64 mark);
-/* For an entry whose exit the hook will not see. */
-void kpmc_call_miss(struct kpmc_site *site);
 
 /*
  * How many calls of @hook's sites got a mark and have not been left, once no
@@ -167,6 +177,6 @@ void kpmc_detach(const struct kpmc_hook *hook, struct kpmc_site *sites, unsigned
 
 /* What a hook may ask about the site's profile. */
 unsigned int kpmc_site_max_active(const struct kpmc_site *site);
-bool kpmc_site_wants_mm(const struct kpmc_site *site, const struct mm_struct *mm);
+const struct kpmc_filter *kpmc_site_filter(const struct kpmc_site *site);
 
 #endif

@@ -17,9 +17,9 @@ unsigned int kpmc_site_max_active(const struct kpmc_site *site)
 	return site->specimen ? 1 : site->profile->max_active;
 }
 
-bool kpmc_site_wants_mm(const struct kpmc_site *site, const struct mm_struct *mm)
+const struct kpmc_filter *kpmc_site_filter(const struct kpmc_site *site)
 {
-	return kpmc_filter_wants_mm(&site->profile->filter, mm);
+	return &site->profile->filter;
 }
 
 void kpmc_site_inspect(struct kpmc_site *site)

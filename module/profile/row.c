@@ -52,6 +52,9 @@ static struct kpmc_cost whole_cost(const struct kpmc_stats *stats)
 static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
 		       struct kpmc_result *result)
 {
+	u64 unwound = READ_ONCE(row->lost[KPMC_LOSS_UNWOUND]);
+	u64 switched = READ_ONCE(row->lost[KPMC_LOSS_SWITCHED]);
+	u64 ended_at_jump = READ_ONCE(row->ended_at_jump);
 	struct kpmc_calls *calls = &result->calls;
 	u64 steps, measured, disturbed, passed_over;
 	unsigned int sequence;
@@ -72,7 +75,10 @@ static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
 	calls->disturbed += disturbed;
 	calls->passed_over += passed_over;
 	calls->exited += READ_ONCE(row->lost[KPMC_LOSS_EXITED]);
-	calls->unpaired += READ_ONCE(row->lost[KPMC_LOSS_UNPAIRED]);
+	calls->unpaired += READ_ONCE(row->lost[KPMC_LOSS_UNPAIRED]) + unwound + switched;
+	calls->unwound += unwound;
+	calls->switched += switched;
+	calls->ended_at_jump += min(ended_at_jump, measured);
 	calls->unreadable += READ_ONCE(row->lost[KPMC_LOSS_UNREADABLE]);
 	calls->stray_ends += READ_ONCE(row->stray_ends);
 	calls->missed += local_read(&row->missed);

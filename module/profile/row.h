@@ -20,6 +20,8 @@ enum kpmc_loss {
 	KPMC_LOSS_EXITED,
 	KPMC_LOSS_UNPAIRED,
 	KPMC_LOSS_UNREADABLE,
+	KPMC_LOSS_UNWOUND,
+	KPMC_LOSS_SWITCHED,
 	KPMC_NR_LOSSES,
 };
 
@@ -44,6 +46,7 @@ struct kpmc_row {
 	u64 passed_over;
 	u64 lost[KPMC_NR_LOSSES];
 	u64 stray_ends;
+	u64 ended_at_jump;
 	/* These are also written without a claim. */
 	local_t missed;
 	local_t exits;			/* all but the plain calls', in the target's own row */

@@ -17,6 +17,8 @@
 #define LEAST_POOL	32U
 /* Enough for 1,000 tasks that sleep in all of those functions at once. */
 #define LEAST_FRAMES	16384U
+/* About what we and the kernel keep for a uprobe. */
+#define POINT_BYTES	512UL
 
 static unsigned int profile_mib = 1024;
 module_param(profile_mib, uint, 0644);
@@ -40,6 +42,13 @@ static int check_target(const struct kpmc_target *target)
 	    strnlen(target->place, sizeof(target->place)) == sizeof(target->place))
 		return -ENAMETOOLONG;
 	return 0;
+}
+
+static bool is_valid_point(const struct kpmc_plan *plan, const struct kpmc_point *point)
+{
+	return point->target < plan->terms->nr_targets && point->kind <= KPMC_POINT_SWITCH &&
+	       plan->targets[point->target].kind == KPMC_TARGET_USER &&
+	       !(point->flags & ~(KPMC_POINT_IN_CALLEE | KPMC_POINT_GO));
 }
 
 static int check_plan(const struct kpmc_plan *plan)
@@ -68,6 +77,9 @@ static int check_plan(const struct kpmc_plan *plan)
 			return err;
 		}
 	}
+	for (unsigned int i = 0; i < terms->nr_points; i++)
+		if (!is_valid_point(plan, &plan->points[i]))
+			return -EINVAL;
 	return 0;
 }
 
@@ -104,7 +116,7 @@ int kpmc_size_up(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 
 	if (err)
 		return err;
-	pools = size_pools(plan, sizes);
+	pools = size_pools(plan, sizes) + terms->nr_points * POINT_BYTES;
 	sizes->max_keys = terms->by == KPMC_BY_NOTHING ? 0 : terms->max_keys ?: DEFAULT_KEYS;
 	sizes->nr_rows = terms->nr_targets + sizes->max_keys + 1;
 	sizes->nr_frames = max(LEAST_FRAMES, 8 * sizes->max_active) +

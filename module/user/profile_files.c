@@ -176,6 +176,10 @@ static void show_notes(struct seq_file *file, struct kpmc_profile *profile)
 			show_note(file, profile, site, "gone");
 		if (notes & KPMC_NOTE_DISARMED)
 			show_note(file, profile, site, "disarmed");
+		if (notes & KPMC_NOTE_UNMAPPED)
+			show_note(file, profile, site, "unmapped");
+		if (READ_ONCE(site->ended_at_jump))
+			show_note(file, profile, site, "ended_at_jump");
 	}
 }
 

@@ -9,12 +9,14 @@
 #include "file.h"
 #include "hook/hooks.h"
 #include "hook/region.h"
+#include "profile/calibrate.h"
 #include "profile/catalogue.h"
 #include "profile/row.h"
 #include "profile_ioctls.h"
 
 /* The sizes of array elements when they were first released. */
 #define MIN_TARGET_SIZE		offsetofend(struct kpmc_target, place)
+#define MIN_POINT_SIZE		offsetofend(struct kpmc_point, inside)
 #define MIN_OVERHEAD_SIZE	offsetofend(struct kpmc_overhead, spread)
 #define MIN_CALLS_SIZE		offsetofend(struct kpmc_calls, stray_ends)
 #define MIN_COST_SIZE		offsetofend(struct kpmc_cost, at_min)
@@ -27,8 +29,20 @@ struct arrays {
 	struct cpumask cpus;
 	u64 above[KPMC_MAX_EVENTS];
 	s32 tasks[2 * KPMC_MAX_TASKS];
+	struct kpmc_point *points;
 	struct kpmc_target targets[];
 };
+
+static int copy_points_in(struct arrays *arrays, const struct kpmc_ioc_profile_open *arg)
+{
+	if (!arg->nr_points)
+		return 0;
+	arrays->points = kvcalloc(arg->nr_points, sizeof(*arrays->points), GFP_KERNEL_ACCOUNT);
+	if (!arrays->points)
+		return -ENOMEM;
+	return kpmc_copy_array_in(arrays->points, sizeof(*arrays->points), MIN_POINT_SIZE,
+				  KPMC_ARRAY(arg->points, arg->nr_points, arg->point_size));
+}
 
 static int copy_arrays_in(struct arrays *arrays, struct kpmc_ioc_profile_open *arg)
 {
@@ -45,6 +59,7 @@ static int copy_arrays_in(struct arrays *arrays, struct kpmc_ioc_profile_open *a
 					      arg->event_size)) ?:
 	       kpmc_copy_array_in(arrays->targets, sizeof(*arrays->targets), MIN_TARGET_SIZE,
 				  KPMC_ARRAY(arg->targets, arg->nr_targets, arg->target_size)) ?:
+	       copy_points_in(arrays, arg) ?:
 	       !arg->cpus_size ? 0 :
 	       kpmc_copy_cpus_in(&arrays->cpus, arg->cpus, arg->cpus_size, &arg->failed_cpu);
 }
@@ -60,7 +75,7 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 		return ERR_PTR(-EACCES);
 	if (arg->nr_events > KPMC_MAX_EVENTS || arg->nr_targets > KPMC_MAX_TARGETS ||
 	    arg->nr_pids > KPMC_MAX_TASKS || arg->nr_tids > KPMC_MAX_TASKS ||
-	    arg->nr_alternatives > KPMC_MAX_ALTERNATIVES)
+	    arg->nr_alternatives > KPMC_MAX_ALTERNATIVES || arg->nr_points > KPMC_MAX_POINTS)
 		return ERR_PTR(-E2BIG);
 	if (arg->reserved2)
 		return ERR_PTR(-EINVAL);
@@ -74,6 +89,7 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 		.events = arrays->events,
 		.alternatives = arrays->alternatives,
 		.targets = arrays->targets,
+		.points = arrays->points,
 		.cpus = arg->cpus_size ? &arrays->cpus : NULL,
 		.tasks = arrays->tasks,
 		.above = arg->above ? arrays->above : NULL,
@@ -81,6 +97,7 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 		.hooks = &kpmc_hooks,
 		.file = call->file,
 	});
+	kvfree(arrays->points);
 	kvfree(arrays);
 	return profile;
 }
@@ -256,7 +273,7 @@ static int describe_target(const struct kpmc_call *call, struct kpmc_profile *pr
 		return -ENOMEM;
 	fill_target(target, site);
 	for (unsigned int i = 0; i < profile->nr_events; i++)
-		overheads[i] = *kpmc_overhead(first, site, i);
+		overheads[i] = kpmc_site_overhead(first, site, i);
 	err = kpmc_copy_array_out(KPMC_ARRAY(arg->target, 1, arg->target_size), target, 1,
 				  sizeof(*target), MIN_TARGET_SIZE) ?:
 	      kpmc_copy_array_out(KPMC_ARRAY(arg->overheads, arg->nr_overheads, arg->overhead_size),

@@ -2,7 +2,7 @@
 #ifndef BENCH_JUST_RETURN_H
 #define BENCH_JUST_RETURN_H
 
-#ifdef CONFIG_ARM64
+#if defined(CONFIG_ARM64) || !defined(__KERNEL__)
 #define JUST_RETURN_LENGTH 1
 
 /* One instruction. From C it would get ftrace's padding and a stack frame. */

@@ -19,6 +19,7 @@
 #include <unistd.h>
 #include <upmc.h>
 
+#include "just_return.h"
 #include "ruler.h"
 
 #define ROUNDS 1000
@@ -31,10 +32,6 @@
 
 /* Arguments beyond a function's own do no harm. */
 typedef long (*reader_fn)(long first, long second, long third);
-
-/* One instruction. */
-long do_nothing(long first, long second, long third);
-asm(".pushsection .text; .p2align 2; do_nothing: ret; .popsection");
 
 static __attribute__((noinline)) uint32_t least(reader_fn volatile reader, long first, long second,
 						long third)
@@ -55,7 +52,9 @@ static __attribute__((noinline)) uint32_t least(reader_fn volatile reader, long 
 
 static void report(const char *what, void *reader, long first, long second, long third)
 {
-	printf("%6u  %s\n", least(reader, first, second, third) - least(do_nothing, 0, 0, 0) + 1,
+	void *nothing = just_return;
+
+	printf("%6u  %s\n", least(reader, first, second, third) - least(nothing, 0, 0, 0) + 1,
 	       what);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The functions of a program or a shared library. */
+#include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +11,7 @@
 #include "cli.h"
 #include "symbols.h"
 #include "text.h"
+#include "util/go.h"
 
 #ifdef __aarch64__
 #define OWN_MACHINE EM_AARCH64
@@ -18,35 +19,20 @@
 #define OWN_MACHINE EM_X86_64
 #endif
 
-/* In a symbol's version: there is a newer one, which programs are linked to. */
-#define VERSION_HIDDEN 0x8000
-
 struct sections {
 	Elf_Scn *symtab;
 	Elf_Scn *dynsym;
-	Elf_Scn *versions;
-	bool is_go;
+	Elf_Scn *go_table;
 };
 
-/* A return probe replaces the return address, which these lack, keep or inspect. */
 static const char *why_unfit(const char *name, const GElf_Sym *entry)
 {
-	static const char *const patterns[] = {
-		"start", "*setjmp", "vfork", "libc_vfork", "clone", "clone3", "getcontext",
-		"setcontext", "swapcontext", "start_context", "Unwind_*", "cxa_throw",
-		"cxa_rethrow", "restore_rt", "dl_runtime_*", "dl_start_user", "dl_tlsdesc_*",
-		"mcount", "fentry__",
-	};
-	const char *bare = name + strspn(name, "_");
-
 	if (GELF_ST_TYPE(entry->st_info) == STT_GNU_IFUNC)
 		return "an IFUNC, which only picks an implementation at load time: name that one";
-	if (strstr(name, ".cold"))
+	if (is_cold_part(name))
 		return "the cold part of a function, which is jumped to and never called";
-	/* Programs have their own functions called start. */
-	for (size_t i = bare == name; i < ARRAY_SIZE(patterns); i++)
-		if (!fnmatch(patterns[i], bare, 0))
-			return "one that does not return as others do: a probe would crash it";
+	if (!strcmp(name, "__restore_rt"))
+		return "the way back from a signal handler, which unwinders know by its bytes";
 	return NULL;
 }
 
@@ -62,19 +48,9 @@ static uint64_t offset_of(Elf *elf, uint64_t address)
 	return 0;
 }
 
-static bool is_old_version(Elf_Data *versions, int index, const char *name)
+/* Programs that were linked long ago call a function's older versions, so those count too. */
+static void read_table(struct symbols *symbols, Elf_Scn *section)
 {
-	const char *at = strchr(name, '@');
-	GElf_Versym version;
-
-	if (at)
-		return at[1] != '@';
-	return versions && gelf_getversym(versions, index, &version) && (version & VERSION_HIDDEN);
-}
-
-static void read_table(struct symbols *symbols, Elf_Scn *section, Elf_Scn *version_section)
-{
-	Elf_Data *versions = version_section ? elf_getdata(version_section, NULL) : NULL;
 	Elf_Data *data = elf_getdata(section, NULL);
 	Elf *elf = symbols->storage;
 	GElf_Shdr header;
@@ -91,7 +67,7 @@ static void read_table(struct symbols *symbols, Elf_Scn *section, Elf_Scn *versi
 
 		/* What follows '@' is a version. */
 		if (!name || !*name || *name == '@' || entry.st_shndx == SHN_UNDEF ||
-		    (!offset && type != STT_OBJECT) || is_old_version(versions, i, name))
+		    (!offset && type != STT_OBJECT))
 			continue;
 		plain = format_text("%.*s", (int)strcspn(name, "@"), name);
 		add_symbol(symbols, (struct symbol){
@@ -120,23 +96,36 @@ static struct sections find_sections(Elf *elf)
 			sections.symtab = section;
 		else if (header.sh_type == SHT_DYNSYM)
 			sections.dynsym = section;
-		else if (header.sh_type == SHT_GNU_versym)
-			sections.versions = section;
-		if (name && (strstr(name, ".gopclntab") || !strcmp(name, ".go.buildinfo") ||
-			     !strcmp(name, ".note.go.buildid")))
-			sections.is_go = true;
+		else if (upmc_is_go_table(name))
+			sections.go_table = section;
 	}
 	return sections;
 }
 
-/* The full table has all that the dynamic one does. */
+static void add_go_function(const char *name, uint64_t address, uint64_t size, void *data)
+{
+	struct symbols *symbols = data;
+	uint64_t offset = offset_of(symbols->storage, address);
+
+	if (offset && *name)
+		add_symbol(symbols, (struct symbol){
+			.name = format_text("%s", name),
+			.module = "",
+			.address = offset,
+			.size = (uint32_t)size,
+		});
+}
+
+/* The full table has all that the others do. */
 static void read_best_table(struct symbols *symbols, const struct sections *sections)
 {
+	Elf_Data *go_table = sections->symtab ? NULL : elf_getdata(sections->go_table, NULL);
+
 	symbols->stripped = !sections->symtab;
-	if (sections->symtab)
-		read_table(symbols, sections->symtab, NULL);
-	else if (sections->dynsym)
-		read_table(symbols, sections->dynsym, sections->versions);
+	if (sections->symtab || sections->dynsym)
+		read_table(symbols, sections->symtab ?: sections->dynsym);
+	if (go_table && go_table->d_buf)
+		upmc_walk_go_functions(go_table->d_buf, go_table->d_size, add_go_function, symbols);
 }
 
 static int read_elf(struct symbols *symbols)
@@ -154,25 +143,33 @@ static int read_elf(struct symbols *symbols)
 	if (header.e_machine != OWN_MACHINE || gelf_getclass(elf) != ELFCLASS64)
 		return complain("%s is not built for this machine's 64-bit architecture", path);
 	sections = find_sections(elf);
-	if (sections.is_go)
-		return complain("%s is a Go program: %s", path,
-				"its runtime moves stacks, and a return probe would crash it");
-
 	read_best_table(symbols, &sections);
 	if (!symbols->nr)
 		return complain("%s has no symbols: it is stripped, or damaged", path);
 	return 0;
 }
 
-int load_file_symbols(struct symbols *symbols, const char *path)
+/* Without O_NONBLOCK, a FIFO would hang us. */
+int open_file(const char *path)
 {
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+bool is_same_file(int fd, int other)
+{
+	struct stat a, b;
+
+	return !fstat(fd, &a) && !fstat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+int load_file_symbols(struct symbols *symbols, const char *path, int fd)
+{
+	int open_error = errno;
 	struct stat status;
 
-	/* Without O_NONBLOCK, a FIFO would hang us. */
-	*symbols = (struct symbols){ .path = format_text("%s", path) };
-	symbols->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (symbols->fd < 0 || fstat(symbols->fd, &status))
-		return complain("cannot open %s: %m", path);
+	*symbols = (struct symbols){ .path = format_text("%s", path), .fd = fd };
+	if (fd < 0 || fstat(fd, &status))
+		return complain("cannot open %s: %s", path, strerror(open_error));
 	if (!S_ISREG(status.st_mode))
 		return complain("%s is not a regular file", path);
 	elf_version(EV_CURRENT);

@@ -18,7 +18,7 @@ static void print_heading(FILE *out)
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		fprintf(out, ",%s", figure_names[id]);
 	fputs(",ratio_name,ratio,overhead,spread,within_spread", out);
-	fputs(",passed_over,stray_ends,mode,elapsed_ns,hook\n", out);
+	fputs(",passed_over,stray_ends,mode,elapsed_ns,hook,ended_at_jump\n", out);
 }
 
 static void print_ratio(FILE *out, const struct function *function, const struct row *row,
@@ -56,7 +56,7 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 		calls->passed_over, calls->stray_ends, mode_name(function->modes[event]),
 		results->about.elapsed_ns);
 	print_csv_text(out, function->hook, ",");
-	fputc('\n', out);
+	fprintf(out, ",%llu\n", calls->ended_at_jump);
 }
 
 void print_csv(FILE *out, const struct results *results, bool heading)

@@ -104,6 +104,11 @@ static void put_row(json_object *object, const struct writer *writer,
 	put_count(reasons, "stopped", calls->stopped);
 	put_count(reasons, "unpaired", calls->unpaired);
 	put_count(reasons, "unreadable", calls->unreadable);
+	if (function->kind == KPMC_TARGET_USER) {
+		put_count(object, "unwound", calls->unwound);
+		put_count(object, "switched", calls->switched);
+		put_count(object, "ended_at_jump", calls->ended_at_jump);
+	}
 	put_count(object, "disturbed", calls->disturbed);
 	put_count(object, "passed_over", calls->passed_over);
 	if (function->kind == KPMC_TARGET_SPAN)

@@ -24,6 +24,7 @@ struct marks {
 	bool quiet;
 	bool within_spread;
 	bool passed_over;
+	bool ended_at_jump;
 };
 
 static bool is_shown(const struct results *results, const struct function *function)
@@ -81,6 +82,8 @@ static void add_figures(struct grid *grid, const struct function *function, cons
 
 		if (id == FIGURE_UNDISTURBED_MEAN && !marks->quiet)
 			continue;
+		if (id == FIGURE_TOTAL && row->calls.ended_at_jump)
+			mark = ">";
 		if (id == FIGURE_SELF && row->calls.passed_over)
 			mark = "*";
 		if (id == FIGURE_MEAN && within_spread)
@@ -92,6 +95,7 @@ static void add_figures(struct grid *grid, const struct function *function, cons
 	}
 	marks->within_spread |= within_spread;
 	marks->passed_over |= row->calls.passed_over;
+	marks->ended_at_jump |= row->calls.ended_at_jump;
 }
 
 static void print_event(FILE *out, const struct results *results, unsigned int event,
@@ -219,7 +223,7 @@ static void print_heading(FILE *out, const struct results *results)
 
 static void print_legend(FILE *out, const struct marks *marks)
 {
-	if (marks->quiet || marks->within_spread || marks->passed_over)
+	if (marks->quiet || marks->within_spread || marks->passed_over || marks->ended_at_jump)
 		fputc('\n', out);
 	if (marks->quiet)
 		fputs("QUIET: the mean of the calls that neither slept nor were interrupted\n",
@@ -228,6 +232,9 @@ static void print_legend(FILE *out, const struct marks *marks)
 		fputs("~ within the spread of the overhead: too small to tell from nothing\n", out);
 	if (marks->passed_over)
 		fputs("* includes profiled callees that were passed over or lost\n", out);
+	if (marks->ended_at_jump)
+		fputs("> has calls that end at a tail call's jump, and lack the callee's cost\n",
+		      out);
 }
 
 void print_tables(FILE *out, const struct results *results)

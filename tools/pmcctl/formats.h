@@ -19,6 +19,7 @@ void print_json(FILE *out, const struct results *results, bool one_line, bool hi
 void print_csv(FILE *out, const struct results *results, bool heading);
 
 /* On standard error: what was lost, and what limits the figures. */
-void print_warnings(const struct results *results);
+/* Returns an exit status. */
+int print_warnings(const struct results *results);
 
 #endif

@@ -85,7 +85,7 @@ static void offer_user_functions(struct word *word, const char *colon)
 	struct symbols symbols;
 
 	word->part = colon + 1;
-	if (!load_file_symbols(&symbols, checked(path)))
+	if (!load_file_symbols(&symbols, path, open_file(checked(path))))
 		for_each_symbol(&symbols, symbol)
 			if (is_fit_function(symbol))
 				offer(word, symbol->name);

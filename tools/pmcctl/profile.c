@@ -54,7 +54,8 @@ static size_t count_refused(struct upmc_profile *profile, unsigned int nr_target
 	size_t nr = 0;
 
 	for (unsigned int i = 0; i < nr_targets; i++)
-		nr += !fetch_target(profile, i, &target, overheads) && target.error;
+		nr += !fetch_target(profile, i, &target, overheads) && target.error &&
+		      target.error != -EEXIST;
 	return nr;
 }
 
@@ -62,7 +63,6 @@ static void tell_of_attaching(struct upmc_profile *profile, const struct targets
 {
 	struct kpmc_ioc_profile_describe about = { .size = sizeof(about) };
 	size_t nr_refused = count_refused(profile, targets->nr);
-	bool may_throw = false;
 
 	if (targets->nr_skipped + nr_refused)
 		complain("note: skipped %zu that cannot be probed, and attached to %zu",
@@ -70,11 +70,6 @@ static void tell_of_attaching(struct upmc_profile *profile, const struct targets
 	if (!upmc_profile_describe(profile, &about) && (about.notes & KPMC_PROFILE_SCALED))
 		complain("note: with so many functions, each has room for %u open calls: %s",
 			 about.max_active, "--max-active changes that");
-	for (unsigned int i = 0; i < targets->nr; i++)
-		may_throw |= targets->all[i].kind == KPMC_TARGET_USER &&
-			     !strncmp(targets->all[i].name, "_Z", 2);
-	if (may_throw)
-		complain("note: an exception thrown through a probed function ends its program");
 }
 
 static int attach(struct run *run, struct upmc_device *device, const struct targets *targets)
@@ -197,7 +192,7 @@ static int run_with(const struct options *options, find_fn find)
 {
 	const char *conflict = find_conflict(options, find != target_span);
 	struct run run = { .options = options };
-	struct targets targets = {};
+	struct targets targets = { .pids = options->pids, .tids = options->tids };
 	struct upmc_device *device;
 	int status;
 

@@ -14,6 +14,7 @@ struct reader {
 	struct upmc_profile *profile;
 	struct results *results;
 	unsigned int first_counter[KPMC_MAX_EVENTS];	/* the module's index, by event */
+	char last_unmapped[KPMC_SYMBOL_SIZE];
 	struct kpmc_calls calls;
 	struct kpmc_cost costs[KPMC_MAX_EVENTS];
 	struct kpmc_bucket buckets[MAX_BUCKETS];
@@ -159,6 +160,14 @@ static int read_target(struct reader *reader, unsigned int index)
 
 	if (err || target.error)
 		return err;
+	if ((target.notes & KPMC_NOTE_UNMAPPED) &&
+	    strcmp(target.place, reader->last_unmapped) != 0) {
+		memcpy(reader->last_unmapped, target.place, sizeof(target.place));
+		append_text(&results->unmapped, ", ", make_printable(target.place));
+	}
+	/* Its zeros would say that the function did not run. */
+	if ((target.notes & KPMC_NOTE_UNMAPPED) && results->about.phase == KPMC_PHASE_STOPPED)
+		return 0;
 	function = &results->functions[results->nr_functions++];
 	results->by_target[index] = function;
 	function->kind = target.kind;

@@ -52,9 +52,10 @@ int report_view(struct report *report, struct upmc_profile *profile, bool is_las
 		status = complain_of_library();
 	} else {
 		sort_results(&view.results, report->options->order);
-		status = output_write(&report->output, print_view, &view, is_last);
-		if (is_last)
-			print_warnings(&view.results);
+		status = !view.results.nr_functions ? 0 :
+			 output_write(&report->output, print_view, &view, is_last);
+		if (is_last && print_warnings(&view.results))
+			status = EXIT_FAILURE;
 	}
 	report->nr_views++;
 	free_results(&view.results);

@@ -38,6 +38,9 @@ void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part)
 	sum->disturbed += part->disturbed;
 	sum->passed_over += part->passed_over;
 	sum->stray_ends += part->stray_ends;
+	sum->unwound += part->unwound;
+	sum->switched += part->switched;
+	sum->ended_at_jump += part->ended_at_jump;
 }
 
 const struct row *nth_row(const struct function *function, size_t n)
@@ -92,6 +95,7 @@ char *label_of(const struct results *results, const struct function *function)
 
 void free_results(struct results *results)
 {
+	free(results->unmapped);
 	for_each_function(results, function) {
 		for (size_t i = 0; i < function->nr_keyed; i++)
 			free_row(results, &function->keyed[i]);

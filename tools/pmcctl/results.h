@@ -51,6 +51,7 @@ struct results {
 	struct function **by_target;	/* until they are sorted; NULL for one that was skipped */
 	struct machine machine;
 	bool keys_are_full;
+	char *unmapped;			/* the files that nobody has mapped; or NULL */
 };
 
 #define OTHER_KEY "(other)"

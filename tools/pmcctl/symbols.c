@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +23,41 @@ bool is_glob(const char *pattern)
 	return strpbrk(pattern, "*?[");
 }
 
+static bool is_word(const char *text, const char *word)
+{
+	size_t len = strlen(word);
+
+	return !strncmp(text, word, len) && (!text[len] || text[len] == '.');
+}
+
+/* Go's names have dots of their own. */
+static bool is_suffix(const char *dot)
+{
+	static const char *const words[] = {
+		"isra", "constprop", "part", "cold", "llvm", "lto_priv", "localalias", "cfi",
+		"clone", "specialized", "argprom", "__uniq", "abi0", "abiinternal",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (is_word(dot + 1, words[i]))
+			return true;
+	return isdigit((unsigned char)dot[1]);
+}
+
 size_t bare_length(const char *name)
 {
-	return *name ? 1 + strcspn(name + 1, ".") : 0;
+	size_t len = *name ? 1 : 0;
+
+	while (name[len] && !(name[len] == '.' && is_suffix(name + len)))
+		len++;
+	return len;
+}
+
+bool is_cold_part(const char *name)
+{
+	const char *dot = strstr(name, ".cold");
+
+	return dot && is_word(dot + 1, "cold");
 }
 
 unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
@@ -62,7 +95,7 @@ static const char *why_unfit(const struct symbols *symbols, const struct symbol 
 /* Fragments that a compiler has split off, and padding, which nobody means by a glob. */
 static bool is_fragment(const struct symbol *symbol)
 {
-	return strstr(symbol->name, ".cold") || !strncmp(symbol->name, "__pfx_", 6) ||
+	return is_cold_part(symbol->name) || !strncmp(symbol->name, "__pfx_", 6) ||
 	       !strncmp(symbol->name, "__cfi_", 6);
 }
 
@@ -103,7 +136,8 @@ static bool answers_to(const struct symbol *symbol, const char *name, size_t len
 {
 	if (symbol->name[0] != name[0] || symbol->is_data || strncmp(symbol->name, name, len) != 0)
 		return false;
-	return !symbol->name[len] || (symbol->name[len] == '.' && !is_fragment(symbol));
+	return !symbol->name[len] ||
+	       (symbol->name[len] == '.' && is_suffix(symbol->name + len) && !is_fragment(symbol));
 }
 
 static int explain_absence(const struct symbols *symbols, const char *module, const char *name)
@@ -143,10 +177,8 @@ static int explain_ambiguity(const struct symbols *symbols, const char *name,
 
 	for (size_t i = 0; i < nr && i < MAX_LISTED; i++) {
 		unsigned int place = 0, nr_namesakes = count_namesakes(symbols, matches[i], &place);
-		char *item = format_text("%s:%s%s%.0u",
-					 symbols->path ? symbols->path : module_name(matches[i]),
-					 matches[i]->name, nr_namesakes > 1 ? "#" : "",
-					 nr_namesakes > 1 ? place : 0);
+		char *item = format_text("%s:%s%s%.0u", module_name(matches[i]), matches[i]->name,
+					 nr_namesakes > 1 ? "#" : "", nr_namesakes > 1 ? place : 0);
 
 		append_text(&list, ", ", item);
 		free(item);
@@ -170,7 +202,8 @@ static bool are_one_function(struct symbol **matches, size_t nr)
 
 static int take(struct symbols *symbols, const char *name, struct symbol **matches, size_t nr)
 {
-	if (!are_one_function(matches, nr))
+	/* In a file, a name means all the code that bears it. */
+	if (!symbols->path && !are_one_function(matches, nr))
 		return explain_ambiguity(symbols, name, matches, nr);
 	for (size_t i = 0; i < nr; i++) {
 		const char *unfit = why_unfit(symbols, matches[i]);

@@ -33,7 +33,8 @@ struct symbols {
 
 /* These complain, and return an exit status. */
 int load_kernel_symbols(struct symbols *symbols);
-int load_file_symbols(struct symbols *symbols, const char *path);
+/* This takes over @fd, which may be the -1 of an open() that has just failed. */
+int load_file_symbols(struct symbols *symbols, const char *path, int fd);
 /* For naming addresses: with the data that bounds functions, and code made at run time. */
 int load_kernel_code(struct symbols *symbols);
 /* Likewise. It says nothing of a file that is not of use, and does not keep @fd. */
@@ -47,10 +48,14 @@ void free_file_symbols(struct symbols *symbols);
  */
 size_t drop_forbidden(struct symbols *symbols);
 
+int open_file(const char *path);
+bool is_same_file(int fd, int other);
+
 void add_symbol(struct symbols *symbols, struct symbol symbol);
 bool is_glob(const char *pattern);
 /* The length of a name without a compiler's suffix such as ".isra.0". */
 size_t bare_length(const char *name);
+bool is_cold_part(const char *name);
 /* How many symbols have this one's name and module; and in @place, which of them it is, from 1. */
 unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
 			     unsigned int *place);

@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli.h"
+#include "mapped.h"
 #include "targets.h"
 #include "text.h"
 #include "util/near.h"
@@ -71,38 +72,67 @@ static int choose_in_kernel(struct targets *targets, char *word)
 	return choose_in(targets, &targets->kernel, module, colon + 1);
 }
 
-static bool is_same_file(const struct symbols *symbols, const char *path)
+/* It takes over @fd. */
+static int choose_in_open_file(struct targets *targets, const char *path, int fd,
+			       const char *list)
 {
-	struct stat known, named;
+	struct symbols *file = NULL;
+	char *copy, *names, *name;
+	int status = 0;
 
-	return !fstat(symbols->fd, &known) && !stat(path, &named) &&
-	       known.st_dev == named.st_dev && known.st_ino == named.st_ino;
+	for (size_t i = 0; fd >= 0 && i < targets->nr_files; i++)
+		if (is_same_file(targets->files[i].fd, fd))
+			file = &targets->files[i];
+	if (file) {
+		close(fd);
+	} else {
+		targets->files = grow(targets->files, targets->nr_files, sizeof(*targets->files));
+		file = &targets->files[targets->nr_files++];
+		status = load_file_symbols(file, path, fd);
+	}
+	copy = format_text("%s", list);
+	for (names = copy; !status && (name = strsep(&names, ","));)
+		status = choose_in(targets, file, NULL, name);
+	free(copy);
+	return status;
+}
+
+/* Each process may have a file of its own by that name. */
+static int choose_in_mapped(struct targets *targets, const char *path, const char *names)
+{
+	const struct task_list lists[] = { targets->pids, targets->tids };
+	size_t nr_skipped = targets->nr_skipped;
+	bool is_first = true;
+	int status = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		for (unsigned int n = 0; !status && n < lists[i].nr; n++) {
+			status = choose_in_open_file(targets, path,
+						     open_as_mapped(lists[i].ids[n], path), names);
+			if (is_first)
+				nr_skipped = targets->nr_skipped;
+			is_first = false;
+		}
+	}
+	targets->nr_skipped = nr_skipped;
+	return status;
 }
 
 static int choose_in_file(struct targets *targets, char *word)
 {
-	char *names = strrchr(word, ':'), *name;
-	struct symbols *file = NULL;
-	int status = 0;
+	char *names = strrchr(word, ':');
 
-	if (!names || strchr(names, '/'))
+	/* Go's names may have slashes too. */
+	if (!names || (strchr(names, '/') && !access(word, F_OK)))
 		return complain("'%s' names no function: write %s:main, %s", word, word,
 				"or put -- before a command");
 	if (names[-1] == ':')
 		return complain("'%s': give a C++ function's mangled name, or a glob of it", word);
 	*names++ = '\0';
-	for (size_t i = 0; i < targets->nr_files; i++)
-		if (is_same_file(&targets->files[i], word))
-			file = &targets->files[i];
-	if (!file) {
-		targets->files = grow(targets->files, targets->nr_files, sizeof(*targets->files));
-		file = &targets->files[targets->nr_files++];
-		status = load_file_symbols(file, word);
-	}
 	cut_suffix(names, ",");
-	while (!status && (name = strsep(&names, ",")))
-		status = choose_in(targets, file, NULL, name);
-	return status;
+	if (targets->pids.nr || targets->tids.nr)
+		return choose_in_mapped(targets, word, names);
+	return choose_in_open_file(targets, word, open_file(word), names);
 }
 
 int choose_functions(struct targets *targets, char *const *words, int nr_words)

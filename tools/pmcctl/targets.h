@@ -5,6 +5,7 @@
 
 #include <upmc_profile.h>
 
+#include "options.h"
 #include "symbols.h"
 
 /* Start with zeroes, and free it whatever happened. */
@@ -13,6 +14,8 @@ struct targets {
 	unsigned int nr;
 	size_t nr_skipped;		/* that a glob matched, and that cannot be probed */
 
+	struct task_list pids;		/* to whom paths mean what they do; not ours */
+	struct task_list tids;
 	struct symbols kernel;
 	struct symbols *files;
 	size_t nr_files;

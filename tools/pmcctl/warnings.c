@@ -36,7 +36,10 @@ static void warn_of_loss(const struct results *results)
 	give_reason(sum.missed, missed);
 	give_reason(sum.exited, "discarded: the task exited inside");
 	give_reason(sum.stopped, "discarded: still open when the profile stopped");
-	give_reason(sum.unpaired, "discarded: unpaired, with no end in their task or interrupt");
+	give_reason(sum.unpaired - sum.unwound - sum.switched,
+		    "discarded: unpaired, with no end in their task or interrupt");
+	give_reason(sum.unwound, "discarded: unwound by an exception, longjmp or exec");
+	give_reason(sum.switched, "discarded: their thread switched to another fiber or goroutine");
 	give_reason(sum.unreadable,
 		    "discarded: a counter could not be read, as on a core type that lacks its event");
 	free(missed);
@@ -49,13 +52,18 @@ static bool needs_remark(const struct function *function, unsigned int note)
 	       (function->all.calls.calls || (note & (KPMC_NOTE_GONE | KPMC_NOTE_DISARMED)));
 }
 
-static void name_those(const struct results *results, unsigned int note, const char *remark)
+#define ALL_KINDS	(~0U)
+#define USER_KIND	(1U << KPMC_TARGET_USER)
+
+static void name_those(const struct results *results, unsigned int note, unsigned int kinds,
+		       const char *remark)
 {
 	char *names = NULL;
 	size_t nr = 0;
 
 	for_each_function(results, function)
-		if (needs_remark(function, note) && nr++ < MAX_NAMED)
+		if ((kinds & (1U << function->kind)) && needs_remark(function, note) &&
+		    nr++ < MAX_NAMED)
 			append_text(&names, ", ", function->label);
 	if (nr > MAX_NAMED)
 		complain("%s: %s and %zu more", remark, names, nr - MAX_NAMED);
@@ -64,16 +72,18 @@ static void name_those(const struct results *results, unsigned int note, const c
 	free(names);
 }
 
-void print_warnings(const struct results *results)
+int print_warnings(const struct results *results)
 {
 	const struct kpmc_ioc_profile_describe *about = &results->about;
 
-	name_those(results, KPMC_NOTE_ROUGH,
+	name_those(results, KPMC_NOTE_ROUGH, ALL_KINDS,
 		   "note: the overhead taken off is only an estimate for");
-	name_those(results, KPMC_NOTE_SHARED,
+	name_those(results, KPMC_NOTE_SHARED, ALL_KINDS,
 		   "note: another tool's probe is counted in the cost of");
-	name_those(results, KPMC_NOTE_GONE, "note: unloaded before the end");
-	name_those(results, KPMC_NOTE_DISARMED,
+	name_those(results, KPMC_NOTE_GONE, ALL_KINDS, "note: unloaded before the end");
+	name_those(results, KPMC_NOTE_DISARMED, USER_KIND,
+		   "WARNING: a running process came into the cgroup, so its first calls may be missing");
+	name_those(results, KPMC_NOTE_DISARMED, ~USER_KIND,
 		   "WARNING: kprobes were switched off or a live patch came, so calls may be missing");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
 		complain("note: another profile ran at the same time, and its probes count too");
@@ -83,4 +93,12 @@ void print_warnings(const struct results *results)
 		complain("note: all %u keys are taken, and later ones are in %s: see --max-keys",
 			 about->max_keys, OTHER_KEY);
 	warn_of_loss(results);
+	if (!results->unmapped)
+		return 0;
+	if (about->phase != KPMC_PHASE_STOPPED) {
+		complain("WARNING: no measured process has mapped %s yet", results->unmapped);
+		return 0;
+	}
+	return complain("no measured process mapped %s: %s", results->unmapped,
+			"if it ran, it was another copy, so give -p or that copy's path");
 }

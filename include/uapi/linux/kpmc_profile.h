@@ -8,7 +8,8 @@
  *
  * Further errors:
  *  EACCES     lockdown forbids probing
- *  E2BIG      more than KPMC_MAX_TARGETS, _KEYS, _TASKS, _ACTIVE or _ALTERNATIVES
+ *  E2BIG      more than KPMC_MAX_TARGETS, _POINTS, _KEYS, _TASKS, _ACTIVE or
+ *             _ALTERNATIVES
  *  EDQUOT     it would take more memory than the limit
  *  EUSERS     KPMC_MAX_PROFILES profiles exist
  *  EALREADY   it has been started before
@@ -19,7 +20,11 @@
  * And for one target:
  *  ENOENT     no such function, tracepoint or region
  *  EDEADLK    a probe there would recurse into kpmc or corrupt a counter
- *  ENOEXEC    the kernel will not put a probe there, or has marked it notrace
+ *  ENOEXEC    the kernel will not put a probe there, or has marked it notrace; or
+ *             a user function has no KPMC_POINT_ENTRY
+ *  EEXIST     an earlier target is the same code, through another overlay mount
+ *  ESTALE     a process of the filter maps what the file was before an overlay
+ *             copied it up, and it has been changed since
  *  EBUSY      another profile measures the region; or another profile, BPF or a
  *             live patch has the function's one place for a trampoline
  *  EMSGSIZE   more than KPMC_MAX_STACK_BYTES of arguments, for a trampoline
@@ -35,6 +40,7 @@
 
 #define KPMC_MAX_PROFILES	32
 #define KPMC_MAX_TARGETS	4096
+#define KPMC_MAX_POINTS		131072
 #define KPMC_MAX_KEYS		65536
 /* For every event, on three more core types. */
 #define KPMC_MAX_ALTERNATIVES	(3 * KPMC_MAX_EVENTS)
@@ -82,15 +88,21 @@ enum kpmc_target_kind {
 #define KPMC_NOTE_SHARED	(1U << 1)
 /* Its module was unloaded, or the region destroyed. */
 #define KPMC_NOTE_GONE		(1U << 2)
-/* Kprobes were found switched off, or it made way for a live patch: calls may be missing. */
+/*
+ * Calls may be missing: kprobes were found switched off, it made way for a live
+ * patch, or a process came into the filter's cgroup with the file mapped already.
+ */
 #define KPMC_NOTE_DISARMED	(1U << 3)
+/* No process that the filter lets in has mapped its file. */
+#define KPMC_NOTE_UNMAPPED	(1U << 4)
 
 /**
  * struct kpmc_target - something whose calls are measured
  * @kind: &enum kpmc_target_kind
  * @flags: KPMC_TARGET_OPTIONAL, _TRAMPOLINE and _NO_FALLBACK. Reads as 0.
- * @address: for a user function, its offset in the file. For a kernel
- *	function, 0, or its address where the name is not unique. Reads as 0.
+ * @address: for a user function, its offset in the file, from which libupmc finds
+ *	its &struct kpmc_point. For a kernel function, 0, or its address where the
+ *	name is not unique. Reads as 0.
  * @fd: for a user function, the file. Reads as -1.
  * @error: out: the negative errno for which it was skipped, or 0
  * @notes: out: KPMC_NOTE_*
@@ -118,6 +130,50 @@ struct kpmc_target {
 	char hook[16];
 	char name[KPMC_SYMBOL_SIZE];
 	char place[KPMC_SYMBOL_SIZE];
+};
+
+/**
+ * enum kpmc_point_kind - what an instruction means to a user function
+ * @KPMC_POINT_ENTRY: a call begins
+ * @KPMC_POINT_RETURN: it ends
+ * @KPMC_POINT_JUMP: it ends, if this jump leads to code that has no points
+ * @KPMC_POINT_LOOP: a jump to its entry, which is no new call
+ * @KPMC_POINT_TAIL_CALL: a jump to its entry, which is one
+ * @KPMC_POINT_SWITCH: the thread goes to another stack. That ends the calls of
+ *	every function, and it holds for as long as any of this file is probed.
+ */
+enum kpmc_point_kind {
+	KPMC_POINT_ENTRY,
+	KPMC_POINT_RETURN,
+	KPMC_POINT_JUMP,
+	KPMC_POINT_LOOP,
+	KPMC_POINT_TAIL_CALL,
+	KPMC_POINT_SWITCH,
+};
+
+/* It lies in code that the function jumps to, and that others may call. */
+#define KPMC_POINT_IN_CALLEE	(1U << 0)
+/* The file is a Go program, whose stacks move. */
+#define KPMC_POINT_GO		(1U << 1)
+
+/**
+ * struct kpmc_point - a breakpoint of a user function
+ * @target: the function's index
+ * @kind: &enum kpmc_point_kind
+ * @flags: KPMC_POINT_IN_CALLEE and _GO
+ * @stack_bytes: for a return: what is still to be taken off the stack before it
+ * @offset: in the function's file. The caller vouches that an instruction begins
+ *	there: a breakpoint anywhere else corrupts the programs that run it.
+ * @inside: for a jump: two ranges of offsets, each from its first to just past
+ *	its last, in which the call goes on
+ */
+struct kpmc_point {
+	__u32 target;
+	__u32 kind;
+	__u32 flags;
+	__u32 stack_bytes;
+	__aligned_u64 offset;
+	__aligned_u64 inside[2][2];
 };
 
 /**
@@ -163,12 +219,13 @@ enum kpmc_by {
  * @by: &enum kpmc_by
  * @max_keys: the rows that @by may add, over all targets; 0 for the default
  * @max_active: the open calls that one kernel function may have; 0 likewise
- * @specimen_fd: with user functions: the file that holds two specimens
+ * @specimen_fd: with user functions: the file that holds the specimens
  * @reserved: 0
- * @specimen_leaf: the offset in it of an empty function
- * @specimen_outer: and of one that calls its argument. Before it starts the
- *	profile, the opening thread calls it some hundred times each with the
- *	leaf and with another empty function, on each core type.
+ * @specimen_leaf: the offset in it of an instruction that uprobes single-step
+ * @specimen_outer: and of a function that calls its argument. Before it starts the
+ *	profile, the opening thread calls it some hundred times on each core type
+ *	with each of three functions of one length: those that have @specimen_leaf
+ *	and @specimen_jump, and one more.
  * @id: out: names the profile in other ioctls
  * @memory: out, on failure too: the bytes that it needs, the hooks' pools included
  * @memory_limit: out, on failure too: the most that it may
@@ -184,6 +241,11 @@ enum kpmc_by {
  *	of these that has the same label and that it can count.
  * @nr_alternatives: its length. An element has @event_size bytes.
  * @reserved2: 0
+ * @points: address of an array of &struct kpmc_point, for the user functions
+ * @nr_points: its length
+ * @point_size: the size of an element
+ * @specimen_return: the offset of @specimen_outer's return instruction
+ * @specimen_jump: and of a direct jump, which uprobes emulate
  *
  * A call must pass every filter that is given. Those made by interrupts belong
  * to no task, and pass only @cpus.
@@ -225,6 +287,11 @@ struct kpmc_ioc_profile_open {
 	__aligned_u64 alternatives;
 	__u32 nr_alternatives;
 	__u32 reserved2;
+	__aligned_u64 points;
+	__u32 nr_points;
+	__u32 point_size;
+	__aligned_u64 specimen_return;
+	__aligned_u64 specimen_jump;
 };
 
 #define KPMC_IOC_PROFILE_OPEN	_IO(KPMC_IOC_TYPE, 0x08)
@@ -355,6 +422,9 @@ struct kpmc_ioc_profile_target {
  * @disturbed: of @calls, those that slept, were preempted or were interrupted
  * @passed_over: of @calls, those whose self includes a callee left unmeasured
  * @stray_ends: ends of a span that had no beginning
+ * @unwound: of @unpaired, user calls that an exception, longjmp() or exec left
+ * @switched: of @unpaired, those whose thread went on to another fiber or goroutine
+ * @ended_at_jump: of @calls, those whose cost lacks the function that they jumped to
  */
 struct kpmc_calls {
 	__aligned_u64 calls;
@@ -367,6 +437,9 @@ struct kpmc_calls {
 	__aligned_u64 disturbed;
 	__aligned_u64 passed_over;
 	__aligned_u64 stray_ends;
+	__aligned_u64 unwound;
+	__aligned_u64 switched;
+	__aligned_u64 ended_at_jump;
 };
 
 /**

@@ -61,7 +61,11 @@ static int explain_target(int err, const struct kpmc_target *target)
 	if (target->kind == KPMC_TARGET_USER && err == -ENOEXEC)
 		return upmc_fail(ENOEXEC, "cannot probe '%.*s' in %.*s: %s", UPMC_QUOTE_MAX, name,
 				 UPMC_QUOTE_MAX, target->place,
-				 "uprobes cannot handle its first instruction, or its file system");
+				 "uprobes cannot take its first instruction or an exit, or its file system");
+	if (target->kind == KPMC_TARGET_USER && err == -ESTALE)
+		return upmc_fail(ESTALE, "cannot probe '%.*s' in %.*s: %s", UPMC_QUOTE_MAX, name,
+				 UPMC_QUOTE_MAX, target->place,
+				 "the file has been written to since the process mapped it");
 	if (target->kind == KPMC_TARGET_SPAN && err == -ENOENT)
 		return upmc_fail(ENOENT,
 				 "'%.*s' or '%.*s' is no tracepoint in the kernel's code: %s",

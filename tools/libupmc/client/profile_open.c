@@ -11,6 +11,7 @@
 #include "error.h"
 #include "events/parse.h"
 #include "opts.h"
+#include "points.h"
 #include "profile.h"
 #include "specimens.h"
 #include "thresholds.h"
@@ -189,10 +190,12 @@ static int open_with(struct upmc_profile *profile, const char *events,
 		.by = opts->by,
 		.max_keys = opts->max_keys,
 		.max_active = opts->max_active,
+		.point_size = sizeof(struct kpmc_point),
 		.failed_event = -1,
 		.failed_target = -1,
 	};
 	uint64_t above[KPMC_MAX_EVENTS];
+	struct upmc_points points = {};
 	struct event_arrays arrays = { .events = profile->events };
 	int err = cpus ? set_events(profile, events, targets, &arg, &arrays) : upmc_no_memory();
 
@@ -206,8 +209,13 @@ static int open_with(struct upmc_profile *profile, const char *events,
 	}
 	if (!err && opts->cgroup)
 		err = upmc_cgroup_id(opts->cgroup, &arg.cgroup);
+	if (!err && profile->has_specimens)
+		err = upmc_collect_points(targets, nr, size, &points);
+	arg.points = (uintptr_t)points.all;
+	arg.nr_points = (uint32_t)points.nr;
 	if (!err)
 		err = open_in_kernel(profile, targets, &arg);
+	free(points.all);
 	free(cpus);
 	return err;
 }

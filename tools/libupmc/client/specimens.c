@@ -12,40 +12,37 @@
 
 #define ROUNDS 80
 
-/* In assembly, so that no compiler flag changes what "empty" costs. */
+/* In assembly, so that no compiler flag changes their length, or hides the return. */
 #if defined(__aarch64__)
-#define EMPTY_BODY "hint #34; ret"	/* bti c */
+#define LANDING	"hint #34\n"	/* bti c */
+#define STEPPED	"mov x9, x9\n"
+#define JUMP	"b 1f\n1:\n"
+#define CALL	"stp x29, x30, [sp, #-16]!\nblr x0\nldp x29, x30, [sp], #16\n"
 #elif defined(__x86_64__)
-#define EMPTY_BODY "endbr64; ret"
+#define LANDING	"endbr64\n"
+#define STEPPED	"mov %eax, %eax\n"
+#define JUMP	"jmp 1f\n1:\n"
+#define CALL	"push %rax\ncall *%rdi\npop %rax\n"
 #else
 #error "libupmc supports arm64 and x86-64"
 #endif
 
-#define EMPTY_FUNCTION(name)							\
-	asm(".pushsection .text; .p2align 4; .globl " #name "; .hidden " #name "\n"	\
-	    ".type " #name ", %function\n" #name ": " EMPTY_BODY "\n"			\
-	    ".size " #name ", . - " #name "; .popsection")
+#define LABEL(name) ".globl " #name "\n.hidden " #name "\n" #name ":\n"
+#define SPECIMEN(name, body)							\
+	asm(".pushsection .text\n.p2align 4\n.type " #name ", %function\n"	\
+	    LABEL(name) LANDING body "ret\n.size " #name ", . - " #name "\n.popsection")
 
-EMPTY_FUNCTION(upmc_specimen_leaf);
-EMPTY_FUNCTION(upmc_specimen_twin);
-
-static void call_once(void (*function)(void))
-{
-	function();
-	/* A tail call would return for both at once. */
-	asm volatile("");
-}
-
-/* Through this, the compiler can neither inline it nor make a copy. */
-static void (*volatile const outer)(void (*function)(void)) = call_once;
+SPECIMEN(upmc_specimen_twin, STEPPED);
+SPECIMEN(upmc_specimen_stepped, LABEL(upmc_specimen_step) STEPPED);
+SPECIMEN(upmc_specimen_emulated, LABEL(upmc_specimen_jump) JUMP);
+SPECIMEN(upmc_specimen_outer, CALL LABEL(upmc_specimen_return));
 
 static void call_specimens(void)
 {
-	/* The module passes over every second call of the leaf. */
 	for (int i = 0; i < ROUNDS; i++) {
-		outer(upmc_specimen_twin);
-		outer(upmc_specimen_leaf);
-		outer(upmc_specimen_leaf);
+		upmc_specimen_outer(upmc_specimen_twin);
+		upmc_specimen_outer(upmc_specimen_stepped);
+		upmc_specimen_outer(upmc_specimen_emulated);
 	}
 }
 
@@ -65,7 +62,8 @@ void upmc_call_specimens(void)
 	struct upmc_pmus pmus = {};
 
 	call_specimens();
-	if (!upmc_pmus_load(&pmus) && pmus.nr_cores > 1 && !sched_getaffinity(0, sizeof(own), own)) {
+	if (!upmc_pmus_load(&pmus) && pmus.nr_cores > 1 &&
+	    !sched_getaffinity(0, sizeof(own), own)) {
 		upmc_for_each_pmu(&pmus, pmu)
 			if (pmu->is_core && pmu->cpus && move_to(pmu->cpus))
 				call_specimens();
@@ -76,14 +74,16 @@ void upmc_call_specimens(void)
 
 int upmc_open_specimens(struct kpmc_ioc_profile_open *arg)
 {
-	struct upmc_place leaf = upmc_place_of(upmc_specimen_leaf), caller = upmc_place_of(outer);
+	struct upmc_place outer = upmc_place_of(upmc_specimen_outer);
 
-	if (!leaf.path || !caller.path)
+	if (!outer.path)
 		return upmc_fail(ENOENT, "cannot calibrate uprobes: libupmc is in no loaded file");
-	arg->specimen_fd = open(leaf.path, O_RDONLY | O_CLOEXEC);
+	arg->specimen_fd = open(outer.path, O_RDONLY | O_CLOEXEC);
 	if (arg->specimen_fd < 0)
-		return upmc_fail(errno, "cannot calibrate uprobes: cannot open %s: %m", leaf.path);
-	arg->specimen_leaf = leaf.offset;
-	arg->specimen_outer = caller.offset;
+		return upmc_fail(errno, "cannot calibrate uprobes: cannot open %s: %m", outer.path);
+	arg->specimen_outer = outer.offset;
+	arg->specimen_return = upmc_place_of(upmc_specimen_return).offset;
+	arg->specimen_leaf = upmc_place_of(upmc_specimen_step).offset;
+	arg->specimen_jump = upmc_place_of(upmc_specimen_jump).offset;
 	return 0;
 }

@@ -9,7 +9,15 @@
 int upmc_open_specimens(struct kpmc_ioc_profile_open *arg);
 void upmc_call_specimens(void);
 
-void upmc_specimen_leaf(void);
+#pragma GCC visibility push(hidden)
+
+void upmc_specimen_outer(void (*function)(void));
 void upmc_specimen_twin(void);
+void upmc_specimen_stepped(void);
+void upmc_specimen_emulated(void);
+/* Instructions in those. */
+extern const char upmc_specimen_return[], upmc_specimen_step[], upmc_specimen_jump[];
+
+#pragma GCC visibility pop
 
 #endif

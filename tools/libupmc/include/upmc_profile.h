@@ -41,6 +41,9 @@ struct upmc_profile_opts {
 /*
  * Attaches to @targets, an array of @nr elements of @size bytes.
  *
+ * It disassembles each user function to find its exits, and loads libdw for that,
+ * and on x86 Zydis. One that it cannot follow gives ENOEXEC, or is skipped.
+ *
  * User functions count the CPU's events in user mode, unless a modifier says
  * otherwise. Where there are kernel targets too, such an event is opened twice
  * under one label, and upmc_profile_event_for() picks the one to look at.

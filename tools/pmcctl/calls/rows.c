@@ -128,7 +128,7 @@ int rows_end(struct rows *rows, struct upmc_profile *profile)
 	if (read_results(&final, profile))
 		status = complain_of_library();
 	else
-		print_warnings(&final);
+		status |= print_warnings(&final);
 	free_results(&final);
 	if (!status)
 		drain_warn_of_loss(&rows->drain, "rows", "keep fewer with --above or --every");

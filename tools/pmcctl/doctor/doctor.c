@@ -151,7 +151,8 @@ static void report_read_time(struct upmc_device *device)
 	} else if (reads.read_ns < TRAPPED_NS) {
 		say(OK, "read time", "%u ns", reads.read_ns);
 	} else {
-		say(WARN, "read time", "%u ns, as when a hypervisor traps every read", reads.read_ns);
+		say(WARN, "read time", "%u ns, as when a hypervisor traps every read",
+		    reads.read_ns);
 		remedy("a profiled call reads each event twice, so keep to few and use --every");
 		remedy("trust instructions: each trap disturbs cycles, caches and the clocks");
 	}

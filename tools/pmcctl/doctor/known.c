@@ -20,7 +20,6 @@ _Static_assert(KPMC_TEST_INSTRUCTIONS == 2 * 999 + 2, "the loop has the kernel's
 
 /* In assembly, so that no compiler flag changes its length. */
 #define ASM_FUNCTION(name, body)							\
-	void name(void);								\
 	asm(".pushsection .text; .p2align 4; .globl " #name "; .hidden " #name "\n"	\
 	    ".type " #name ", %function\n" #name ": " LANDING_PAD body "ret\n"		\
 	    ".size " #name ", . - " #name "; .popsection")
@@ -145,7 +144,8 @@ struct upmc_profile *profile_known(const struct known *known, const char *event,
 		targets[role].flags = flags;
 		targets[role].fd = fd;
 	}
-	profile = upmc_profile_open(known->device, event, targets, NR_ROLES, sizeof(*targets), NULL);
+	profile = upmc_profile_open(known->device, event, targets, NR_ROLES, sizeof(*targets),
+				    NULL);
 	if (profile && upmc_profile_start(profile)) {
 		upmc_profile_close(profile);
 		profile = NULL;

@@ -16,6 +16,12 @@ struct known {
 	bool faults;		/* a leaf takes page faults, in place of looping */
 };
 
+/* In assembly. */
+void pmcctl_test_empty(void);
+void pmcctl_test_loop_alone(void);
+void pmcctl_test_loop_nested(void);
+void pmcctl_test_loop_unprobed(void);
+
 /* @flags are KPMC_TARGET_*. Returns NULL with the library's error. */
 struct upmc_profile *profile_known(const struct known *known, const char *event,
 				   unsigned int flags);

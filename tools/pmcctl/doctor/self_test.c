@@ -294,7 +294,9 @@ static void test_type(struct tally *tally, struct known known, const struct upmc
 
 int self_test(struct upmc_device *device, const struct options *options)
 {
-	const struct known known = { .device = device, .faults = !can_count(device, "instructions") };
+	const struct known known = {
+		.device = device, .faults = !can_count(device, "instructions"),
+	};
 	const struct known in_kernel = { .device = device, .in_kernel = true };
 	const struct machine *machine = this_machine();
 	bool has_pmu = can_count(device, "cycles");

@@ -68,6 +68,8 @@ static void compare_probes(const struct function *const pair[2])
 			 pair[NEW]->hook);
 	if ((pair[OLD]->notes ^ pair[NEW]->notes) & (KPMC_NOTE_SHARED | KPMC_NOTE_ROUGH))
 		complain(UNLIKE "in only one is the overhead of %s exact", label);
+	if (!pair[OLD]->all.calls.ended_at_jump != !pair[NEW]->all.calls.ended_at_jump)
+		complain(UNLIKE "in only one does %s end at a tail call's jump", label);
 	for (enum side side = OLD; side <= NEW; side++) {
 		const struct kpmc_calls *calls = &pair[side]->all.calls;
 

@@ -91,6 +91,12 @@ static void get_row(struct reader *reader, json_object *object, struct saved_vie
 	calls->stopped = get_count(reader, reasons, "stopped", UINT64_MAX);
 	calls->unpaired = get_count(reader, reasons, "unpaired", UINT64_MAX);
 	calls->unreadable = get_count(reader, reasons, "unreadable", UINT64_MAX);
+	if (has(object, "ended_at_jump")) {
+		calls->unwound = get_count(reader, object, "unwound", calls->unpaired);
+		calls->switched = get_count(reader, object, "switched",
+					    calls->unpaired - calls->unwound);
+		calls->ended_at_jump = get_count(reader, object, "ended_at_jump", calls->calls);
+	}
 	if (has(object, "stray_ends"))
 		calls->stray_ends = get_count(reader, object, "stray_ends", UINT64_MAX);
 	for (unsigned int i = 0; i < view->results.nr_events; i++)

@@ -153,7 +153,8 @@ need_sysroot() {
 	cached "$SYSROOT" "fetching the $GUEST_ARCH C library" with_apt "$DEB_ARCH" fill_sysroot
 }
 
-readonly SYSROOT_PACKAGES=(libbpf-dev libc6-dev libelf-dev libjson-c-dev libpfm4-dev)
+readonly SYSROOT_PACKAGES=(libbpf-dev libc6-dev libdw-dev libelf-dev libjson-c-dev libpfm4-dev
+	libzydis-dev)
 
 fill_sysroot() {
 	local link
@@ -164,8 +165,8 @@ fill_sysroot() {
 	done
 }
 
-# libupmc loads libpfm4 when it meets a vendor's event.
-readonly BASE_PACKAGES=(busybox libpfm4)
+# libupmc loads these when it meets a vendor's event, or a user function.
+readonly BASE_PACKAGES=(busybox libdw1 libpfm4 libzydis4.0)
 
 # need_userland PACKAGE...: the base and those packages, as an initramfs.
 # Sets USERLAND.

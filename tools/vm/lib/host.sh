@@ -24,8 +24,8 @@ requirements() {
 			printf '%s\n' 'clang-tidy clang-tidy' 'shellcheck shellcheck' \
 				'sparse sparse' 'git git' 'perl perl' 'papi.h libpapi-dev'
 			;;
-		arm64-compat) compat_requirements arm-linux-gnueabihf armhf ;;
-		x86_64-compat) compat_requirements i686-linux-gnu i386 ;;
+		arm64-tests) test_requirements arm64 aarch64 arm-linux-gnueabihf armhf ;;
+		x86_64-tests) test_requirements x86_64 x86_64 i686-linux-gnu i386 ;;
 		manual)
 			printf '%s\n' 'man man-db' 'script bsdutils' \
 				'/usr/share/bash-completion/bash_completion bash-completion'
@@ -41,7 +41,8 @@ requirements() {
 		tools)
 			printf '%s\n' 'gcc gcc' 'g++ g++' 'pkg-config pkg-config' \
 				'libelf.h libelf-dev' 'json-c/json.h libjson-c-dev' \
-				'perfmon/pfmlib.h libpfm4-dev' 'bpf/btf.h libbpf-dev'
+				'perfmon/pfmlib.h libpfm4-dev' 'bpf/btf.h libbpf-dev' \
+				'elfutils/libdw.h libdw-dev' 'Zydis/Zydis.h libzydis-dev'
 			;;
 		*) die "unknown group of packages '$group'" ;;
 		esac
@@ -57,9 +58,13 @@ arch_requirements() {
 		'dpkg-deb dpkg' 'libelf.h libelf-dev' "$DEBIAN_KEYRING debian-archive-keyring"
 }
 
-# compat_requirements TRIPLET DEBIAN-ARCH: for 32-bit programs.
-compat_requirements() {
-	printf '%s\n' "$1-gcc-12 gcc-12-$1" "/usr/$1/lib/libc.a libc6-dev-$2-cross"
+# test_requirements ARCH MACHINE TRIPLET32 DEBIAN-ARCH32: for C++, Go and 32-bit programs.
+test_requirements() {
+	local compiler=g++-12-${2/_/-}-linux-gnu
+
+	[[ $1 != "$(host_arch)" ]] || compiler=g++-12
+	printf '%s\n' "$2-linux-gnu-g++-12 $compiler" 'go golang-go' \
+		"$3-gcc-12 gcc-12-$3" "/usr/$3/lib/libc.a libc6-dev-$4-cross"
 }
 
 missing_packages() {

@@ -13,8 +13,9 @@ check_kernel() {
 }
 
 # need_kernel NAME: sets KERNEL_DIR, which holds "image", "build" (the tree to
-# build modules against), "boot/" (modules that the guest needs to talk), and
-# where modules get no BTF from kbuild, "base-btf" (the kernel's own).
+# build modules against), "boot/" (modules that the guest needs to talk), for
+# Debian's kernels "modules/" (others that tests load), and where modules get no BTF from
+# kbuild, "base-btf" (the kernel's own).
 need_kernel() {
 	check_kernel "$1"
 	KERNEL_DIR=$CACHE/kernel/$1-$GUEST_ARCH
@@ -85,7 +86,9 @@ fill_stock() {
 	keep_btf "$dir"
 
 	depmod -b "$dir/root" "$release"
-	copy_boot_modules "$dir/root" "$release" "$dir/boot"
+	copy_modules "$dir/root" "$release" "$dir/boot" virtio_pci virtio_console
+	copy_modules "$dir/root" "$release" "$dir/modules" overlay
+	mv "$dir"/modules/*-overlay.ko "$dir/modules/overlay.ko"
 	rm -r "$modules/kernel"
 }
 
@@ -116,12 +119,12 @@ unpack_stock() {
 	unpack_packages "$2" "$headers" "$common" "${parts[@]}"
 }
 
-# copy_boot_modules ROOT RELEASE DIR: uncompressed, and numbered in load order.
-copy_boot_modules() {
+# copy_modules ROOT RELEASE DIR MODULE...: uncompressed, and numbered in load order.
+copy_modules() {
 	local list module name n=10
 
 	mkdir "$3"
-	list=$(modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a virtio_pci virtio_console)
+	list=$(modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a "${@:4}")
 	while read -r module; do
 		name=${module##*/}
 		case $module in
@@ -152,5 +155,5 @@ fill_host() {
 	ln -s "/lib/modules/$(uname -r)/build" "$1/build"
 	[[ -e $1/build/vmlinux || ! -e /sys/kernel/btf/vmlinux ]] ||
 		cp /sys/kernel/btf/vmlinux "$1/base-btf"
-	copy_boot_modules / "$(uname -r)" "$1/boot"
+	copy_modules / "$(uname -r)" "$1/boot" virtio_pci virtio_console
 }

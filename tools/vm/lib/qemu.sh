@@ -27,6 +27,7 @@ fetch_qemu() {
 	unpack_packages "$1/meson" meson
 }
 
+# shellcheck disable=SC2034 # for with_apt
 fill_qemu() {
 	local DEBIAN_SUITE=$LATEST_SUITE APT_TYPES='deb deb-src' source patch
 

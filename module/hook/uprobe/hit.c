@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads where a task is when it hits a breakpoint. It changes nothing, and never waits. */
+#include <linux/hash.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+
+#include "probes.h"
+
+/* As a file and an offset, which mean the same in every process. */
+static struct kpmc_caller locate(unsigned long address, char *name, size_t size)
+{
+	struct kpmc_caller caller = {};
+	struct vm_area_struct *vma;
+
+	if (!mmap_read_trylock(current->mm))
+		return caller;
+	vma = vma_lookup(current->mm, address);
+	if (vma && vma->vm_file) {
+		snprintf(name, size, "%pD", vma->vm_file);
+		caller.file = name;
+		caller.address = address - vma->vm_start + (vma->vm_pgoff << PAGE_SHIFT);
+	}
+	mmap_read_unlock(current->mm);
+	return caller;
+}
+
+/* C libraries put a new thread's own data at the top of its stack. */
+static bool is_thread_stack(unsigned long sp)
+{
+	unsigned long top = kpmc_arch_thread_pointer();
+	struct mm_struct *mm = current->mm;
+	struct vm_area_struct *vma;
+	bool found;
+
+	if (mm->start_stack - sp < min_t(unsigned long, rlimit(RLIMIT_STACK), SZ_4G))
+		return true;
+	if (sp >= top)
+		return false;
+	if (!mmap_read_trylock(mm))
+		return true;
+	vma = vma_lookup(mm, sp);
+	/* The first thread's data is in the heap, or next to it, and so may its fibers be. */
+	found = vma && top < vma->vm_end && !vma->vm_file && top > mm->brk &&
+		(!thread_group_leader(current) || vma->vm_end - top < SZ_16K);
+	mmap_read_unlock(mm);
+	return found;
+}
+
+/* A goroutine begins with the bounds of its stack. Assembly may use its register otherwise. */
+static bool find_in_goroutine(struct pt_regs *regs, u64 *position)
+{
+	unsigned long goroutine = kpmc_arch_goroutine(regs), sp = user_stack_pointer(regs);
+	struct { unsigned long low, high; } stack;
+
+	if (copy_from_user_nofault(&stack, (void __user *)goroutine, sizeof(stack)) ||
+	    sp < stack.low || sp >= stack.high)
+		return false;
+	*position = FIELD_PREP(KPMC_MARK_GOROUTINE, hash_long(goroutine, 16)) |
+		    (u32)(sp - stack.high);
+	return true;
+}
+
+static u64 mark_of(struct pt_regs *regs, bool is_go, unsigned long caller)
+{
+	unsigned long sp = user_stack_pointer(regs);
+	enum kpmc_stack stack = KPMC_STACK_OTHER;
+	u64 position = sp;
+
+	if (is_go && find_in_goroutine(regs, &position))
+		stack = KPMC_STACK_GOROUTINE;
+	else if (sp - current->sas_ss_sp < current->sas_ss_size)
+		stack = KPMC_STACK_SIGNAL;
+	else if (is_thread_stack(sp))
+		stack = KPMC_STACK_THREAD;
+	/* Another tool's uretprobe may have changed the return address. */
+	if (current->utask && current->utask->return_instances)
+		caller = 0;
+	return FIELD_PREP(KPMC_MARK_STACK, stack) | FIELD_PREP(KPMC_MARK_CALLER, caller) |
+	       FIELD_PREP(KPMC_MARK_POSITION, position);
+}
+
+int kpmc_uprobe_handler(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs))
+{
+	struct kpmc_breakpoint *breakpoint = container_of(consumer, struct kpmc_breakpoint,
+							  uprobe.consumer);
+	unsigned long destination, caller;
+	struct kpmc_hit hit;
+	char name[32];
+
+	/* It was forked by a process that has the breakpoint, or has left the cgroup. */
+	if (!kpmc_uprobes_want_mm(breakpoint->owner, current->mm))
+		return UPROBE_HANDLER_REMOVE;
+
+	destination = kpmc_arch_destination(breakpoint->insn, regs);
+	caller = kpmc_arch_user_caller(regs);
+	hit = (struct kpmc_hit){
+		.points = breakpoint->points,
+		.nr_points = breakpoint->nr_points,
+		.variant = breakpoint->variant,
+		.jumps = destination,
+		.has_destination = destination != KPMC_UNKNOWN_DESTINATION,
+		.destination = destination - instruction_pointer(regs) + breakpoint->uprobe.offset,
+		.mark = mark_of(regs, breakpoint->is_go, caller),
+	};
+	if (breakpoint->wants_caller)
+		hit.caller = locate(caller, name, sizeof(name));
+	kpmc_user_hit(&hit);
+	return 0;
+}
