@@ -211,9 +211,8 @@ FIXTURE_VARIANT_ADD(scarce, fixture_pmu) { SOURCE_FIXTURE_PMU };
 
 FIXTURE_SETUP(scarce)
 {
-	if (variant->source == SOURCE_R0)
-		if (!has_pmu())
-			SKIP(return, "no PMU");
+	if (variant->source == SOURCE_R0 && !has_pmu())
+		SKIP(return, "no PMU");
 	self->counters = variant->source == SOURCE_R0 ? nr_raw_counters() : FX_PMU_COUNTERS;
 	self->event = tick_event(variant->source);
 	bind_to_cpu(0);

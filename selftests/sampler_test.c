@@ -21,9 +21,8 @@ FIXTURE_VARIANT_ADD(ticks, r0_by_driver) { SOURCE_R0, true };
 
 FIXTURE_SETUP(ticks)
 {
-	if (variant->source == SOURCE_R0)
-		if (!has_pmu())
-			SKIP(return, "no PMU");
+	if (variant->source == SOURCE_R0 && !has_pmu())
+		SKIP(return, "no PMU");
 	write_file(DIRECT, variant->by_driver ? "0" : "1");
 	self->set = fx_open_one("", tick_event(variant->source), 0, 0);
 	write_file(DIRECT, "1");

@@ -24,8 +24,8 @@ FIXTURE_VARIANT_ADD(ticks, r0_by_driver) { SOURCE_R0, KPMC_PATH_DRIVER };
 
 FIXTURE_SETUP(ticks)
 {
-	if (variant->source == SOURCE_R0)
-		NEED_PMU();
+	if (variant->source == SOURCE_R0 && !has_pmu())
+		SKIP(return, "no PMU");
 	write_file(DIRECT_PARAMETER, variant->path == KPMC_PATH_DRIVER ? "0" : "1");
 	self->event = tick_event(variant->source);
 	bind_to_cpu(0);

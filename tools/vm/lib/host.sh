@@ -31,6 +31,7 @@ requirements() {
 				'/usr/share/bash-completion/bash_completion bash-completion'
 			;;
 		bootstrap) printf '%s\n' 'mmdebstrap mmdebstrap' 'mke2fs e2fsprogs' 'git git' ;;
+		callgrind) printf '%s\n' 'valgrind valgrind' 'sqlite3 sqlite3' ;;
 		bpf) echo 'clang clang' ;;
 		foreign) echo 'patchelf patchelf' ;;
 		llvm) printf '%s\n' 'clang-16 clang-16' 'ld.lld-16 lld-16' 'llvm-objcopy-16 llvm-16' ;;

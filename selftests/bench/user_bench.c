@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Prints the instructions, the kernel's included, of the cheapest of many calls of a function. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <upmc.h>
+
+#define RUNS 200
+
+/* It has a frame, as most have. */
+static __attribute__((noinline, used)) void bench_user(void)
+{
+	asm volatile("" : : "r" (__builtin_frame_address(0)));
+}
+
+int main(void)
+{
+	struct upmc_counter *counter = upmc_counter_open("instructions:uk", NULL);
+	int64_t least = INT64_MAX;
+
+	for (int i = 0; counter && i < RUNS; i++) {
+		int64_t before = upmc_counter_read(counter, 0), spent;
+
+		bench_user();
+		spent = upmc_counter_read(counter, 0) - before;
+		least = spent < least ? spent : least;
+	}
+	if (!counter) {
+		fprintf(stderr, "%s\n", upmc_error());
+		return EXIT_FAILURE;
+	}
+	printf("%lld\n", (long long)least);
+	return EXIT_SUCCESS;
+}
