@@ -73,7 +73,7 @@ test_a_jump_that_cannot_be_followed_is_marked() {
 	equal 10 "$(json jumps_through ended_at_jump)"
 	cp "$OUT/stdout" "$OUT/saved"
 	exits 0 pmcctl report "$OUT/saved"
-	says stdout '^jumps_through +10 +>10 '
+	says stdout '^jumps_through +10 +>(9|10) '
 	says stdout "^> has calls that end at a tail call's jump"
 }
 

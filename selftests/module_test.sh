@@ -46,7 +46,11 @@ test_default_set() {
 	equal 'cycles instructions context-switches page-faults' \
 		"$(awk '$1 == "cpu1" && $2 == "default" && NF == 7 { print $3 }' "$OUT/stdout" | xargs)"
 	says stdout '^cpu1 default context-switches [0-9]+ ([1-9][0-9]*) \1 counting$'
-	says stdout '^cpu1 default instructions - 0 0 unsupported$'
+	if has_pmu && ! on_arm64; then
+		says stdout '^cpu1 default instructions [1-9][0-9]* ([1-9][0-9]*) \1 counting$'
+	else
+		says stdout '^cpu1 default instructions - 0 0 unsupported$'
+	fi
 }
 
 test_events_parameter() {

@@ -87,7 +87,8 @@ static void fill_profile_read(struct stage *stage, uint64_t id)
 {
 	stage->arg.profile_read = (struct kpmc_ioc_profile_read){
 		.id = id, .row = 1,
-		.calls = ADDRESS(stage->calls), .calls_size = sizeof(*stage->calls),
+		/* As it was released, which is the least that will do. */
+		.calls = ADDRESS(stage->calls), .calls_size = offsetof(struct kpmc_calls, unwound),
 		.costs = ADDRESS(stage->cost), .nr_costs = 1, .cost_size = sizeof(*stage->cost),
 		.buckets = ADDRESS(stage->buckets), .nr_buckets = NR_BUCKETS,
 		.bucket_size = sizeof(*stage->buckets),

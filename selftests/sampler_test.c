@@ -160,7 +160,7 @@ TEST(what_would_lock_the_machine_up_is_refused)
 	EXPECT_EQ(-EINVAL, sample_by_name(set, "cs", 1, 1));
 	EXPECT_EQ(-EINVAL, sample_by_name(set, "cs,cs", 1, 0));
 	EXPECT_EQ(-ENOENT, sample_by_name(set, "cylces", 1, 0));
-	EXPECT_EQ(-EOPNOTSUPP, sample_by_name(set, "node-stores", 1, 0));
+	EXPECT_EQ(-EOPNOTSUPP, sample_by_name(set, "node-stores", 1000, 0));
 	EXPECT_EQ(0, sample_by_name(set, "cs", 1, 0));
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a descriptor to the inodes that processes map. */
+#include <linux/compat.h>
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
@@ -120,6 +121,9 @@ struct kpmc_code_file *kpmc_code_file_get(struct kpmc_uprobes *probes, int fd)
 	code = add(probes, file, file ? d_real_inode(file->f_path.dentry) : NULL);
 	if (code && !file)
 		code->error = -EBADF;
+	/* x86 would decode the file as 32-bit code for such a caller, and keep that for all. */
+	else if (code && in_compat_syscall())
+		code->error = -ENOEXEC;
 	else if (code && code->inode != file_inode(file) && !probes->only_mm)
 		code->error = add_lower(probes, code);
 	return code;
