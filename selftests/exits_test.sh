@@ -119,9 +119,12 @@ test_what_cannot_be_probed_is_refused_before_the_run() {
 test_exceptions_and_cancellation() {
 	local alone
 
+	# What memset() costs in the unwinder depends on the stack's alignment.
+	echo 0 >/proc/sys/kernel/randomize_va_space
 	unharmed ./throwing:catches ./throwing
 	alone=$(json catches $COST/min)
 	unharmed ./throwing:catches,parse,is_cancelled ./throwing
+	echo 2 >/proc/sys/kernel/randomize_va_space
 	equal '101 1010 unlocked' "$(xargs <"$OUT/printed")"
 	equal '11 11 11' "$(json parse calls discarded unwound)"
 	equal "2 $alone" "$(json catches calls $COST/min)"

@@ -134,7 +134,7 @@ static bool is_documented(int err)
 	static const int errors[] = {
 		0, EPERM, EFAULT, EINVAL, E2BIG, ENAMETOOLONG, EMSGSIZE, ENOENT, EEXIST, ENOSPC,
 		ESRCH, ENXIO, EOPNOTSUPP, EBUSY, EDQUOT, EUSERS, EALREADY, ENODATA, EDEADLK,
-		ENOEXEC, EBADF, ENOPKG, ENOSTR, ERANGE,
+		ENOEXEC, EBADF, ESTALE, ENOPKG, ENOSTR, ERANGE,
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(errors); i++)
@@ -148,7 +148,12 @@ int random_request(struct stage *stage, unsigned int most_changes, const struct 
 	const struct request *request = &requests[random_below(nr_requests)];
 	int fd = stage->fd, err;
 
+	/* It counts cycles, as an event of zeros does. arm64's QEMU then spoils other counters. */
+	if (ON_ARM64 && request->number == KPMC_IOC_CHECK_READS)
+		request = request_for(KPMC_IOC_SELF_TEST);
 	stage_fill(stage, request, __atomic_load_n(recent_id(request), __ATOMIC_RELAXED));
+	stage->event[1].type = PERF_TYPE_SOFTWARE;
+	stage->event[1].config = PERF_COUNT_SW_DUMMY;
 	if (random_below(2))
 		vary_target(stage->target);
 	for (unsigned int n = random_below(most_changes + 1); n; n--)
