@@ -15,19 +15,21 @@ static __attribute__((noinline, used)) void bench_user(void)
 int main(void)
 {
 	struct upmc_counter *counter = upmc_counter_open("instructions:uk", NULL);
-	int64_t least = INT64_MAX;
+	uint64_t least = UINT64_MAX, before, after;
 
 	for (int i = 0; counter && i < RUNS; i++) {
-		int64_t before = upmc_counter_read(counter, 0), spent;
-
+		if (upmc_counter_read(counter, 0, &before))
+			break;
 		bench_user();
-		spent = upmc_counter_read(counter, 0) - before;
-		least = spent < least ? spent : least;
+		if (upmc_counter_read(counter, 0, &after))
+			break;
+		if (after - before < least)
+			least = after - before;
 	}
-	if (!counter) {
+	if (least == UINT64_MAX) {
 		fprintf(stderr, "%s\n", upmc_error());
 		return EXIT_FAILURE;
 	}
-	printf("%lld\n", (long long)least);
+	printf("%llu\n", (unsigned long long)least);
 	return EXIT_SUCCESS;
 }
