@@ -22,7 +22,12 @@ static inline bool kpmc_arch_is_emulated(const u8 *insn)
 {
 	u32 word = kpmc_arm64_word(insn);
 
-	return aarch64_insn_is_branch(word) || aarch64_insn_is_adr_adrp(word);
+	/* Linux 6.1 does not export aarch64_insn_is_branch(). */
+	return aarch64_insn_is_b(word) || aarch64_insn_is_bl(word) || aarch64_insn_is_bcond(word) ||
+	       aarch64_insn_is_br(word) || aarch64_insn_is_blr(word) || aarch64_insn_is_ret(word) ||
+	       aarch64_insn_is_cbz(word) || aarch64_insn_is_cbnz(word) ||
+	       aarch64_insn_is_tbz(word) || aarch64_insn_is_tbnz(word) ||
+	       aarch64_insn_is_adr_adrp(word);
 }
 
 static inline bool kpmc_arm64_holds(unsigned int condition, u64 pstate)
