@@ -79,7 +79,7 @@ static __always_inline void loop(void)
 static __always_inline void faults(void)
 {
 	const char __user *nothing = NULL;
-	char byte;
+	char byte __always_unused;
 
 	OPTIMIZER_HIDE_VAR(nothing);
 	for (int i = 0; i < KPMC_TEST_FAULTS; i++)
