@@ -219,6 +219,8 @@ SLOW_TEST(answers_of_a_later_release_end_in_zeros)
 		const struct request *request = request_for(answers[i].number);
 
 		stage_set(&stage, request);
+		if (answers[i].number == KPMC_IOC_PROFILE_READ)
+			stage.arg.profile_read.calls_size = sizeof(*stage.calls);
 		widen_elements(&stage, request, sizeof(wanted) - 1);
 		memset(answers[i].tail, 0x5a, sizeof(wanted));
 		EXPECT_ERROR(0);
