@@ -35,6 +35,7 @@ kpmc-y := \
 	module/profile/cpu.o \
 	module/profile/detach.o \
 	module/profile/emit.o \
+	module/profile/fibers.o \
 	module/profile/filter.o \
 	module/profile/frame.o \
 	module/profile/keys.o \

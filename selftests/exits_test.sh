@@ -133,18 +133,30 @@ test_exceptions_and_cancellation() {
 	unharmed './throwing:_Unwind_*,__cxa_*,__gxx_*' ./throwing
 }
 
+# A request spins once or twice, for 2,000 instructions. So does the scheduler while it waits.
 test_fibers() {
-	local scene
+	local least most
 
-	for scene in fibers hidden_fibers; do
-		unharmed ./leaving:request,work ./leaving $scene
-		equal 'done 10 1000' "$(cat "$OUT/printed")"
-		equal '0 20 20' "$(json request calls discarded switched)"
-		equal '20 0' "$(json work calls discarded)"
-		[ "$(json work $COST/min)" -lt 2050 ] || fail "a fiber has taken the other's work"
-		[ "$(json work $COST/max)" -lt 6050 ] || fail "a fiber has taken the other's work"
-	done
-	says stderr ' 20 discarded: their thread switched to another fiber'
+	unharmed ./leaving:request,work ./leaving fibers
+	equal 'done 10 1000' "$(cat "$OUT/printed")"
+	equal '20 0 20 0' "$(json request calls discarded) $(json work calls discarded)"
+	least=$(json request $COST/min) most=$(json request $COST/max)
+	equal '2 4' "$((least / 1000)) $((most / 1000))"
+	equal 200 $(((most - least) / 10))
+}
+
+test_a_switch_of_fibers_that_has_no_breakpoint() {
+	unharmed ./leaving:request,work ./leaving hidden_fibers
+	equal '0 20 20 20' "$(json request calls discarded switched) $(json work calls)"
+	[ "$(json work $COST/min)" -lt 2050 ] || fail "a fiber has taken the other's work"
+	[ "$(json work $COST/max)" -lt 6050 ] || fail "a fiber has taken the other's work"
+	says stderr ' 20 discarded: not followed through a switch of fibers'
+}
+
+test_abandoned_fibers_starve_nobody() {
+	unharmed ./leaving:stay_away,request,work ./leaving abandoned_fibers
+	equal '0 0 19200' "$(json stay_away calls missed discarded)"
+	equal '20 0 0' "$(json work calls missed) $(json request missed)"
 }
 
 test_signal_stacks() {
@@ -163,19 +175,16 @@ test_functions_that_return_twice() {
 	unharmed "$LIBC:_setjmp,longjmp" ./called jump 5
 	equal '6 0 2' "$(json _setjmp calls) $(json longjmp calls discarded)"
 	unharmed "$LIBC:*context" ./leaving fibers
-	equal 0 "$(json swapcontext calls)"
 }
 
-# Go takes its thread from a goroutine that has run for 10 ms, which may discard any call.
+# While blocks() waits, another goroutine runs millions of instructions.
 test_go() {
 	unharmed ./goroutines:main.deep,main.panics,main.recovers,main.blocks ./goroutines
 	equal '575 5050' "$(cat "$OUT/printed")"
-	equal 100 $(($(json main.deep calls switched | tr ' ' +)))
-	equal 10 $(($(json main.recovers calls switched | tr ' ' +)))
-	equal 10 $(($(json main.panics calls unwound switched | tr ' ' +)))
-	[ "$(json main.deep calls)" -gt 0 ] || fail "no call outlived its stack's move"
-	[ "$(json main.panics unwound)" -gt 0 ] || fail "no panic was seen"
-	equal '0 10' "$(json main.blocks calls switched)"
+	equal '100 10' "$(json main.deep calls) $(json main.recovers calls)"
+	equal '5 5' "$(json main.panics calls unwound)"
+	equal '10 0' "$(json main.blocks calls discarded)"
+	[ "$(json main.blocks $COST/max)" -lt 100000 ] || fail "it has the other goroutine's work"
 	unharmed './goroutines:runtime.[g-m]*' ./goroutines
 }
 

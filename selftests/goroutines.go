@@ -42,12 +42,17 @@ func blocks(questions chan int, answers chan int) int {
 	return <-answers
 }
 
+var busy int
+
 func main() {
 	questions, answers := make(chan int), make(chan int)
 	sum := 0
 
 	go func() {
 		for range questions {
+			for i := 0; i < 1000000; i++ {
+				busy++
+			}
 			answers <- 7
 		}
 	}()

@@ -73,7 +73,10 @@ static UNTOUCHED void work(int self)
 
 static UNTOUCHED int request(int self)
 {
+	spin();
 	switch_to(&contexts[self], &scheduler);
+	if (self)
+		spin();
 	return self;
 }
 
@@ -95,8 +98,10 @@ static void run_fibers(void)
 		contexts[i].uc_link = &scheduler;
 		makecontext(&contexts[i], (void (*)(void))fiber, 1, i);
 	}
-	for (int i = 0; i < 2 * (CALLS + 1); i++)
+	for (int i = 0; i < 2 * (CALLS + 1); i++) {
+		spin();
 		switch_to(&scheduler, &contexts[i % 2]);
+	}
 	printf("done %d %d\n", done[0], done[1]);
 }
 
@@ -111,6 +116,37 @@ static void hidden_fibers(void)
 {
 	switch_to = dlsym(RTLD_DEFAULT, "swapcontext");
 	run_fibers();
+}
+
+static UNTOUCHED void stay_away(ucontext_t *context, int depth)
+{
+	if (depth)
+		stay_away(context, depth - 1);
+	else
+		swapcontext(context, &scheduler);
+	asm volatile("");
+}
+
+static ucontext_t *abandoned;
+
+static void abandon(void)
+{
+	stay_away(abandoned, 15);
+}
+
+/* They leave more calls open than a profile has frames. None comes back, so they share a stack. */
+static void abandoned_fibers(void)
+{
+	static ucontext_t all[1200];
+	static char stack[STACK_SIZE];
+
+	for (abandoned = all; abandoned < all + sizeof(all) / sizeof(*all); abandoned++) {
+		getcontext(abandoned);
+		abandoned->uc_stack = (stack_t){ .ss_sp = stack, .ss_size = STACK_SIZE };
+		makecontext(abandoned, abandon, 0);
+		swapcontext(&scheduler, abandoned);
+	}
+	fibers();
 }
 
 static UNTOUCHED void on_signal(int number)
@@ -199,6 +235,7 @@ int main(int argc, char **argv)
 		{ "shapes", shapes }, { "signed_returns", signed_returns },
 		{ "conditions", conditions }, { "fibers", fibers },
 		{ "hidden_fibers", hidden_fibers }, { "signal_stacks", signal_stacks },
+		{ "abandoned_fibers", abandoned_fibers },
 		{ "introspection", introspection }, { "children", children }, { "serve", serve },
 	};
 

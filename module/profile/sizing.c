@@ -48,7 +48,8 @@ static bool is_valid_point(const struct kpmc_plan *plan, const struct kpmc_point
 {
 	return point->target < plan->terms->nr_targets && point->kind <= KPMC_POINT_SWITCH &&
 	       plan->targets[point->target].kind == KPMC_TARGET_USER &&
-	       !(point->flags & ~(KPMC_POINT_IN_CALLEE | KPMC_POINT_GO));
+	       !(point->flags & ~(KPMC_POINT_IN_CALLEE | KPMC_POINT_GO |
+				  KPMC_POINT_SAVES | KPMC_POINT_RESTORES));
 }
 
 static int check_plan(const struct kpmc_plan *plan)

@@ -12,6 +12,7 @@
 
 #include "calibrate.h"
 #include "call.h"
+#include "fibers.h"
 #include "settle.h"
 #include "user_call.h"
 
@@ -227,20 +228,55 @@ static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	}
 }
 
-/* Entries come first among the points. Returns the frame that it opened last, if any. */
+/* Not with a span among them, which is the thread's, nor if they are of Go's scheduler. */
+static bool can_be_saved(const struct kpmc_frame *frame, const struct kpmc_point *point,
+			 unsigned long fiber)
+{
+	while (frame->parent && frame->site->pairing == KPMC_PAIR_BY_STACK)
+		frame = frame->parent;
+	return frame->site->pairing == KPMC_PAIR_BY_STACK &&
+	       (!(point->flags & KPMC_POINT_GO) ||
+		(frame->mark & KPMC_MARK_GOROUTINE) == kpmc_goroutine_mark(fiber));
+}
+
+/*
+ * As with tasks, the calls change places when the switch begins. So a call has the work of
+ * the switch that brings it back, and not of its own. Returns the top one that goes on.
+ */
+static struct kpmc_frame *switch_fibers(struct kpmc_cpu *cpu, struct kpmc_context *context,
+					const struct kpmc_point *point, const struct kpmc_hit *hit)
+{
+	const unsigned long *fiber = hit->arguments;
+	struct kpmc_frame *frame = NULL;
+
+	if (point->flags & KPMC_POINT_SAVES) {
+		if (context->top && can_be_saved(context->top, point, *fiber))
+			swap(frame, context->top);
+		kpmc_fiber_save(cpu, hit->fibers, *fiber++, frame);
+	}
+	while ((frame = user_frame(context->top)))
+		drop(cpu, context, frame, KPMC_LOSS_SWITCHED);
+	if (!(point->flags & KPMC_POINT_RESTORES) || context->top)
+		return NULL;
+	context->top = kpmc_fiber_restore(hit->fibers, *fiber);
+	if (context->top)
+		context->top->flags |= KPMC_FRAME_DISTURBED;
+	return context->top;
+}
+
+/* Entries come first among the points. Returns the last frame that it opened or restored. */
 static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *context,
 				 const struct kpmc_hit *hit)
 {
 	struct kpmc_frame *opened = NULL, *frame;
-	const struct kpmc_point *exit = NULL;
+	const struct kpmc_point *exit = NULL, *switch_point = NULL;
 
 	drop_left(cpu, context, hit->mark);
 	kpmc_for_each_point(each, hit) {
 		enum kpmc_point_kind kind = each->point.kind;
 
 		if (kind == KPMC_POINT_SWITCH) {
-			while ((frame = user_frame(context->top)))
-				drop(cpu, context, frame, KPMC_LOSS_SWITCHED);
+			switch_point = &each->point;
 		} else if (each->site->error) {
 			continue;
 		} else if (kind == KPMC_POINT_ENTRY) {
@@ -257,7 +293,7 @@ static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *cont
 	}
 	if (exit)
 		leave(cpu, context, exit, hit);
-	return opened;
+	return switch_point ? switch_fibers(cpu, context, switch_point, hit) : opened;
 }
 
 void kpmc_user_hit(const struct kpmc_hit *hit)
@@ -284,7 +320,7 @@ void kpmc_user_hit(const struct kpmc_hit *hit)
 	if (top) {
 		for (unsigned int i = 0; i < cpu->nr_events; i++)
 			kpmc_take_off(&top->ledger[i], cpu->uprobe_overhead[hit->variant][i]);
-		/* A new call has no part in the work of opening it. */
+		/* A new call has no part in the work of opening it, nor a fiber in its wait. */
 		kpmc_resume(cpu, top, top == opened ? cpu->nobody : top, KPMC_TO_PROBES);
 	}
 	kpmc_release(cpu);

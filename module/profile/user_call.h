@@ -4,8 +4,11 @@
 #define KPMC_PROFILE_USER_CALL_H
 
 #include <linux/bitfield.h>
+#include <linux/hash.h>
 
 #include "hook.h"
+
+struct kpmc_fibers;
 
 /*
  * A user call's mark. Its entry and its exit have the same position: the stack
@@ -24,6 +27,11 @@ enum kpmc_stack {
 	KPMC_STACK_GOROUTINE,
 };
 
+static inline u64 kpmc_goroutine_mark(unsigned long goroutine)
+{
+	return FIELD_PREP(KPMC_MARK_GOROUTINE, hash_long(goroutine, 16));
+}
+
 /* One instruction can be a point of many functions. */
 struct kpmc_site_point {
 	struct kpmc_site *site;
@@ -40,6 +48,8 @@ struct kpmc_hit {
 	u64 destination;			/* as an offset in this file */
 	u64 mark;
 	struct kpmc_caller caller;
+	unsigned long arguments[2];		/* for a switch */
+	struct kpmc_fibers *fibers;		/* if any point saves or restores */
 };
 
 #define kpmc_for_each_point(each, owner)					\

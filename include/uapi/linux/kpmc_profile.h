@@ -139,8 +139,8 @@ struct kpmc_target {
  * @KPMC_POINT_JUMP: it ends, if this jump leads to code that has no points
  * @KPMC_POINT_LOOP: a jump to its entry, which is no new call
  * @KPMC_POINT_TAIL_CALL: a jump to its entry, which is one
- * @KPMC_POINT_SWITCH: the thread goes to another stack. That ends the calls of
- *	every function, and it holds for as long as any of this file is probed.
+ * @KPMC_POINT_SWITCH: the thread goes to another stack. Unless it saves them, that ends
+ *	the calls of every function. It holds for as long as any of this file is probed.
  */
 enum kpmc_point_kind {
 	KPMC_POINT_ENTRY,
@@ -155,12 +155,16 @@ enum kpmc_point_kind {
 #define KPMC_POINT_IN_CALLEE	(1U << 0)
 /* The file is a Go program, whose stacks move. */
 #define KPMC_POINT_GO		(1U << 1)
+/* A switch whose first argument names the fiber that it leaves. Its calls wait under that name. */
+#define KPMC_POINT_SAVES	(1U << 2)
+/* A switch whose next argument names the fiber that it enters. Its calls go on. */
+#define KPMC_POINT_RESTORES	(1U << 3)
 
 /**
  * struct kpmc_point - a breakpoint of a user function
  * @target: the function's index
  * @kind: &enum kpmc_point_kind
- * @flags: KPMC_POINT_IN_CALLEE and _GO
+ * @flags: KPMC_POINT_IN_CALLEE, _GO, _SAVES and _RESTORES
  * @stack_bytes: for a return: what is still to be taken off the stack before it
  * @offset: in the function's file. The caller vouches that an instruction begins
  *	there: a breakpoint anywhere else corrupts the programs that run it.
@@ -423,7 +427,7 @@ struct kpmc_ioc_profile_target {
  * @passed_over: of @calls, those whose self includes a callee left unmeasured
  * @stray_ends: ends of a span that had no beginning
  * @unwound: of @unpaired, user calls that an exception, longjmp() or exec left
- * @switched: of @unpaired, those whose thread went on to another fiber or goroutine
+ * @switched: of @unpaired, those that were not followed through a switch of fibers
  * @ended_at_jump: of @calls, those whose cost lacks the function that they jumped to
  */
 struct kpmc_calls {

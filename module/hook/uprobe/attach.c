@@ -9,6 +9,7 @@
 #include "counter/worker.h"
 #include "hook/hooks.h"
 #include "probes.h"
+#include "profile/fibers.h"
 
 static struct kpmc_code_file *file_of(const struct kpmc_uprobes *probes,
 				      const struct kpmc_site *site)
@@ -96,6 +97,18 @@ static int gather(struct kpmc_uprobes *probes, const struct kpmc_point *points,
 		if (begins_breakpoint(probes, &probes->points[i]))
 			probes->breakpoints[probes->nr_breakpoints++].points = &probes->points[i];
 		probes->breakpoints[probes->nr_breakpoints - 1].nr_points++;
+	}
+	return 0;
+}
+
+static int make_room_for_fibers(struct kpmc_uprobes *probes, const struct kpmc_point *points,
+				unsigned int nr_points)
+{
+	for (unsigned int i = 0; i < nr_points; i++) {
+		if (points[i].flags & (KPMC_POINT_SAVES | KPMC_POINT_RESTORES)) {
+			probes->fibers = kvzalloc(sizeof(*probes->fibers), GFP_KERNEL_ACCOUNT);
+			return probes->fibers ? 0 : -ENOMEM;
+		}
 	}
 	return 0;
 }
@@ -252,6 +265,7 @@ static int destroy(void *data)
 		unregister(each);
 	kpmc_uprobes_wait();
 	kpmc_code_files_put(probes);
+	kvfree(probes->fibers);
 	kvfree(probes->breakpoints);
 	kvfree(probes->points);
 	kvfree(probes->file_of);
@@ -263,7 +277,8 @@ static int destroy(void *data)
 static int set_up(struct kpmc_uprobes *probes, const struct kpmc_target *targets,
 		  unsigned int nr_sites, const struct kpmc_point *points, unsigned int nr_points)
 {
-	int err = hold_files(probes, targets, nr_sites) ?: gather(probes, points, nr_points);
+	int err = hold_files(probes, targets, nr_sites) ?: gather(probes, points, nr_points) ?:
+		  make_room_for_fibers(probes, points, nr_points);
 
 	if (err)
 		return err;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads where a task is when it hits a breakpoint. It changes nothing, and never waits. */
-#include <linux/hash.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
@@ -56,8 +55,7 @@ static bool find_in_goroutine(struct pt_regs *regs, u64 *position)
 	if (copy_from_user_nofault(&stack, (void __user *)goroutine, sizeof(stack)) ||
 	    sp < stack.low || sp >= stack.high)
 		return false;
-	*position = FIELD_PREP(KPMC_MARK_GOROUTINE, hash_long(goroutine, 16)) |
-		    (u32)(sp - stack.high);
+	*position = kpmc_goroutine_mark(goroutine) | (u32)(sp - stack.high);
 	return true;
 }
 
@@ -102,7 +100,13 @@ int kpmc_uprobe_handler(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs)
 		.has_destination = destination != KPMC_UNKNOWN_DESTINATION,
 		.destination = destination - instruction_pointer(regs) + breakpoint->uprobe.offset,
 		.mark = mark_of(regs, breakpoint->is_go, caller),
+		.arguments[0] = regs_get_kernel_argument(regs, 0),
+		.arguments[1] = regs_get_kernel_argument(regs, 1),
+		.fibers = breakpoint->owner->fibers,
 	};
+	/* Go passes its first argument where C has a result. */
+	if (breakpoint->is_go)
+		hit.arguments[0] = regs_return_value(regs);
 	if (breakpoint->wants_caller)
 		hit.caller = locate(caller, name, sizeof(name));
 	kpmc_user_hit(&hit);

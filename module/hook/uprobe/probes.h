@@ -50,6 +50,7 @@ struct kpmc_uprobes {
 	struct kpmc_site_point *points;		/* by inode, offset and kind */
 	struct kpmc_breakpoint *breakpoints;
 	unsigned int nr_breakpoints;
+	struct kpmc_fibers *fibers;
 	const struct kpmc_filter *filter;
 	const struct mm_struct *only_mm;	/* for specimens; only compared */
 	const struct task_struct *checker;	/* gets breakpoints in what it maps meanwhile */

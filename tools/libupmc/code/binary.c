@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 #include <dwarf.h>
 #include <errno.h>
+#include <linux/kpmc_profile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,20 +13,42 @@
 #define X86_SP		7
 #define ARM64_SP	31
 
-/* After these a thread runs another fiber or goroutine, and comes back unseen. */
-static bool switches_stacks(const char *name)
+struct switcher {
+	const char *name;
+	uint32_t flags;		/* without KPMC_POINT_SAVES, the open calls are discarded */
+};
+
+/* After these a thread runs another fiber or goroutine. */
+static const struct switcher switchers[] = {
+	{ "swapcontext", KPMC_POINT_SAVES | KPMC_POINT_RESTORES },
+	{ "setcontext", KPMC_POINT_RESTORES },
+	{ "runtime.park_m", KPMC_POINT_SAVES },
+	{ "runtime.goschedImpl", KPMC_POINT_SAVES },
+	{ "runtime.goyield_m", KPMC_POINT_SAVES },
+	{ "runtime.preemptPark", KPMC_POINT_SAVES },
+	{ "runtime.exitsyscall0", KPMC_POINT_SAVES },
+	{ "runtime.execute", KPMC_POINT_RESTORES },
+	{ "runtime.schedule", 0 },
+	{ "runtime.coroswitch_m", 0 },
+	{ "jump_fcontext", 0 },
+	{ "ontop_fcontext", 0 },
+	{ "bthread_jump_fcontext", 0 },
+	{ "coctx_swap", 0 },
+	{ "co_switch", 0 },
+	{ "coro_transfer", 0 },
+	{ "coroutine_transfer", 0 },
+	{ "qemu_coroutine_switch", 0 },
+	{ "slp_switch", 0 },
+};
+
+static const struct switcher *find_switcher(const char *name)
 {
-	static const char *const names[] = {
-		"swapcontext", "setcontext", "jump_fcontext", "ontop_fcontext",
-		"bthread_jump_fcontext", "coctx_swap", "co_switch", "coro_transfer",
-		"coroutine_transfer", "qemu_coroutine_switch", "slp_switch", "runtime.schedule",
-	};
 	size_t len = strcspn(name, "@");
 
-	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
-		if (!strncmp(name, names[i], len) && !names[i][len])
-			return true;
-	return false;
+	for (size_t i = 0; i < sizeof(switchers) / sizeof(*switchers); i++)
+		if (!strncmp(name, switchers[i].name, len) && !switchers[i].name[len])
+			return &switchers[i];
+	return NULL;
 }
 
 static bool find_segment(const struct upmc_binary *binary, uint64_t place, bool in_file,
@@ -81,10 +104,10 @@ static void add_range(struct upmc_binary *binary, struct upmc_ranges *ranges,
 		binary->out_of_memory = true;
 }
 
-static void add_switch(struct upmc_binary *binary, uint64_t address)
+static void add_switch(struct upmc_binary *binary, const struct switcher *by, uint64_t address)
 {
-	if (upmc_binary_offset(binary, address) &&
-	    !upmc_append(binary->switches, binary->nr_switches, address))
+	if (by && upmc_binary_offset(binary, address) &&
+	    !upmc_append(binary->switches, binary->nr_switches, address, by->flags))
 		binary->out_of_memory = true;
 }
 
@@ -94,8 +117,7 @@ static void add_function(const char *name, uint64_t address, uint64_t size, void
 
 	add_range(binary, &binary->symbols,
 		  (struct upmc_range){ .start = address, .end = address + size, .name = name });
-	if (switches_stacks(name))
-		add_switch(binary, address);
+	add_switch(binary, find_switcher(name), address);
 }
 
 static void read_symbols(struct upmc_binary *binary, Elf_Data *data, const GElf_Shdr *header)
@@ -156,9 +178,9 @@ static void read_unwind_table(struct upmc_binary *binary, Elf_Data *data, const 
 }
 
 /* A stub of the PLT is known by the slot that it reads. */
-static void add_switch_through(struct upmc_binary *binary, uint64_t slot)
+static void add_switch_through(struct upmc_binary *binary, const struct switcher *by, uint64_t slot)
 {
-	for (size_t i = 0; i < binary->plts.nr; i++) {
+	for (size_t i = 0; by && i < binary->plts.nr; i++) {
 		const struct upmc_range *plt = &binary->plts.all[i];
 		uint8_t *bytes = upmc_binary_read(binary, plt);
 		struct upmc_instruction insn;
@@ -167,7 +189,7 @@ static void add_switch_through(struct upmc_binary *binary, uint64_t slot)
 		     binary->decode(bytes + (at - plt->start), plt->end - at, at, &insn);
 		     at += insn.size)
 			if (insn.accessed == slot)
-				add_switch(binary, at);
+				add_switch(binary, by, at);
 		free(bytes);
 	}
 }
@@ -189,8 +211,8 @@ static void read_imports(struct upmc_binary *binary, Elf_Data *data, const GElf_
 		    !upmc_lib.gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
 			continue;
 		name = upmc_lib.elf_strptr(binary->elf, table_header.sh_link, symbol.st_name);
-		if (name && switches_stacks(name))
-			add_switch_through(binary, relocation.r_offset);
+		if (name)
+			add_switch_through(binary, find_switcher(name), relocation.r_offset);
 	}
 }
 

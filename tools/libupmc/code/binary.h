@@ -20,6 +20,12 @@ struct upmc_ranges {
 	size_t nr;
 };
 
+/* An instruction that leads to another fiber or goroutine. */
+struct upmc_switch {
+	uint64_t address;
+	uint32_t flags;		/* KPMC_POINT_SAVES and _RESTORES */
+};
+
 struct upmc_binary {
 	int fd;
 	Elf *elf;
@@ -31,7 +37,7 @@ struct upmc_binary {
 	struct upmc_ranges symbols;
 	struct upmc_ranges unwound;
 	struct upmc_ranges plts;
-	uint64_t *switches;	/* instructions that lead to another fiber or goroutine */
+	struct upmc_switch *switches;
 	size_t nr_switches;
 };
 

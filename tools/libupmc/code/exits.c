@@ -496,7 +496,8 @@ int upmc_find_switches(const struct upmc_binary *binary, unsigned int index,
 		err = add_point(binary, points, (struct kpmc_point){
 			.target = index,
 			.kind = KPMC_POINT_SWITCH,
-			.offset = upmc_binary_offset(binary, binary->switches[i]),
+			.flags = binary->switches[i].flags,
+			.offset = upmc_binary_offset(binary, binary->switches[i].address),
 		});
 	return err;
 }
