@@ -30,18 +30,25 @@ test_output_is_the_same() {
 	grep -q 'discarded: unwound' "$OUT/guest" || fail "nothing was thrown"
 }
 
-# Instructions are compared where a function calls no other: the C library's depend on the CPU.
+# Instructions are compared where a function calls no other and does not end at a jump,
+# since the C library's depend on the CPU.
 test_callgrind_counts_the_same() {
+	local loops called leaves
+
 	valgrind -q --tool=callgrind --compress-strings=no --compress-pos=no --separate-recs=1 \
 		--callgrind-out-file="$OUT/callgrind" sqlite3 -init /dev/null :memory: \
 		"$(<"$OUT/files/query")" >/dev/null || fail "callgrind has failed"
-	awk 'FNR == NR && /^fn=/ { caller = substr($0, 4) }
+	# For callgrind, a jump back to the entry is a call.
+	loops=$(objdump -d "/usr/lib/$(uname -m)-linux-gnu/libsqlite3.so.0" | awk '
+		/>:$/ { name = $2 }
+		$NF ":" == name && !/\t(call|bl)[ \t]/ && /\t[jb]/ { sub(/@.*/, "", $NF); print $NF }' | xargs)
+	awk -v loops="$loops " 'FNR == NR && /^fn=/ { caller = substr($0, 4) }
 		FNR == NR && /^cfn=/ { callee = substr($0, 5); calls_others[caller] = 1 }
 		FNR == NR && /^calls=/ { calls[callee] += substr($1, 7) }
 		FNR == NR && /^[0-9]/ { own[caller] += $2 }
-		FNR == NR || $1 != "row" { next }
+		FNR == NR || $1 != "row" || index(loops, "<" $2 " ") { next }
 		$3 != calls[$2] + 0 { print $2 ": " $3 " calls, and for callgrind " calls[$2] + 0 }
-		$3 && !calls_others[$2] {
+		$3 && !$5 && !calls_others[$2] {
 			leaves++
 			# Ours lack the return.
 			if (($4 + $3 - own[$2]) ^ 2 > 16) print $2 ": " $4 + $3 ", and for callgrind " own[$2]
