@@ -61,7 +61,8 @@ test_each_type_has_its_own_calibration() {
 }
 
 test_the_workload_keeps_its_cpus() {
-	exits 0 pmcctl func ./called:loop_in_program -o /dev/null -- grep Cpus_allowed_list /proc/self/status
+	exits 0 pmcctl func ./called:loop_in_program -o /dev/null -- \
+		sh -c './called loops 1; grep Cpus_allowed_list /proc/self/status'
 	says stdout "[[:space:]]0-$(($(nproc) - 1))$"
 }
 

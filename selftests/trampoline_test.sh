@@ -62,7 +62,7 @@ test_hook_is_chosen_and_shown() {
 	says stdout '^hook: kretprobe$'
 	exits 0 pmcctl func 'fxc_abi_*' -e $TICK --hook trampoline --format csv -- true
 	says stderr 'skipped 3 that cannot be probed, and attached to 5'
-	says stdout '^fxc_abi_six,.*,trampoline$'
+	says stdout '^fxc_abi_six,.*,trampoline,0$'
 	never_says stdout kretprobe
 
 	refuses 1 'it is variadic' pmcctl func fxc_abi_variadic --hook trampoline
