@@ -126,10 +126,8 @@ static inline unsigned long kpmc_x86_indirect(const u8 *bytes, struct kpmc_x86_i
 		address += (s8)*next;
 	else if (mod == 2 || base == 5)
 		address += kpmc_x86_s32(next);
-	/* A probe does not wait for a page. A table that is not in memory may lead anywhere. */
-	if (copy_from_user_nofault(&pointer, (void __user *)address, sizeof(pointer)))
-		return KPMC_UNKNOWN_DESTINATION;
-	return pointer;
+	/* A table that is not in memory may lead anywhere. */
+	return kpmc_peek_user(address, &pointer) ? pointer : KPMC_UNKNOWN_DESTINATION;
 }
 
 static inline unsigned long kpmc_arch_destination(const u8 *bytes, struct pt_regs *regs)
@@ -153,8 +151,7 @@ static inline unsigned long kpmc_arch_user_caller(struct pt_regs *regs)
 {
 	unsigned long address;
 
-	return copy_from_user_nofault(&address, (void __user *)regs->sp, sizeof(address)) ? 0 :
-											    address;
+	return kpmc_peek_user(regs->sp, &address) ? address : 0;
 }
 
 static inline unsigned long kpmc_arch_goroutine(struct pt_regs *regs)

@@ -141,7 +141,7 @@ static bool is_new_call(struct kpmc_cpu *cpu, struct kpmc_context *context,
 static struct kpmc_frame *enter(struct kpmc_cpu *cpu, struct kpmc_context *context,
 				struct kpmc_site *site, const struct kpmc_hit *hit)
 {
-	struct kpmc_admission admission;
+	struct kpmc_admission admission = { .row = site->row };
 	struct kpmc_frame *frame = NULL;
 
 	if (site == kpmc_leaf_specimen(cpu->profile)) {
@@ -151,7 +151,8 @@ static struct kpmc_frame *enter(struct kpmc_cpu *cpu, struct kpmc_context *conte
 	}
 	if (!is_new_call(cpu, context, site, hit->mark))
 		return NULL;
-	admission = kpmc_admit(cpu, context, site, KPMC_LEVEL_TASK, hit->caller);
+	if (site->selective || cpu->sifted)
+		admission = kpmc_admit(cpu, context, site, KPMC_LEVEL_TASK, hit->detail->caller);
 	if (admission.flags != KPMC_NO_FRAME) {
 		frame = push(cpu, context, site, admission, hit->mark);
 		if (!frame)
@@ -179,11 +180,11 @@ static struct kpmc_frame *loop(struct kpmc_cpu *cpu, struct kpmc_context *contex
 
 static bool leaves(const struct kpmc_point *point, const struct kpmc_hit *hit)
 {
-	if (point->kind != KPMC_POINT_JUMP || !hit->jumps || !hit->has_destination)
+	if (point->kind != KPMC_POINT_JUMP || !hit->detail->jumps || !hit->detail->has_destination)
 		return point->kind == KPMC_POINT_RETURN;
 	for (size_t i = 0; i < ARRAY_SIZE(point->inside); i++)
-		if (hit->destination >= point->inside[i][0] &&
-		    hit->destination < point->inside[i][1])
+		if (hit->detail->destination >= point->inside[i][0] &&
+		    hit->detail->destination < point->inside[i][1])
 			return false;
 	return true;
 }
@@ -206,7 +207,8 @@ static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
 	u64 mark = hit->mark + first->stack_bytes;
 	struct kpmc_frame *frame;
 
-	drop_left(cpu, context, mark);
+	if (first->stack_bytes)
+		drop_left(cpu, context, mark);
 	while ((frame = frame_at(context->top, mark))) {
 		const struct kpmc_point *exit = exit_of(frame, hit);
 
@@ -217,7 +219,8 @@ static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
 			drop(cpu, context, frame, KPMC_LOSS_UNWOUND);
 			continue;
 		}
-		kpmc_discard_above(cpu, context, frame, KPMC_LOSS_UNPAIRED);
+		if (context->top != frame)
+			kpmc_discard_above(cpu, context, frame, KPMC_LOSS_UNPAIRED);
 		if (exit->kind == KPMC_POINT_JUMP &&
 		    !(frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST))) {
 			kpmc_row(cpu, kpmc_frame_row(frame))->ended_at_jump++;
@@ -246,19 +249,19 @@ static bool can_be_saved(const struct kpmc_frame *frame, const struct kpmc_point
 static struct kpmc_frame *switch_fibers(struct kpmc_cpu *cpu, struct kpmc_context *context,
 					const struct kpmc_point *point, const struct kpmc_hit *hit)
 {
-	const unsigned long *fiber = hit->arguments;
+	const unsigned long *fiber = hit->detail->arguments;
 	struct kpmc_frame *frame = NULL;
 
 	if (point->flags & KPMC_POINT_SAVES) {
 		if (context->top && can_be_saved(context->top, point, *fiber))
 			swap(frame, context->top);
-		kpmc_fiber_save(cpu, hit->fibers, *fiber++, frame);
+		kpmc_fiber_save(cpu, hit->detail->fibers, *fiber++, frame);
 	}
 	while ((frame = user_frame(context->top)))
 		drop(cpu, context, frame, KPMC_LOSS_SWITCHED);
 	if (!(point->flags & KPMC_POINT_RESTORES) || context->top)
 		return NULL;
-	context->top = kpmc_fiber_restore(hit->fibers, *fiber);
+	context->top = kpmc_fiber_restore(hit->detail->fibers, *fiber);
 	if (context->top)
 		context->top->flags |= KPMC_FRAME_DISTURBED;
 	return context->top;
@@ -271,7 +274,8 @@ static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *cont
 	struct kpmc_frame *opened = NULL, *frame;
 	const struct kpmc_point *exit = NULL, *switch_point = NULL;
 
-	drop_left(cpu, context, hit->mark);
+	if (context->top)
+		drop_left(cpu, context, hit->mark);
 	kpmc_for_each_point(each, hit) {
 		enum kpmc_point_kind kind = each->point.kind;
 
@@ -281,9 +285,9 @@ static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *cont
 			continue;
 		} else if (kind == KPMC_POINT_ENTRY) {
 			opened = enter(cpu, context, each->site, hit) ?: opened;
-		} else if (kind == KPMC_POINT_LOOP && hit->jumps) {
+		} else if (kind == KPMC_POINT_LOOP && hit->detail->jumps) {
 			opened = loop(cpu, context, each->site, hit->mark) ?: opened;
-		} else if (kind == KPMC_POINT_TAIL_CALL && hit->jumps) {
+		} else if (kind == KPMC_POINT_TAIL_CALL && hit->detail->jumps) {
 			frame = frame_at(context->top, hit->mark);
 			if (frame)
 				frame->flags |= KPMC_FRAME_TAIL_CALLING;

@@ -39,17 +39,22 @@ struct kpmc_site_point {
 	struct kpmc_point point;
 };
 
+/* It may be all zeros for plain entries and returns. */
+struct kpmc_hit_detail {
+	bool jumps;
+	bool has_destination;
+	u64 destination;			/* as an offset in this file */
+	struct kpmc_caller caller;
+	unsigned long arguments[2];		/* of a switch */
+	struct kpmc_fibers *fibers;		/* if any point saves or restores */
+};
+
 struct kpmc_hit {
 	const struct kpmc_site_point *points;	/* those of this instruction */
 	unsigned int nr_points;
 	enum kpmc_uprobe_variant variant;
-	bool jumps;
-	bool has_destination;
-	u64 destination;			/* as an offset in this file */
 	u64 mark;
-	struct kpmc_caller caller;
-	unsigned long arguments[2];		/* for a switch */
-	struct kpmc_fibers *fibers;		/* if any point saves or restores */
+	const struct kpmc_hit_detail *detail;
 };
 
 #define kpmc_for_each_point(each, owner)					\

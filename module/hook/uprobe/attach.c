@@ -170,6 +170,9 @@ static void describe(struct kpmc_uprobes *probes, struct kpmc_breakpoint *breakp
 	breakpoint->variant = kpmc_arch_is_emulated(breakpoint->insn) ? KPMC_UPROBE_EMULATED :
 									KPMC_UPROBE_STEPPED;
 	note_entries(breakpoint);
+	/* The points are sorted by their kinds. */
+	breakpoint->wants_detail = breakpoint->wants_caller ||
+				   first[breakpoint->nr_points - 1].point.kind > KPMC_POINT_RETURN;
 }
 
 struct registration {

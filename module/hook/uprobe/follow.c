@@ -15,11 +15,6 @@
 /* Refreshing locks every process that maps a file, so it gets a tenth of the time at most. */
 #define REST_FACTOR 9
 
-bool kpmc_uprobes_want_mm(const struct kpmc_uprobes *probes, struct mm_struct *mm)
-{
-	return probes->only_mm ? mm == probes->only_mm : kpmc_filter_wants_mm(probes->filter, mm);
-}
-
 /* It is asked only about those that map the instruction. */
 static bool wants(struct kpmc_breakpoint *breakpoint, struct mm_struct *mm)
 {

@@ -24,16 +24,19 @@ static struct kpmc_caller locate(unsigned long address, char *name, size_t size)
 	return caller;
 }
 
+static bool is_first_stack(unsigned long sp)
+{
+	return current->mm->start_stack - sp < min_t(unsigned long, rlimit(RLIMIT_STACK), SZ_4G);
+}
+
 /* C libraries put a new thread's own data at the top of its stack. */
-static bool is_thread_stack(unsigned long sp)
+static noinline bool is_thread_stack(unsigned long sp)
 {
 	unsigned long top = kpmc_arch_thread_pointer();
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
 	bool found;
 
-	if (mm->start_stack - sp < min_t(unsigned long, rlimit(RLIMIT_STACK), SZ_4G))
-		return true;
 	if (sp >= top)
 		return false;
 	if (!mmap_read_trylock(mm))
@@ -50,12 +53,12 @@ static bool is_thread_stack(unsigned long sp)
 static bool find_in_goroutine(struct pt_regs *regs, u64 *position)
 {
 	unsigned long goroutine = kpmc_arch_goroutine(regs), sp = user_stack_pointer(regs);
-	struct { unsigned long low, high; } stack;
+	unsigned long low, high;
 
-	if (copy_from_user_nofault(&stack, (void __user *)goroutine, sizeof(stack)) ||
-	    sp < stack.low || sp >= stack.high)
+	if (!kpmc_peek_user(goroutine, &low) || !kpmc_peek_user(goroutine + sizeof(low), &high) ||
+	    sp < low || sp >= high)
 		return false;
-	*position = kpmc_goroutine_mark(goroutine) | (u32)(sp - stack.high);
+	*position = kpmc_goroutine_mark(goroutine) | (u32)(sp - high);
 	return true;
 }
 
@@ -69,7 +72,7 @@ static u64 mark_of(struct pt_regs *regs, bool is_go, unsigned long caller)
 		stack = KPMC_STACK_GOROUTINE;
 	else if (sp - current->sas_ss_sp < current->sas_ss_size)
 		stack = KPMC_STACK_SIGNAL;
-	else if (is_thread_stack(sp))
+	else if (is_first_stack(sp) || is_thread_stack(sp))
 		stack = KPMC_STACK_THREAD;
 	/* Another tool's uretprobe may have changed the return address. */
 	if (current->utask && current->utask->return_instances)
@@ -78,37 +81,49 @@ static u64 mark_of(struct pt_regs *regs, bool is_go, unsigned long caller)
 	       FIELD_PREP(KPMC_MARK_POSITION, position);
 }
 
+/* Apart, since a plain entry or return needs none of this. */
+static noinline void report_in_detail(const struct kpmc_breakpoint *breakpoint,
+				      struct kpmc_hit hit, struct pt_regs *regs)
+{
+	unsigned long destination = kpmc_arch_destination(breakpoint->insn, regs);
+	struct kpmc_hit_detail detail = {
+		.jumps = destination,
+		.has_destination = destination != KPMC_UNKNOWN_DESTINATION,
+		.destination = destination - instruction_pointer(regs) + breakpoint->uprobe.offset,
+		/* Go passes its first argument where C has a result. */
+		.arguments[0] = breakpoint->is_go ? regs_return_value(regs) :
+						    regs_get_kernel_argument(regs, 0),
+		.arguments[1] = regs_get_kernel_argument(regs, 1),
+		.fibers = breakpoint->owner->fibers,
+	};
+	char name[32];
+
+	if (breakpoint->wants_caller)
+		detail.caller = locate(kpmc_arch_user_caller(regs), name, sizeof(name));
+	hit.detail = &detail;
+	kpmc_user_hit(&hit);
+}
+
 int kpmc_uprobe_handler(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs))
 {
 	struct kpmc_breakpoint *breakpoint = container_of(consumer, struct kpmc_breakpoint,
 							  uprobe.consumer);
-	unsigned long destination, caller;
-	struct kpmc_hit hit;
-	char name[32];
+	static const struct kpmc_hit_detail no_detail;
+	struct kpmc_hit hit = {
+		.points = breakpoint->points,
+		.nr_points = breakpoint->nr_points,
+		.variant = breakpoint->variant,
+		.detail = &no_detail,
+	};
 
 	/* It was forked by a process that has the breakpoint, or has left the cgroup. */
 	if (!kpmc_uprobes_want_mm(breakpoint->owner, current->mm))
 		return UPROBE_HANDLER_REMOVE;
 
-	destination = kpmc_arch_destination(breakpoint->insn, regs);
-	caller = kpmc_arch_user_caller(regs);
-	hit = (struct kpmc_hit){
-		.points = breakpoint->points,
-		.nr_points = breakpoint->nr_points,
-		.variant = breakpoint->variant,
-		.jumps = destination,
-		.has_destination = destination != KPMC_UNKNOWN_DESTINATION,
-		.destination = destination - instruction_pointer(regs) + breakpoint->uprobe.offset,
-		.mark = mark_of(regs, breakpoint->is_go, caller),
-		.arguments[0] = regs_get_kernel_argument(regs, 0),
-		.arguments[1] = regs_get_kernel_argument(regs, 1),
-		.fibers = breakpoint->owner->fibers,
-	};
-	/* Go passes its first argument where C has a result. */
-	if (breakpoint->is_go)
-		hit.arguments[0] = regs_return_value(regs);
-	if (breakpoint->wants_caller)
-		hit.caller = locate(caller, name, sizeof(name));
-	kpmc_user_hit(&hit);
+	hit.mark = mark_of(regs, breakpoint->is_go, kpmc_arch_user_caller(regs));
+	if (breakpoint->wants_detail)
+		report_in_detail(breakpoint, hit, regs);
+	else
+		kpmc_user_hit(&hit);
 	return 0;
 }

@@ -11,6 +11,7 @@
 
 #include "arch/uprobes.h"
 #include "compat/uprobe.h"
+#include "profile/filter.h"
 #include "profile/user_call.h"
 
 /* A file that has some of the functions. */
@@ -38,6 +39,7 @@ struct kpmc_breakpoint {
 	bool refreshing;
 	bool is_go;
 	bool wants_caller;
+	bool wants_detail;
 	u8 insn[KPMC_INSN_SIZE] __aligned(4);
 };
 
@@ -68,6 +70,13 @@ struct kpmc_uprobes {
 	for (struct kpmc_breakpoint *each = (probes)->breakpoints;	\
 	     each < (probes)->breakpoints + (probes)->nr_breakpoints; each++)
 
+static inline bool kpmc_uprobes_want_mm(const struct kpmc_uprobes *probes, struct mm_struct *mm)
+{
+	if (probes->only_mm)
+		return mm == probes->only_mm;
+	return !probes->filter->on_tasks || kpmc_filter_wants_mm(probes->filter, mm);
+}
+
 /* file.c. The first returns NULL without memory, and one with an error for a bad @fd. */
 struct kpmc_code_file *kpmc_code_file_get(struct kpmc_uprobes *probes, int fd);
 void kpmc_code_files_put(struct kpmc_uprobes *probes);
@@ -76,7 +85,6 @@ void kpmc_code_files_put(struct kpmc_uprobes *probes);
 int kpmc_uprobe_handler(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs));
 
 /* follow.c */
-bool kpmc_uprobes_want_mm(const struct kpmc_uprobes *probes, struct mm_struct *mm);
 bool kpmc_uprobe_filter(struct uprobe_consumer *consumer,
 			KPMC_UPROBE_FILTER_CONTEXT struct mm_struct *mm);
 /* Undo it after a failure too. */
