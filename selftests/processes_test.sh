@@ -77,8 +77,9 @@ test_coming_into_a_cgroup_and_leaving_it() {
 
 test_a_file_that_nobody_maps_is_an_error() {
 	cp leaving "$OUT/copy"
-	refuses 1 "no measured process mapped $OUT/copy" \
-		pmcctl func "$OUT/copy:spin" -e cs -- sh -c './leaving shapes >/dev/null'
+	exits 1 pmcctl func "$OUT/copy:spin" -e cs -- sh -c './leaving shapes >/dev/null'
+	says stderr "^pmcctl: no measured process mapped $OUT/copy"
+	never_says stdout .
 	exits 1 pmcctl func "$OUT/copy:drain" ./leaving:spin -e cs -- ./leaving shapes
 	says stdout '^spin +30 '
 	never_says stdout '^drain'

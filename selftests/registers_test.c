@@ -48,26 +48,15 @@ static struct upmc_set *take_the_counters(struct upmc_device *device)
 	return set;
 }
 
-/* As /proc counts this thread's system calls. */
-static uint64_t reads_so_far(void)
-{
-	FILE *io = fopen("/proc/thread-self/io", "re");
-	char line[64] = "";
-
-	must(io, "/proc/thread-self/io");
-	while (fgets(line, sizeof(line), io) && strncmp(line, "syscr:", strlen("syscr:")) != 0)
-		continue;
-	fclose(io);
-	return strtoull(line + strlen("syscr:"), NULL, 10);
-}
-
 TEST_F(pmu, exact_from_every_register_and_without_the_kernel)
 {
+	struct upmc_counter *reads = upmc_counter_open("syscalls:sys_enter_read", NULL);
 	uint64_t nr_reads;
 
+	ASSERT_NE(NULL, reads) TH_LOG("%s", upmc_error());
 	self->counter = open_many("{%s}:k", self->nr);
 	ASSERT_NE(NULL, self->counter) TH_LOG("%s", upmc_error());
-	nr_reads = reads_so_far();
+	nr_reads = value_of(reads, 0);
 	for (int64_t round = 1; round <= 20; round++) {
 		tick_on(round % 3 == 1, 11);
 		usleep(round % 2 * 1000);
@@ -76,7 +65,9 @@ TEST_F(pmu, exact_from_every_register_and_without_the_kernel)
 			EXPECT_EQ(1, upmc_counter_reads_register(self->counter, i));
 		}
 	}
-	EXPECT_GE(2, reads_so_far() - nr_reads);
+	/* Only that of this count itself. */
+	EXPECT_EQ(1, value_of(reads, 0) - nr_reads);
+	upmc_counter_close(reads);
 
 	ASSERT_EQ(0, upmc_counter_reset(self->counter));
 	tick(5);
