@@ -150,6 +150,8 @@ static const struct kpmc_listener listeners[] = {
 
 int kpmc_uprobes_follow(struct kpmc_uprobes *probes)
 {
+	int err;
+
 	if (probes->only_mm || !probes->filter->on_tasks)
 		return 0;
 	/* Under CFI, a listener of the wrong type would be an oops. */
@@ -157,7 +159,9 @@ int kpmc_uprobes_follow(struct kpmc_uprobes *probes)
 	INIT_DELAYED_WORK(&probes->refresh, refresh);
 	probes->next_refresh = jiffies;
 	probes->following = true;
-	return kpmc_listen(listeners, ARRAY_SIZE(listeners), probes);
+	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), probes);
+	probes->listening = !err;
+	return err;
 }
 
 void kpmc_uprobes_unfollow(struct kpmc_uprobes *probes)
@@ -165,7 +169,9 @@ void kpmc_uprobes_unfollow(struct kpmc_uprobes *probes)
 	if (!probes->following)
 		return;
 	WRITE_ONCE(probes->following, false);
-	kpmc_unlisten(listeners, ARRAY_SIZE(listeners), probes);
+	/* Even a failure to listen may have queued the work. */
+	if (probes->listening)
+		kpmc_unlisten(listeners, ARRAY_SIZE(listeners), probes);
 	kpmc_listeners_wait();
 	cancel_delayed_work_sync(&probes->refresh);
 }

@@ -60,6 +60,7 @@ struct kpmc_uprobes {
 	/* For processes that come into the filter, or leave it. */
 	struct mutex lock;			/* holds a refresh back while they are attached */
 	bool following;
+	bool listening;
 	struct delayed_work refresh;
 	unsigned long next_refresh;		/* in jiffies */
 	atomic_t nr_newcomers;
