@@ -20,15 +20,17 @@ unspoilt() {
 }
 
 test_sampling_beside_a_profile() {
-	local hook spin nest before sampler
+	local hook spin nest before sampler period=40009
 
+	# With lockdep, a call of fxc_nest and its probes would outlast that period.
+	[ ! -e /proc/lockdep ] || period=200003
 	for hook in trampoline kretprobe; do
 		exits 0 pmcctl func fxc_spin fxc_nest -e instructions --hook $hook --format json -- \
 			sh -c "$(play nest 20 100)"
 		spin=$(json fxc_spin $COST/min) nest=$(json fxc_nest $COST/min)
 
 		before=$(nmis_so_far)
-		pmcctl sample -a -e instructions -c 40009 -o "$OUT/samples" &
+		pmcctl sample -a -e instructions -c $period -o "$OUT/samples" &
 		sampler=$!
 		until [ "$(nmis_so_far)" -gt $((before + 2)) ]; do
 			sleep 0.01
