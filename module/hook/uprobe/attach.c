@@ -206,11 +206,13 @@ static int register_all(void *data)
 /*
  * The kernel looks at an instruction only when it sets a breakpoint on it, and when a
  * file is mapped later it keeps a refusal to itself. So the caller maps the file now.
+ * A lack of memory looks the same, so unless @is_final, a refusal only gives -EAGAIN.
  */
-static int check_file(struct kpmc_uprobes *probes, const struct kpmc_code_file *code)
+static int check_file(struct kpmc_uprobes *probes, const struct kpmc_code_file *code, bool is_final)
 {
 	size_t size = i_size_read(code->inode);
 	unsigned long mapping;
+	int err = 0;
 
 	WRITE_ONCE(probes->checker, current);
 	mapping = vm_mmap(code->file, 0, size, PROT_READ, MAP_PRIVATE, 0);
@@ -220,13 +222,17 @@ static int check_file(struct kpmc_uprobes *probes, const struct kpmc_code_file *
 	kpmc_for_each_breakpoint(probes, each) {
 		uprobe_opcode_t found;
 
-		if (each->file == code && each->registered &&
-		    (IS_ERR_VALUE(mapping) ||
-		     copy_from_user(&found, (void __user *)mapping + each->uprobe.offset,
-				    sizeof(found)) || found != UPROBE_SWBP_INSN))
+		if (each->file != code || !each->registered ||
+		    (!IS_ERR_VALUE(mapping) &&
+		     !copy_from_user(&found, (void __user *)mapping + each->uprobe.offset,
+				     sizeof(found)) && found == UPROBE_SWBP_INSN))
+			continue;
+		if (is_final)
 			refuse(each, -ENOEXEC);
+		else
+			err = -EAGAIN;
 	}
-	return IS_ERR_VALUE(mapping) ? 0 : vm_munmap(mapping, size);
+	return (IS_ERR_VALUE(mapping) ? 0 : vm_munmap(mapping, size)) ?: err;
 }
 
 static int check_files(struct kpmc_uprobes *probes)
@@ -234,9 +240,13 @@ static int check_files(struct kpmc_uprobes *probes)
 	struct kpmc_code_file *code;
 	int err = 0;
 
-	list_for_each_entry(code, &probes->files, node)
-		if (!err && code->named == code && !code->error)
-			err = check_file(probes, code);
+	list_for_each_entry(code, &probes->files, node) {
+		if (err || code->named != code || code->error)
+			continue;
+		err = check_file(probes, code, false);
+		if (err == -EAGAIN)
+			err = check_file(probes, code, true);
+	}
 	return err;
 }
 
