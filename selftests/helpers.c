@@ -78,9 +78,11 @@ bool has_pmu(void)
 /* On Intel, the NMI watchdog has a fixed counter. */
 unsigned int nr_raw_counters(void)
 {
+	const char *watchdog = "/proc/sys/kernel/nmi_watchdog";
+
 	if (file_has("/proc/cpuinfo", "GenuineIntel"))
 		return 4;
-	return 6 - (unsigned int)read_number("/proc/sys/kernel/nmi_watchdog");
+	return 6 - (!access(watchdog, F_OK) && read_number(watchdog));
 }
 #endif
 
