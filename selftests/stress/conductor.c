@@ -189,7 +189,8 @@ static void conduct(time_t end)
 			return;
 		if (has_seen_enough() && (time(NULL) >= end || !random_below(8))) {
 			reload();
-		} else if (victim->role != BYSTANDER) {
+		} else if (victim->role != BYSTANDER && time(NULL) < end) {
+			/* Not afterwards, or on a slow machine a witness might never finish. */
 			strike(victim);
 			reap(victim, 0);
 		}
