@@ -58,7 +58,13 @@ static __always_inline void kpmc_charge(struct kpmc_ledger *caller,
 					const struct kpmc_ledger *callee, struct kpmc_price price,
 					const struct kpmc_overhead *overhead)
 {
-	kpmc_take_off(caller, overhead->around);
+	/*
+	 * A callee that read less than the empty function was raised to 0, and its caller's
+	 * total must not rise with it. On x86 a return thunk can make that difference.
+	 */
+	u64 raised = price.self - (callee->own - overhead->inside);
+
+	kpmc_take_off(caller, overhead->around + raised);
 	kpmc_take_over_pause(caller, callee);
 	caller->account[KPMC_TO_PROBES] += price.raw - price.cost;
 	caller->callees += price.cost;
