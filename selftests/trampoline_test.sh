@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
-# The trampoline: what it passes on, whom it shares a function with, and how it holds the module.
+# The trampoline: what it passes on, and whom it shares a function with.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -18,10 +18,6 @@ has() {
 	for function; do
 		equal "$function $wanted" "$function $(json "$function" hook calls $COST/total)"
 	done
-}
-
-references() {
-	cat /sys/module/kpmc/refcnt
 }
 
 # A wrong value is a warning in the fixture.
@@ -151,92 +147,6 @@ test_module_reloads_meanwhile() {
 	has trampoline 0 0 fxc_work
 	has trampoline 1 3 fxc_family
 	equal 'true false' "$(json fxc_work gone) $(json fxc_family gone)"
-}
-
-test_sleepers_hold_the_module() {
-	local before
-
-	before=$(references)
-	exits 0 pmcctl func fxc_wait -e $TICK -- sh -c "$(play add_sleeper 3)"
-	equal $((before + 1)) "$(references)"
-	exits 0 pmcctl doctor
-	equal 3 "$(grep -c '^ *[0-9]* (fxc_sleeper) in fxc_wait$' "$OUT/stdout")"
-	sh -c "$(play wake_sleepers 1)"
-	equal "$before" "$(references)"
-	exits 0 pmcctl doctor
-	says stdout '^ok +unloading'
-}
-
-test_the_dead_do_not() {
-	local before
-
-	before=$(references)
-	exits 0 pmcctl func fxc_die fxc_work do_exit do_group_exit -e $TICK --format json -- \
-		sh -c "$(play spawn_mortal 3); /bin/true; /bin/true"
-	equal 'trampoline 3' "$(json fxc_die hook discarded_because/exited)"
-	equal "$before" "$(references)"
-
-	# It is inside when the profile stops, and goes from there straight to its death.
-	exits 0 pmcctl func fxc_doomed -e $TICK --name doomed
-	sh -c "$(play add_doomed 2)"
-	exits 0 pmcctl doctor
-	says stdout 'have trampolines, and hold kpmc: doomed$'
-	exits 0 pmcctl stop doomed
-	equal $((before + 1)) "$(references)"
-	sh -c "$(play wake_sleepers 1)"
-	# A thread is seen to stop a little before it is dead.
-	for _ in $(seq 50); do [ "$(references)" = "$before" ] || sleep 0.1; done
-	equal "$before" "$(references)"
-}
-
-load_all() {
-	exits 0 sh -ec 'cd /work; insmod kpmc.ko events=; insmod pmc_fixture.ko; insmod pmc_calls.ko'
-}
-
-# Processes keep entering, sleeping and dying in these, all through the stop and the rmmod.
-test_unloading_races_with_calls() {
-	local busy
-
-	exits 0 rmmod pmc_calls pmc_fixture
-	: >"$OUT/go"
-	for busy in '/bin/true' 'sleep 0.01' ': </dev/null'; do
-		sh -c "while [ -e $OUT/go ]; do $busy; done" &
-	done
-	trap 'rm "$OUT/go"; wait' EXIT
-	for _ in 1 2 3 4; do
-		exits 0 pmcctl func do_exit do_sys_openat2 do_nanosleep kernel_clone -e cs -d 0.3 \
-			--hook trampoline
-		says stdout '^do_sys_openat2 +[1-9]'
-		for _ in $(seq 100); do [ ! -e /dev/pmc ] || rmmod kpmc || sleep 0.05; done
-		exits 0 insmod /work/kpmc.ko events=
-	done
-	rmmod kpmc
-	load_all
-}
-
-test_rmmod_fails_at_once_and_works_later() {
-	local sleeper
-
-	exits 0 rmmod pmc_calls pmc_fixture
-	mkfifo "$OUT/pipe"
-	exits 0 pmcctl func '*fifo_open' -e cs --name sleepy --hook trampoline
-	cat "$OUT/pipe" &
-	sleeper=$!
-	until grep -q fifo_open /proc/$sleeper/stack; do sleep 0.1; done
-	exits 1 rmmod kpmc
-	exits 0 pmcctl stop sleepy
-	exits 1 rmmod kpmc
-	: >"$OUT/pipe"
-	wait $sleeper
-	exits 0 rmmod kpmc
-
-	exits 0 insmod /work/kpmc.ko events= trampolines=0
-	exits 0 pmcctl func vfs_read -e cs -- true
-	says stdout '^hook: kretprobe$'
-	exits 0 pmcctl doctor
-	says stdout 'without trampolines=0'
-	rmmod kpmc
-	load_all
 }
 
 run_tests

@@ -113,8 +113,11 @@ static inline int kpmc_arch_route(unsigned long body)
 static inline bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
 {
 	const struct ftrace_ops *const *literal = (void *)ALIGN_DOWN(body, 8) - 16;
+	const u32 *words = (const u32 *)body;
 
-	return READ_ONCE(*literal) != ops || READ_ONCE(((const u32 *)body)[-2]) != KPMC_MOV_X9_LR;
+	/* With BTI, a function begins with a landing pad before its site. */
+	return READ_ONCE(*literal) != ops || READ_ONCE(words[-2]) != KPMC_MOV_X9_LR ||
+	       (IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) && aarch64_insn_is_brk(READ_ONCE(words[-3])));
 }
 #endif
 
