@@ -109,6 +109,8 @@ make_extra_modules() {
 	link_sources "$1" "$EXTRA_DIR"
 	# kbuild does not notice when the versions of kpmc's symbols change.
 	[[ $EXTRA_DIR/Module.symvers -nt $MODULE_DIR/Module.symvers ]] || rm -f "$EXTRA_DIR/Module.symvers"
+	# Nor that a module's BTF is of no use once the kernel has been linked again.
+	find "$EXTRA_DIR" -name '*.ko' ! -newer "$KERNEL_DIR/image" -delete
 	kbuild "$EXTRA_DIR" KBUILD_EXTRA_SYMBOLS="$MODULE_DIR/Module.symvers" \
 		KCPPFLAGS="-I$MODULE_DIR/include" KPMC="$MODULE_DIR" "${@:2}"
 }

@@ -44,7 +44,7 @@ make_image() {
 	[[ $GUEST_ARCH != x86_64 ]] || image=arch/x86/boot/bzImage
 	make -C "$1" O="$2/build" "${KERNEL_MAKE[@]}" -j"$JOBS" "${image##*/}" modules
 	mkdir -p "$2/boot"
-	cp "$2/build/$image" "$2/image"
+	cp -p "$2/build/$image" "$2/image"
 }
 
 # need_built_kernel NAME FRAGMENT...
