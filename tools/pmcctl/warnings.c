@@ -39,7 +39,7 @@ static void warn_of_loss(const struct results *results)
 	give_reason(sum.unpaired - sum.unwound - sum.switched,
 		    "discarded: unpaired, with no end in their task or interrupt");
 	give_reason(sum.unwound, "discarded: unwound by an exception, longjmp or exec");
-	give_reason(sum.switched, "discarded: not followed through a switch of fibers or goroutines");
+	give_reason(sum.switched, "discarded: not followed through a switch of fibers");
 	give_reason(sum.unreadable,
 		    "discarded: a counter could not be read, as on a core type that lacks its event");
 	free(missed);
