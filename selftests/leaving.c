@@ -118,6 +118,7 @@ static void hidden_fibers(void)
 	run_fibers();
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static UNTOUCHED void stay_away(ucontext_t *context, int depth)
 {
 	if (depth)
