@@ -24,6 +24,7 @@
 #define LEAST_EXACT 2
 /* A killed task lets go only when the profiles that it was closing have gone. */
 #define UNLOAD_SECONDS 300
+#define OVERTIME_SECONDS 900
 
 enum role {
 	WITNESS,
@@ -163,13 +164,16 @@ static void reload(void)
 	nr_reloads++;
 }
 
-static bool has_seen_enough(void)
+static bool has_seen_enough(time_t end)
 {
 	for_each_actor(actor) {
 		unsigned long exact = rounds[actor - actors][IS_EXACT];
 
-		if (actor->role == WITNESS ? exact < actor->exact_at_reload + LEAST_EXACT : !exact)
-			return false;
+		if (actor->role == WITNESS ? exact >= actor->exact_at_reload + LEAST_EXACT : exact)
+			continue;
+		if (time(NULL) > end + OVERTIME_SECONDS)
+			wrong("the actor \"%s\" does not succeed", actor->name);
+		return false;
 	}
 	return true;
 }
@@ -185,9 +189,9 @@ static void conduct(time_t end)
 				start(actor);
 		}
 		nap(4000);
-		if (has_seen_enough() && nr_reloads && time(NULL) >= end)
+		if (has_seen_enough(end) && nr_reloads && time(NULL) >= end)
 			return;
-		if (has_seen_enough() && (time(NULL) >= end || !random_below(8))) {
+		if (has_seen_enough(end) && (time(NULL) >= end || !random_below(8))) {
 			reload();
 		} else if (victim->role != BYSTANDER && time(NULL) < end) {
 			/* Not afterwards, or on a slow machine a witness might never finish. */

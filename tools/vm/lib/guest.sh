@@ -51,13 +51,14 @@ add_port() {
 
 # boot_guest DIR CPUS INTERACTIVE APPEND: sets QEMU_STATUS.
 boot_guest() {
-	local dir=$1 cpus=$2 interactive=$3 append=$4 input copiers=()
+	local dir=$1 cpus=$2 interactive=$3 append=$4 input mib copiers=()
 
 	GUEST_TIMEOUT=${PMC_VM_TIMEOUT:-$((interactive ? 14400 : 600))}
 	choose_machine
 	# Without ioeventfd, output has left QEMU before the guest goes on.
-	# Little memory, because kmemleak scans all of it.
-	QEMU_ARGS+=(-smp "$cpus" -m "$((512 + 32 * cpus + $(stat -c %s "$dir/initramfs") / 500000))"
+	# Little memory, because kmemleak scans all of it. To hibernate, a stress run needs half free.
+	mib=$((512 + 256 * PARALLEL + 32 * cpus + $(stat -c %s "$dir/initramfs") / 500000))
+	QEMU_ARGS+=(-smp "$cpus" -m "$mib"
 		-nodefaults -display none -no-reboot
 		-serial "file:$dir/console" -device 'virtio-serial-pci,ioeventfd=off'
 		-kernel "$KERNEL_DIR/image" -initrd "$dir/initramfs"
