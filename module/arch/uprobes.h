@@ -32,7 +32,7 @@
 
 #define KPMC_UNKNOWN_DESTINATION ULONG_MAX
 
-/* A probe does not wait for a page. copy_from_user_nofault() would take six times as long. */
+/* A probe does not wait for a page. copy_from_user_nofault() takes far more instructions. */
 static inline bool kpmc_peek_user(unsigned long address, unsigned long *word)
 {
 	int err;
