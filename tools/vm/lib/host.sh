@@ -13,7 +13,8 @@ requirements() {
 		qemu)
 			printf '%s\n' 'gcc gcc' 'ninja ninja-build' 'dpkg-source dpkg-dev' 'patch patch' \
 				'pkg-config pkg-config' 'glib-2.0/glib.h libglib2.0-dev' \
-				'zlib.h zlib1g-dev' '/usr/share/doc/python3-venv python3-venv'
+				'zlib.h zlib1g-dev' 'libfdt.h libfdt-dev' \
+				'/usr/share/doc/python3-venv python3-venv'
 			;;
 		debug)
 			printf '%s\n' 'gcc gcc' 'stdio.h libc6-dev' 'bc bc' 'bison bison' \
