@@ -83,8 +83,8 @@ test_the_rest_works_without_all_three() {
 		pmcctl stat -e sched:sched_process_fork -o /dev/stdout -- sh -c '/bin/true; /bin/true; :'
 		pmcctl span sched:sched_process_fork sched:sched_process_wait -e cs --workload-only \
 			--format csv -o /dev/stdout -- sh -c 'ls; ls; ls; :' | grep fork
-		! pmcctl func vfs_read -e cs -- true
-		! pmcctl func /usr/local/bin/pmcctl:main -e cs -- true
+		if pmcctl func vfs_read -e cs -- true; then false; fi
+		if pmcctl func /usr/local/bin/pmcctl:main -e cs -- true; then false; fi
 		pmcctl sample -e cpu-clock -o /dev/null -- ls >/dev/null
 	END
 	# Unsigned, but not from outside the tree.
