@@ -3,7 +3,7 @@
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_KPMC := m
 endif
-obj-$(CONFIG_KPMC) += kpmc.o
+obj-$(CONFIG_KPMC) += kpmc.o kpmc_trampoline.o
 
 kpmc-y := \
 	common/lexer.o \
@@ -13,6 +13,7 @@ kpmc-y := \
 	module/counter/api.o \
 	module/counter/control.o \
 	module/counter/counter.o \
+	module/counter/default_set.o \
 	module/counter/hotplug.o \
 	module/counter/parse.o \
 	module/counter/pmu.o \
@@ -34,6 +35,7 @@ kpmc-y := \
 	module/profile/context.o \
 	module/profile/cpu.o \
 	module/profile/detach.o \
+	module/profile/disturbances.o \
 	module/profile/emit.o \
 	module/profile/fibers.o \
 	module/profile/filter.o \
@@ -42,6 +44,7 @@ kpmc-y := \
 	module/profile/listener.o \
 	module/profile/meter.o \
 	module/profile/parked.o \
+	module/profile/preempt.o \
 	module/profile/profile.o \
 	module/profile/row.o \
 	module/profile/settle.o \
@@ -61,10 +64,12 @@ kpmc-y := \
 
 kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_specimens.o
 kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
-kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kretprobe.o) $(kpmc-specimens-y)
+kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kprobes_switch.o kretprobe.o) \
+	$(kpmc-specimens-y)
 kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/keeper.o
 kpmc-$(and $(CONFIG_X86),$(CONFIG_HYPERVISOR_GUEST),$(CONFIG_KPROBES_ON_FTRACE)) += \
 	module/profile/hyperv.o
+kpmc-$(CONFIG_X86_LOCAL_APIC) += module/profile/nmi.o
 kpmc-$(CONFIG_UPROBES) += module/profile/user_call.o \
 	$(addprefix module/hook/uprobe/,attach.o file.o follow.o hit.o)
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
@@ -75,10 +80,10 @@ kpmc-$(CONFIG_PREEMPT_RT) += module/profile/softirq.o
 kpmc-foreign := $(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(CONFIG_LTO)$(CONFIG_KMSAN)$(CONFIG_CPU_BIG_ENDIAN)
 kpmc-trampolines := $(if $(strip $(kpmc-foreign)),,$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS), \
 	$(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)))
-kpmc-trampoline-$(CONFIG_ARM64) := module/hook/trampoline/arm64.o
-kpmc-trampoline-$(CONFIG_X86_64) := module/hook/trampoline/x86.o
-kpmc-$(kpmc-trampolines) += $(kpmc-trampoline-y) \
-	$(addprefix module/hook/trampoline/,attach.o batch.o map.o passage.o)
+kpmc-$(kpmc-trampolines) += $(addprefix module/hook/trampoline/,attach.o batch.o map.o passage.o)
+kpmc_trampoline-y := module/hook/trampoline/resident.o
+kpmc_trampoline-$(and $(kpmc-trampolines),$(CONFIG_ARM64)) += module/hook/trampoline/arm64.o
+kpmc_trampoline-$(and $(kpmc-trampolines),$(CONFIG_X86_64)) += module/hook/trampoline/x86.o
 
 # $(src) is relative to the kernel's source in some releases and not in others.
 kpmc-src := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
@@ -92,9 +97,9 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
 kpmc-untraced := counter/read hook/kretprobe hook/region hook/span hook/trampoline/passage \
-	stream/write \
+	hook/trampoline/resident stream/write \
 	$(addprefix profile/,admission call context cpu emit filter frame hyperv keys meter \
-		parked settle softirq user_call)
+		nmi parked preempt settle softirq user_call)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The meter relies on them.
@@ -115,5 +120,5 @@ $(obj)/module/compat/features.h: $(wildcard $(kpmc-src)/module/compat/tests/*.c)
 		$(kpmc-src)/module/compat/probe $(objtree)/include/config/kernel.release FORCE
 	$(call if_changed,kpmc_probe)
 
-$(addprefix $(obj)/,$(kpmc-y)): $(obj)/module/compat/features.h
+$(addprefix $(obj)/,$(kpmc-y) $(kpmc_trampoline-y)): $(obj)/module/compat/features.h
 targets += module/compat/features.h

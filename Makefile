@@ -14,12 +14,12 @@ installer = $(dirs) DESTDIR='$(DESTDIR)' KDIR='$(KDIR)' O=build tools/install/ru
 all: module tools
 
 help:
-	@echo 'make                 kpmc.ko for the running kernel (or KDIR=), and build/pmcctl'
+	@echo 'make                 the modules for the running kernel (or KDIR=), and build/pmcctl'
 	@echo 'make tools           only pmcctl, libupmc and its samples: no kernel headers needed'
 	@echo 'make samples         the sample modules'
 	@echo 'make install         everything, under PREFIX (/usr/local) and DESTDIR'
-	@echo 'make install-tools   all but kpmc.ko, as when DKMS has that'
-	@echo 'make install-module  only kpmc.ko, as for one more kernel'
+	@echo 'make install-tools   all but the modules, as when DKMS has those'
+	@echo 'make install-module  only the modules, as for one more kernel'
 	@echo 'make uninstall       remove what those installed'
 	@echo 'make deb             Debian packages, in build/deb'
 	@echo 'make demo            see it all run in a QEMU guest'

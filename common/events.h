@@ -20,6 +20,12 @@ static inline bool kpmc_is_clock(const struct kpmc_event *event)
 						     event->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+/* One that needs a counter in some PMU. */
+static inline bool kpmc_is_hardware(const struct kpmc_event *event)
+{
+	return event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT;
+}
+
 /* Sets what @event says of @attr. */
 static inline void kpmc_fill_attr(const struct kpmc_event *event, struct perf_event_attr *attr)
 {

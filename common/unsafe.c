@@ -130,7 +130,7 @@ bool kpmc_may_be_one_way(const char *name)
 
 const char *kpmc_why_unsafe(const char *name, const char *module)
 {
-	if (!strcmp(module, "kpmc"))
+	if (!strcmp(module, "kpmc") || !strcmp(module, "kpmc_trampoline"))
 		return OWN_CODE;
 	if (strstr(module, "pmu") || strstr(module, "uncore") || !strcmp(module, "rapl") ||
 	    !strcmp(module, "intel_cstate"))

@@ -105,13 +105,73 @@ test_loss_is_shouted() {
 	sh -c "$(play wake_sleepers 1)"
 	says stdout '^fxc_wait +6 +0 +0 +2 +4 '
 	says stdout '^fxc_wait +0 +- +- '
-	says stderr 'WARNING: 7 of 7 calls were lost'
+	says stderr 'WARNING: 2 of 7 calls were lost'
 	says stderr ' 2 missed: over 4 open \(--max-active\)'
-	says stderr ' 1 discarded: the task exited'
+	says stderr "note: 1 call ended with the task's exit"
+	says stderr 'note: 4 calls had not returned at the end'
 	# shellcheck disable=SC2086 # two words
 	exits 0 pmcctl span $SPAN -e $TICK --format json -- sh -c "$(play end_only 2); $(play begin_only 1)"
 	equal '2 1' "$(json '' functions/0/stray_ends functions/0/discarded)"
 	says stderr 'WARNING: 2 unpaired ends'
+}
+
+test_a_call_that_is_open_at_the_end_is_no_warning() {
+	exits 0 pmcctl func fxc_wait -e $TICK -- sh -c "$(play add_sleeper 1)"
+	sh -c "$(play wake_sleepers 1)"
+	equal 'pmcctl: note: 1 call had not returned at the end, and is in no figure' \
+		"$(grep -v lockdep "$OUT/stderr")"
+}
+
+test_a_rare_event_is_not_rounded_to_none() {
+	exits 0 pmcctl func fxc_work -e $TICK --name rare
+	sh -c "$(play work 2971 0); $(play work 29 1)"
+	exits 0 cat /sys/kernel/debug/pmc/profiles
+	says stdout ' mean=0.009666666 '
+	exits 0 pmcctl show rare
+	says stdout '^fxc_work +3000 +29 +29 +0 +29 +0 +0.0097 '
+	exits 0 pmcctl stop rare --format json
+	equal 0.0096667 "$(json fxc_work $COST/mean)"
+}
+
+# column NAME: of the first line of the CSV on standard output.
+column() {
+	awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i }
+		NR == 2 && at { print $at }' "$OUT/stdout"
+}
+
+# Another tool's kprobe is on the callee, of which every other call is passed over.
+test_every_format_has_the_marks() {
+	local tracing=/sys/kernel/tracing run note
+
+	echo 'p:other/in fxc_work' >$tracing/kprobe_events
+	trap 'echo 0 >/sys/kernel/tracing/events/other/enable; : >/sys/kernel/tracing/kprobe_events' EXIT
+	echo 1 >$tracing/events/other/enable
+	set -- fxc_family fxc_work -e $TICK --every 2
+	run=$(play family 1 2)
+	exits 0 pmcctl func "$@" --name marked
+	taskset 1 sh -c "$run"
+	exits 0 pmcctl show marked
+	says stdout '^fxc_family +1 +23 +\*13 '
+	says stderr 'in the cost of: fxc_family, fxc_work$'
+	exits 0 pmcctl show marked --format csv
+	equal 'fxc_family 1 1 1 2 0' "$(for note in name shared passed_over traced every disarmed; do
+		column $note
+	done | xargs)"
+	exits 0 pmcctl show marked --format prometheus
+	says stdout '^pmc_function_note\{.*"fxc_family",note="shared"\} 1$'
+	says stdout '^pmc_profile_note\{.*note="traced"\} 1$'
+	says stdout '^pmc_calls_passed_over_total\{.*"fxc_family"\} 1$'
+	exits 0 cat /sys/kernel/debug/pmc/notes
+	for note in '- traced' '- every=2' 'pmc_calls:fxc_family shared' 'pmc_calls:fxc_family passed_over'; do
+		says stdout "^marked $note$"
+	done
+	exits 0 pmcctl stop marked
+
+	exits 0 pmcctl func "$@" --per-call --format csv -- taskset 1 sh -c "$run"
+	says stdout ',fxc_family,.*,shared passed_over$'
+	exits 0 pmcctl func "$@" --format trace -- taskset 1 sh -c "$run"
+	says stdout '"fxc_family".*"shared":true,"passed_over":true'
+	equal 'true true 2' "$(json '' otherData/functions/fxc_family/shared otherData/traced otherData/every)"
 }
 
 test_workload_only_and_its_children() {
@@ -136,7 +196,7 @@ test_duration_interval_and_interrupt() {
 
 	sleep 1 &
 	(exits 0 pmcctl region fixture.inner -e $TICK -p $! -d 1000) &
-	wait
+	wait $! || fail "it did not end well with its process"
 	says stdout ', filtered$'
 }
 

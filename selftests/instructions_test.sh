@@ -140,6 +140,21 @@ test_user_parent_and_kernel_function_together() {
 	equal 'user all' "$(json main $COST/mode) $(json fxc_2003_loop $COST/mode)"
 }
 
+# Its count in both modes holds the kernel's work on the uprobes, which is no cost of the call's.
+test_a_threshold_goes_by_the_figure_that_is_shown() {
+	local above
+
+	exits 0 pmcctl func /usr/local/bin/pmcctl:main fxc_2003_loop -e instructions --per-call \
+		--format json -- pmcctl --version
+	above=$(sed -n 's/.*"instructions":\([0-9]*\).*/\1/p' "$OUT/stdout")
+	exits 0 pmcctl func /usr/local/bin/pmcctl:main fxc_2003_loop -e instructions --per-call \
+		--above instructions=$((2 * above)) -- pmcctl --version
+	never_says stdout ' main '
+	exits 0 pmcctl func /usr/local/bin/pmcctl:main fxc_2003_loop -e instructions --per-call \
+		--above instructions=$((above - 1)) -- pmcctl --version
+	says stdout ' main '
+}
+
 # The compiler has a say in the few instructions around the two calls.
 test_region() {
 	exits 0 pmcctl region fixture.outer -e instructions --format json -- \

@@ -33,7 +33,7 @@ test_only_the_patched_function_falls_back() {
 	trap revert_patch EXIT
 	profile_family
 	equal 'kretprobe 10 110 true' "$(json fxc_work hook calls $COST/max shared)"
-	equal 'trampoline 5 223 false' "$(json fxc_family hook calls $COST/max shared)"
+	equal 'trampoline 5 223 true' "$(json fxc_family hook calls $COST/max shared)"
 	refuses 1 "no trampoline for 'fxc_work': it has a live patch" \
 		pmcctl func fxc_work --hook trampoline -e cs -- true
 
@@ -44,16 +44,18 @@ test_only_the_patched_function_falls_back() {
 	equal 'kretprobe trampoline' "$(json fxc_work hook) $(json fxc_family hook)"
 }
 
-test_a_profile_makes_way_for_a_patch_and_says_so() {
-	exits 0 pmcctl func fxc_family fxc_work -e pmc_fixture:tick --name early
+test_a_profile_goes_on_measuring_through_a_patch() {
+	exits 0 pmcctl func fxc_family fxc_work fxc_abi_nine -e pmc_fixture:tick --name early
 	sh -c "$(play family 5 2)"
 	apply_patch
-	trap revert_patch EXIT
-	exits 0 pmcctl stat -e pmc_fixture:tick sh -c "$(play family 1 2)"
-	equal 223 "$(count_of stderr pmc_fixture:tick)"
+	sh -c "$(play family 3 2); $(play arguments 1)"
+	revert_patch
+	sh -c "$(play family 1 2)"
 	exits 0 pmcctl stop early --format json
-	equal '5 23 true' "$(json fxc_family calls $COST/max disarmed)"
-	says stderr 'WARNING: .*live patch came, so calls may be missing'
+	equal "9 $((6 * 23 + 3 * 223)) false true" "$(json fxc_family calls $COST/total disarmed shared)"
+	equal "trampoline 18 $((12 * 10 + 6 * 110)) true" "$(json fxc_work hook calls $COST/total shared)"
+	equal '1 9 false' "$(json fxc_abi_nine calls $COST/total shared)"
+	never_says stderr WARNING
 }
 
 test_all_is_as_before_once_it_has_gone() {

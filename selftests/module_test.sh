@@ -88,7 +88,7 @@ test_unloads_after_sigkill() {
 	mkfifo "$OUT/running"
 	pmcctl func schedule -e cs --hook kretprobe -- sh -c "echo \$\$ >$OUT/running; exec sleep 100" &
 	read -r workload <"$OUT/running"
-	equal 1 "$(wc -l </sys/kernel/debug/kprobes/list)"
+	equal 1 "$(grep -c ' schedule+' /sys/kernel/debug/kprobes/list)"
 	kill -KILL $!
 	wait $!
 	equal 0 "$(wc -l </sys/kernel/debug/kprobes/list)"

@@ -20,10 +20,10 @@ unspoilt() {
 }
 
 test_sampling_beside_a_profile() {
-	local hook spin nest before sampler period=40009
+	local hook spin nest before sampler left period=40009 limit=600
 
 	# With lockdep, a call of fxc_nest and its probes would outlast that period.
-	[ ! -e /proc/lockdep ] || period=200003
+	[ ! -e /proc/lockdep ] || period=200003 limit=6000
 	for hook in trampoline kretprobe; do
 		exits 0 pmcctl func fxc_spin fxc_nest -e instructions --hook $hook --format json -- \
 			sh -c "$(play nest 20 100)"
@@ -43,6 +43,10 @@ test_sampling_beside_a_profile() {
 		[ "$(json fxc_spin disturbed)" -gt 50 ] || fail "too few calls met an NMI"
 		unspoilt "$spin" fxc_spin
 		unspoilt "$nest" fxc_nest
+		# Over 1% of the calls meet one. Only the kernel's entry and exit may stay in those.
+		left=$(($(json fxc_spin $COST/p99) - spin))
+		echo "# $hook: an NMI left $left" >&3
+		[ $((left >= 0 && left < limit)) = 1 ] || fail "an NMI left $left"
 		grep -q fxc_spin "$OUT/samples" || fail "nothing was sampled in the profiled function"
 	done
 }
@@ -60,8 +64,9 @@ test_the_watchdog_fires_inside_a_call() {
 	[ "$(nmis_so_far)" -gt "$before" ] || fail "the watchdog did not fire"
 	equal '1 1' "$(json fxc_spin calls disturbed)"
 	total=$(json fxc_spin $COST/total)
-	# Each timer interrupt leaves some hundreds.
-	[ $((total >= 1100000000 && total < 1103000000)) = 1 ] || fail "it cost $total"
+	# Each timer interrupt may leave 100.
+	[ $((total >= 1100000000 && total < 1100200000)) = 1 ] || fail "it cost $total"
 }
 
+exec 3>&1
 run_tests

@@ -96,6 +96,40 @@ TEST_F(device, whole_life)
 	EXPECT_EQ(-ENOENT, call(self->fd, KPMC_IOC_PROFILE_READ, &self->read));
 }
 
+static uint64_t address_of(const char *name)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	uint64_t address = 0;
+	char line[1024], *rest;
+
+	while (file && !address && fgets(line, sizeof(line), file)) {
+		uint64_t value = strtoull(line, &rest, 16);
+
+		if (!strncmp(rest + 3, name, strlen(name)) && rest[3 + strlen(name)] == '\t')
+			address = value;
+	}
+	if (file)
+		fclose(file);
+	return address;
+}
+
+/* As when a module has been replaced since the caller read the symbols. */
+TEST_F(device, an_address_must_be_that_of_the_name)
+{
+	uint64_t work = address_of("fxc_work"), other = address_of("fxc_empty");
+
+	ASSERT_TRUE(work && other);
+	self->targets[0].address = other;
+	EXPECT_EQ(-ENOENT, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	self->targets[0].address = work;
+	snprintf(self->targets[0].place, sizeof(self->targets[0].place), "pmc_fixture");
+	EXPECT_EQ(-ENOENT, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	self->targets[0] = fixture_function("work");
+	self->targets[0].address = work;
+	ASSERT_EQ(0, call(self->fd, KPMC_IOC_PROFILE_OPEN, &self->open));
+	EXPECT_EQ(0, control(self->fd, KPMC_IOC_PROFILE_CLOSE, self->open.id));
+}
+
 TEST_F(device, only_a_started_profile_persists)
 {
 	int fd = open("/dev/pmc", O_RDWR);

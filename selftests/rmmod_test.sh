@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=dash
-# A task inside a trampoline holds the module, and lets go of it. Not for a built-in kpmc.
+# A task inside a trampoline holds kpmc_trampoline and lets go of it, and never holds kpmc.
+# Not for a built-in kpmc.
 
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,7 +10,7 @@
 TICK=pmc_fixture:tick
 
 references() {
-	cat /sys/module/kpmc/refcnt
+	cat /sys/module/kpmc_trampoline/refcnt
 }
 
 test_sleepers_hold_the_module() {
@@ -18,12 +19,8 @@ test_sleepers_hold_the_module() {
 	before=$(references)
 	exits 0 pmcctl func fxc_wait -e $TICK -- sh -c "$(play add_sleeper 3)"
 	equal $((before + 1)) "$(references)"
-	exits 0 pmcctl doctor
-	equal 3 "$(grep -c '^ *[0-9]* (fxc_sleeper) in fxc_wait$' "$OUT/stdout")"
 	sh -c "$(play wake_sleepers 1)"
 	equal "$before" "$(references)"
-	exits 0 pmcctl doctor
-	says stdout '^ok +unloading'
 }
 
 test_the_dead_do_not() {
@@ -38,8 +35,6 @@ test_the_dead_do_not() {
 	# It is inside when the profile stops, and goes from there straight to its death.
 	exits 0 pmcctl func fxc_doomed -e $TICK --name doomed
 	sh -c "$(play add_doomed 2)"
-	exits 0 pmcctl doctor
-	says stdout 'have trampolines, and hold kpmc: doomed$'
 	exits 0 pmcctl stop doomed
 	equal $((before + 1)) "$(references)"
 	sh -c "$(play wake_sleepers 1)"
@@ -66,27 +61,53 @@ test_unloading_races_with_calls() {
 		exits 0 pmcctl func do_exit do_sys_openat2 do_nanosleep kernel_clone -e cs -d 0.3 \
 			--hook trampoline
 		says stdout '^do_sys_openat2 +[1-9]'
-		for _ in $(seq 100); do [ ! -e /dev/pmc ] || rmmod kpmc || sleep 0.05; done
+		exits 0 rmmod kpmc
 		exits 0 insmod /work/kpmc.ko events=
 	done
 	rmmod kpmc
 	load_all
 }
 
-test_rmmod_fails_at_once_and_works_later() {
-	local sleeper
+# Its call returns while there is no kpmc, or a later one that profiles the same function.
+test_a_sleeper_outlives_kpmc() {
+	local sleeper reload held
 
 	exits 0 rmmod pmc_calls pmc_fixture
 	mkfifo "$OUT/pipe"
-	exits 0 pmcctl func '*fifo_open' -e cs --name sleepy --hook trampoline
-	cat "$OUT/pipe" &
-	sleeper=$!
-	until grep -q fifo_open /proc/$sleeper/stack; do sleep 0.1; done
-	exits 1 rmmod kpmc
-	exits 0 pmcctl stop sleepy
-	exits 1 rmmod kpmc
-	: >"$OUT/pipe"
-	wait $sleeper
+	for reload in false true; do
+		held=$(references)
+		exits 0 pmcctl func '*fifo_open' -e cs --name sleepy --hook trampoline
+		cat "$OUT/pipe" >"$OUT/got" &
+		sleeper=$!
+		until grep -q fifo_open /proc/$sleeper/stack; do sleep 0.1; done
+		exits 0 rmmod kpmc
+		exits 1 rmmod kpmc_trampoline
+		if $reload; then
+			exits 0 insmod /work/kpmc.ko events=
+			exits 0 pmcctl func '*fifo_open' -e cs --name later --hook trampoline
+		fi
+		echo "$reload" >"$OUT/pipe"
+		wait $sleeper
+		equal "$reload" "$(cat "$OUT/got")"
+		if $reload; then
+			exits 0 pmcctl stop later --format json
+			equal '1 1' "$(json fifo_open entries calls)"
+		else
+			exits 0 insmod /work/kpmc.ko events=
+		fi
+		equal "$held" "$(references)"
+	done
+	rmmod kpmc
+	load_all
+}
+
+# This one comes last, because kernel threads stay in the trampoline.
+test_unloading_after_the_scheduler_was_profiled() {
+	exits 0 rmmod pmc_calls pmc_fixture
+	exits 0 pmcctl func schedule -e cs -d 1 --format json
+	equal trampoline "$(json schedule hook)"
+	[ "$(json schedule discarded_because/stopped)" -gt 0 ] || fail "nobody was left inside"
+	never_says stderr WARNING
 	exits 0 rmmod kpmc
 
 	exits 0 insmod /work/kpmc.ko events= trampolines=0

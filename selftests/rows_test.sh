@@ -30,10 +30,10 @@ test_columns() {
 		--format csv -- taskset 2 sh -c "echo \$\$ >$OUT/pid; $(play family 1 2); $(play sleep 1)
 		$(play interrupted 1)"
 	pid=$(cat "$OUT/pid")
-	says stdout "^[0-9]+\.[0-9]{9},1,$pid,$pid,sh,fxc_work,1,10,[0-9]+,[01],0$"
+	says stdout "^[0-9]+\.[0-9]{9},1,$pid,$pid,sh,fxc_work,1,10,[0-9]+,[01],0,$"
 	says stdout ',fxc_family,0,23,'
-	says stdout ',fxc_sleep,0,7,[1-9][0-9]*,1,0$'
-	says stdout ',fxc_in_interrupt,0,5,[0-9]+,[01],1$'
+	says stdout ',fxc_sleep,0,7,[1-9][0-9]*,1,0,$'
+	says stdout ',fxc_in_interrupt,0,5,[0-9]+,[01],1,$'
 }
 
 test_thresholds() {

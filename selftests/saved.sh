@@ -133,7 +133,7 @@ test_diff() {
 	says stderr "not be comparable: only the new one has the event 'cs'"
 	exits 0 pmcctl diff calls.json <(sed 's/"cpu": .*/"cpu": "Z80",/' calls.json) --format csv
 	says stdout '^fxc_sleep,pmc_fixture:tick,mean,7,7,0,0.00,$'
-	says stdout '^fxc_family,pmc_fixture:tick,undisturbed_mean,23,23,0,0.00,$'
+	says stdout '^fxc_family,pmc_fixture:tick,mean,23,23,0,0.00,$'
 	says stderr "not be comparable: the CPU was .*, and is 'Z80'"
 	exits 2 pmcctl diff calls.json other.json --fail-above cycles=1%
 	says stderr "nothing was measured in 'cycles' in both"

@@ -58,7 +58,7 @@ test_hook_is_chosen_and_shown() {
 	says stdout '^hook: kretprobe$'
 	exits 0 pmcctl func 'fxc_abi_*' -e $TICK --hook trampoline --format csv -- true
 	says stderr 'skipped 3 that cannot be probed, and attached to 5'
-	says stdout '^fxc_abi_six,.*,trampoline,0$'
+	says stdout '^fxc_abi_six,.*,trampoline,0,'
 	never_says stdout kretprobe
 
 	refuses 1 'it is variadic' pmcctl func fxc_abi_variadic --hook trampoline
@@ -81,41 +81,72 @@ test_a_second_profile_falls_back() {
 	has trampoline 2 20 fxc_work
 }
 
-# shared_with START STOP: whichever of the two comes first, both see every call.
+# shared_with START STOP HOOK: whichever of the two comes first, both see every call.
 shared_with() {
 	: >$TRACING/trace
 	sh -ec "$1" || fail "cannot start the other tool"
-	exits 0 pmcctl func fxc_work fxc_family fxc_abi_nine -e $TICK --hook trampoline --name first
-	sh -c "$(play family 2 1); $(play arguments 1)"
+	exits 0 pmcctl func fxc_work fxc_family fxc_abi_nine fxc_empty -e $TICK --hook "$3" --name first
+	sh -c "$(play family 2 1); $(play arguments 1); $(play empty 1)"
 	exits 0 cat /sys/kernel/debug/pmc/notes
 	says stdout '^first pmc_calls:fxc_work shared$'
-	never_says stdout fxc_family
+	says stdout '^first pmc_calls:fxc_family shared$'
+	says stdout '^first - traced$'
+	never_says stdout fxc_empty
 	exits 0 pmcctl stop first --format json
-	has trampoline 2 20 fxc_work
-	has trampoline 1 9 fxc_abi_nine
-	equal 'true false' "$(json fxc_work shared) $(json fxc_family shared)"
+	has "$3" 2 20 fxc_work
+	has "$3" 1 9 fxc_abi_nine
+	equal 'true true false' "$(for name in work family empty; do json fxc_$name shared; done | xargs)"
 	equal 2 "$(grep -cE 'fxc_work( \[pmc_calls])? *[(+<]' $TRACING/trace)"
 	sh -c "$2"
 
-	exits 0 pmcctl func fxc_work -e $TICK --format json -- sh -ec \
-		"$(play work 1 5); $1; $(play work 1 5); $2; $(play work 1 5)"
-	has trampoline 3 15 fxc_work
+	# It has gone by the reading.
+	exits 0 pmcctl func fxc_work fxc_family -e $TICK --hook "$3" --format json -- sh -ec \
+		"$(play work 1 5); $1; $(play family 1 1); $2; $(play work 1 5)"
+	has "$3" 3 20 fxc_work
+	equal 'true true' "$(json fxc_work shared) $(json fxc_family shared)"
+
+	# No call met it.
+	exits 0 pmcctl func fxc_work -e $TICK --hook "$3" --format json -- sh -ec \
+		"$(play work 1 5); $1; $2; $(play work 1 5)"
+	equal '2 false' "$(json fxc_work calls shared)"
+	never_says stderr .
+
+	# It is on a callee that is not profiled.
+	exits 0 pmcctl func fxc_family -e $TICK --hook "$3" -- sh -ec "$1; $(play family 1 1)"
+	sh -c "$2"
+	says stderr 'note: another tool is tracing'
 }
 
 test_shares_with_ftrace() {
-	local tracer
+	local tracer hook
 
 	echo fxc_work fxc_abi_nine >$TRACING/set_ftrace_filter
 	for tracer in function function_graph; do
-		shared_with "echo $tracer >$TRACING/current_tracer" "echo nop >$TRACING/current_tracer"
+		for hook in trampoline kretprobe; do
+			shared_with "echo $tracer >$TRACING/current_tracer" \
+				"echo nop >$TRACING/current_tracer" $hook
+		done
 	done
 	: >$TRACING/set_ftrace_filter
 }
 
 test_shares_with_kprobes() {
 	printf '%s\n' 'p:other/in fxc_work' 'r:other/out fxc_abi_nine' >$TRACING/kprobe_events
-	shared_with "echo 1 >$TRACING/events/other/enable" "echo 0 >$TRACING/events/other/enable"
+	shared_with "echo 1 >$TRACING/events/other/enable" "echo 0 >$TRACING/events/other/enable" \
+		trampoline
 	: >$TRACING/kprobe_events
+}
+
+test_kprobes_switched_off_and_on_again() {
+	local switch=/sys/kernel/debug/kprobes/enabled
+
+	exits 0 pmcctl func fxc_work -e $TICK --hook kretprobe --format json -- sh -ec \
+		"echo 1 >$switch; $(play work 1 5)"
+	equal '1 false' "$(json fxc_work calls disarmed)"
+	exits 0 pmcctl func fxc_work -e $TICK --hook kretprobe --format json -- sh -ec \
+		"echo 0 >$switch; $(play work 1 5); echo 1 >$switch; $(play work 1 5)"
+	equal '1 true' "$(json fxc_work calls disarmed)"
+	says stderr 'WARNING: kprobes were switched off'
 }
 
 test_ftrace_switched_off_is_no_zero() {

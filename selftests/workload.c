@@ -9,6 +9,7 @@
  *	workload faults N	N page faults, in touch()
  *	workload orphan N	the same in a thread, once the first thread has exited
  *	workload split N	3,000 N loops in heavy(), and 1,000 N in light()
+ *	workload whole N	counts instructions N times over with perf, and fails if multiplexed
  *	workload zero N		one read() that faults in N pages
  *	workload marks N	mark() three times, with N page faults before the last
  *	workload offset		the file offset of mark()
@@ -18,6 +19,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <pty.h>
 #include <signal.h>
@@ -157,6 +159,24 @@ static void leave_a_thread(void)
 	syscall(SYS_exit, 0);
 }
 
+static int count_whole(void)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+	};
+	struct { uint64_t count, enabled, running; } reading;
+	int last = -1;
+
+	for (size_t i = 0; i < amount; i++)
+		last = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	amount = 10000;
+	split();
+	must(read(last, &reading, sizeof(reading)) == sizeof(reading), "perf");
+	return reading.running != reading.enabled;
+}
+
 static int run_on_terminal(char **command)
 {
 	int terminal, status;
@@ -184,6 +204,8 @@ int main(int argc, char **argv)
 	if (argc > 3)
 		bind_to_cpu((int)strtol(argv[3], NULL, 10));
 
+	if (!strcmp(job, "whole"))
+		return count_whole();
 	if (!strcmp(job, "tick"))
 		tick_amount();
 	else if (!strcmp(job, "family"))

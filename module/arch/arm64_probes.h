@@ -72,11 +72,6 @@ static inline bool kpmc_arch_is_disarmed(const struct kprobe *probe)
 	       !aarch64_insn_is_brk(instruction);
 }
 
-static inline bool kpmc_arch_shares_ftrace(const struct kprobe *probe)
-{
-	return false;
-}
-
 #define KPMC_CALL_SIZE AARCH64_INSN_SIZE
 
 static inline unsigned long kpmc_arch_body(const struct kprobe *probe)
@@ -86,6 +81,18 @@ static inline unsigned long kpmc_arch_body(const struct kprobe *probe)
 	return kpmc_arch_is_notrace(probe) ? 0 : (unsigned long)(probe->addr + has_landing_pad + 2);
 }
 
+static inline const void *kpmc_arch_ftrace_site(const struct kprobe *probe)
+{
+	unsigned long body = KPMC_HAS_PATCHABLE_ENTRIES ? kpmc_arch_body(probe) : 0;
+
+	return body ? (const void *)body - KPMC_CALL_SIZE : NULL;
+}
+
+static __always_inline bool kpmc_arch_site_is_shared(const void *site)
+{
+	return aarch64_insn_is_bl(READ_ONCE(*(const u32 *)site));
+}
+
 /* A branch reaches 128 MiB. Beyond that it goes to ftrace_caller, and to that by a module's PLT. */
 enum {
 	KPMC_ROUTE_NEAR,
@@ -93,7 +100,7 @@ enum {
 	KPMC_ROUTE_PLT,
 };
 
-static inline int kpmc_arch_route(unsigned long body)
+static inline int kpmc_arch_route(unsigned long body, void (*trampoline)(void))
 {
 	const u32 *call = (const u32 *)body - 1, *destination;
 	u32 instruction = READ_ONCE(*call);
@@ -101,7 +108,7 @@ static inline int kpmc_arch_route(unsigned long body)
 	if (!aarch64_insn_is_bl(instruction))
 		return -1;
 	destination = call + sign_extend32(instruction, 25);
-	if (destination == (const u32 *)kpmc_trampoline)
+	if (destination == (const u32 *)trampoline)
 		return KPMC_ROUTE_NEAR;
 	/* It may be somebody else's trampoline, and about to be freed. */
 	if (copy_from_kernel_nofault(&instruction, destination, sizeof(instruction)))
@@ -109,15 +116,25 @@ static inline int kpmc_arch_route(unsigned long body)
 	return aarch64_insn_is_adrp(instruction) ? KPMC_ROUTE_PLT : KPMC_ROUTE_FTRACE;
 }
 
-/* ftrace keeps a site's only user in a literal before the function. A kprobe is a trap. */
-static inline bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
+/* The lowest bit tells KPMC_MOV_X9_LR from a kprobe's BRK. With BTI a landing pad comes first. */
+static __always_inline bool kpmc_arch_has_kprobe(unsigned long body)
 {
-	const struct ftrace_ops *const *literal = (void *)ALIGN_DOWN(body, 8) - 16;
 	const u32 *words = (const u32 *)body;
 
-	/* With BTI, a function begins with a landing pad before its site. */
-	return READ_ONCE(*literal) != ops || READ_ONCE(words[-2]) != KPMC_MOV_X9_LR ||
+	return !(READ_ONCE(words[-2]) & 1) ||
 	       (IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) && aarch64_insn_is_brk(READ_ONCE(words[-3])));
+}
+#endif
+
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS
+/* ftrace restores no register that is free to carry @body. A patch's handler has run already. */
+static __always_inline bool kpmc_arch_call_directly(struct ftrace_regs *regs,
+						    void (*trampoline)(void), unsigned long body)
+{
+	if (ftrace_regs_get_instruction_pointer(regs) != body)
+		return false;
+	arch_ftrace_set_direct_caller(regs, (unsigned long)trampoline);
+	return true;
 }
 #endif
 

@@ -17,9 +17,12 @@
  *	Whether the code under this enabled probe no longer leads to it. The
  *	switches that do that to every kprobe leave no mark on any.
  *
- * bool kpmc_arch_shares_ftrace(const struct kprobe *probe)
- *	Whether this enabled probe goes through ftrace, and has company there,
- *	such as a live patch.
+ * const void *kpmc_arch_ftrace_site(const struct kprobe *probe)
+ *	The call that ftrace patches in this registered probe's function, or NULL.
+ *
+ * bool kpmc_arch_site_is_shared(const void *site)
+ *	From the probe's handler: whether a tracer, BPF or a live patch is there too.
+ *	It takes the same instructions for a site that is all zeros as for a quiet one.
  *
  * unsigned int kpmc_arch_probed_count(const struct kprobe *probe)
  *	In its handler: preempt_count() as the probed code had it, in the bits
@@ -34,21 +37,25 @@
  *	Where the function of this registered probe goes on after that call, or
  *	0 if it has no site.
  *
- * int kpmc_arch_route(unsigned long body)
+ * int kpmc_arch_route(unsigned long body, void (*trampoline)(void))
  *	The specimen whose call takes the same way to a trampoline, or -1 if
  *	the site calls nothing.
  *
- * bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
- *	Whether anything but @ops is on the function's entry.
+ * bool kpmc_arch_has_kprobe(unsigned long body)
+ *	Whether the function's entry has a kprobe that does not go through ftrace.
+ *
+ * bool kpmc_arch_call_directly(struct ftrace_regs *regs, void (*trampoline)(void),
+ *				unsigned long body)
+ *	From an ftrace callback: makes the call go on in @trampoline, which must
+ *	learn @body. It is false if a live patch has taken the only way to tell it.
  */
 #ifndef KPMC_ARCH_PROBES_H
 #define KPMC_ARCH_PROBES_H
 
+#include <linux/ftrace.h>
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
 #include <linux/uaccess.h>
-
-struct ftrace_ops;
 
 /* Two empty functions of the same instructions. Only the second is ever probed. */
 struct kpmc_specimen {
@@ -57,20 +64,6 @@ struct kpmc_specimen {
 
 /* By variant. */
 extern const struct kpmc_specimen kpmc_specimens[];
-
-/* Likewise, but the second is built calling the trampoline. */
-struct kpmc_route_specimen {
-	void (*function[2])(void);
-	unsigned long body;		/* of the second */
-};
-
-/* By route. */
-extern const struct kpmc_route_specimen kpmc_route_specimens[];
-
-/* Only ftrace's sites may call it. */
-void kpmc_trampoline(void);
-/* Likewise. It only goes on into the function. */
-void kpmc_trampoline_bypass(void);
 
 #if defined(CONFIG_ARM64)
 #include "arm64_probes.h"

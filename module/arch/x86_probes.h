@@ -56,15 +56,20 @@ static inline bool kpmc_arch_is_disarmed(const struct kprobe *probe)
 	       !kpmc_x86_is_hooked(opcode);
 }
 
-/* With one user a site calls that user's own stub, which is allocated among the modules. */
-static inline bool kpmc_arch_shares_ftrace(const struct kprobe *probe)
+static inline const void *kpmc_arch_ftrace_site(const struct kprobe *probe)
 {
-	union text_poke_insn call;
+	return probe->flags & KPROBE_FLAG_FTRACE ? probe->addr : NULL;
+}
 
-	return (probe->flags & KPROBE_FLAG_FTRACE) &&
-	       !copy_from_kernel_nofault(&call, probe->addr, CALL_INSN_SIZE) &&
-	       call.opcode == CALL_INSN_OPCODE &&
-	       (unsigned long)probe->addr + CALL_INSN_SIZE + call.disp < MODULES_VADDR;
+/*
+ * With one user a site calls that user's own stub, which is allocated among the modules.
+ * With more it calls ftrace's, in the kernel's text.
+ */
+static __always_inline bool kpmc_arch_site_is_shared(const void *site)
+{
+	s32 distance = ((const union text_poke_insn *)site)->disp;
+
+	return (distance != 0) & ((unsigned long)site + CALL_INSN_SIZE + distance < MODULES_VADDR);
 }
 
 #define KPMC_CALL_SIZE CALL_INSN_SIZE
@@ -75,18 +80,30 @@ static inline unsigned long kpmc_arch_body(const struct kprobe *probe)
 }
 
 /* A call reaches everything. */
-static inline int kpmc_arch_route(unsigned long body)
+static inline int kpmc_arch_route(unsigned long body, void (*trampoline)(void))
 {
 	return kpmc_x86_is_hooked(READ_ONCE(*(const u8 *)(body - CALL_INSN_SIZE))) ? 0 : -1;
 }
 
-static inline bool kpmc_arch_is_shared(unsigned long body, const struct ftrace_ops *ops)
+static __always_inline bool kpmc_arch_has_kprobe(unsigned long body)
 {
-	s32 distance;
-
-	return copy_from_kernel_nofault(&distance, (void *)body - sizeof(s32), sizeof(s32)) ||
-	       body + distance != (unsigned long)kpmc_trampoline;
+	return false;
 }
+
+#ifdef CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS
+/* ftrace_regs_caller goes on at orig_ax, and restores %r10, which is free at an entry. */
+static __always_inline bool kpmc_arch_call_directly(struct ftrace_regs *fregs,
+						    void (*trampoline)(void), unsigned long body)
+{
+	struct pt_regs *regs = ftrace_get_regs(fregs);
+
+	if (regs) {
+		regs->orig_ax = (unsigned long)trampoline;
+		regs->r10 = body;
+	}
+	return true;
+}
+#endif
 
 /* A trap in the kernel is entered as an NMI is. */
 static __always_inline unsigned int kpmc_arch_probed_count(const struct kprobe *probe)

@@ -16,16 +16,6 @@ static inline int kpmc_register_direct(struct ftrace_ops *ops, void (*trampoline
 #endif
 }
 
-/* From the ops' own ops_func, which ftrace calls with its direct_mutex held. */
-static inline int kpmc_modify_direct(struct ftrace_ops *ops, void (*trampoline)(void))
-{
-#ifdef KPMC_HAVE_FTRACE_DIRECT_OPS
-	return modify_ftrace_direct_nolock(ops, (unsigned long)trampoline);
-#else
-	return modify_ftrace_direct_multi_nolock(ops, (unsigned long)trampoline);
-#endif
-}
-
 #ifdef KPMC_HAVE_FTRACE_OPS_FUNC_IP
 #define KPMC_OPS_FUNC(name, ops, cmd) \
 	int name(struct ftrace_ops *ops, unsigned long ip, enum ftrace_ops_cmd cmd)

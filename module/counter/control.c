@@ -94,14 +94,20 @@ static void prove_paths(struct kpmc_set *set)
 		on_each_cpu_mask(set->cpus, kpmc_prove_paths, set, true);
 }
 
-/* Makes every counter that has an event live. */
+static bool is_paused(const struct kpmc_set *set, const struct kpmc_counter *counter)
+{
+	return set->hardware_pauses && kpmc_is_hardware(&set->events[counter->index]);
+}
+
+/* Makes every counter that has an event live, unless it is paused. */
 static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_blame *blame)
 {
 	int err = 0;
 
 	lockdep_assert_held(&set->lock);
 	kpmc_for_each_counter(set, counter)
-		kpmc_counter_arm(set, counter);
+		if (!is_paused(set, counter))
+			kpmc_counter_arm(set, counter);
 	kpmc_for_each_counter(set, counter) {
 		if (!counter->armed || kpmc_counter_fits(counter))
 			continue;
@@ -122,6 +128,71 @@ static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_bl
 	set->running = true;
 	prove_paths(set);
 	return err;
+}
+
+bool kpmc_set_has_hardware(const struct kpmc_set *set)
+{
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		if (kpmc_is_hardware(&set->events[i]))
+			return true;
+	return false;
+}
+
+static void pause_hardware(struct kpmc_set *set)
+{
+	lockdep_assert_held(&control_lock);
+	mutex_lock(&set->lock);
+	set->hardware_pauses++;
+	kpmc_for_each_counter(set, counter) {
+		if (counter->live && is_paused(set, counter)) {
+			kpmc_counter_disable(set, counter);
+			kpmc_counter_freeze(set, counter);
+			counter->has_gap = true;
+		}
+	}
+	mutex_unlock(&set->lock);
+}
+
+static void resume_hardware(struct kpmc_set *set)
+{
+	lockdep_assert_held(&control_lock);
+	mutex_lock(&set->lock);
+	if (!--set->hardware_pauses && set->running)
+		activate(set, CARRY_ON, &KPMC_NO_BLAME);
+	mutex_unlock(&set->lock);
+}
+
+void kpmc_set_pause_hardware(struct kpmc_set *set)
+{
+	mutex_lock(&control_lock);
+	pause_hardware(set);
+	mutex_unlock(&control_lock);
+}
+
+void kpmc_set_resume_hardware(struct kpmc_set *set)
+{
+	mutex_lock(&control_lock);
+	resume_hardware(set);
+	mutex_unlock(&control_lock);
+}
+
+/* A close sets its flag before it takes control_lock, so it never misses this. */
+static void displace(struct kpmc_set *set)
+{
+	if (!set->displaces || set->has_displaced || READ_ONCE(set->closed) ||
+	    !(set->flags & KPMC_SET_MULTIPLEX) || !kpmc_set_has_hardware(set))
+		return;
+	pause_hardware(set->displaces);
+	set->has_displaced = true;
+}
+
+void kpmc_set_stop_displacing(struct kpmc_set *set)
+{
+	mutex_lock(&control_lock);
+	if (set->has_displaced)
+		resume_hardware(set->displaces);
+	set->has_displaced = false;
+	mutex_unlock(&control_lock);
 }
 
 /* A task's events stay, for its children hang on them. */
@@ -181,6 +252,7 @@ int kpmc_set_launch(struct kpmc_set *set, struct kpmc_blame *blame)
 	if (!err)
 		err = kpmc_witness_create(set);
 	if (!err && !(set->flags & KPMC_SET_STOPPED)) {
+		displace(set);
 		mutex_lock(&set->lock);
 		err = activate(set, GIVE_UP, blame);
 		mutex_unlock(&set->lock);
@@ -196,6 +268,7 @@ int kpmc_set_start(struct kpmc_set *set, struct kpmc_blame *blame)
 
 	mutex_lock(&control_lock);
 	if (!set->running) {
+		displace(set);
 		retire_idle_pinned(set);
 		err = provide_and_activate(set, GIVE_UP, blame);
 	}
@@ -322,7 +395,8 @@ void kpmc_set_mend(struct kpmc_set *set)
 	mutex_lock(&set->lock);
 	if (set->running && !set->closed) {
 		kpmc_for_each_counter(set, counter)
-			counter->has_gap |= counter->perf && !counter->live;
+			counter->has_gap |= counter->perf && !counter->live &&
+					    !is_paused(set, counter);
 		activate(set, CARRY_ON, &blame);
 	}
 	mutex_unlock(&set->lock);

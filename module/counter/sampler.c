@@ -103,7 +103,7 @@ void kpmc_sampler_free(struct kpmc_sampler *sampler)
 
 struct kpmc_sampler *kpmc_sampler_create(const char *name, const struct kpmc_event *event,
 					 const struct kpmc_sampler_opts *opts,
-					 struct kpmc_blame *blame)
+					 struct kpmc_set *displaces, struct kpmc_blame *blame)
 {
 	struct kpmc_request request = { .name = name, .events = event, .nr_events = 1 };
 	struct kpmc_sampler *sampler;
@@ -123,6 +123,7 @@ struct kpmc_sampler *kpmc_sampler_create(const char *name, const struct kpmc_eve
 		.running = !(opts->flags & KPMC_SET_STOPPED),
 	};
 	request.opts = (struct kpmc_opts){ opts->flags, opts->cpus, opts->task };
+	request.displaces = displaces;
 	request.sampling = &sampler->sampling;
 	/* Throttling would make its count wrong. */
 	request.hidden = true;
@@ -135,6 +136,14 @@ struct kpmc_sampler *kpmc_sampler_create(const char *name, const struct kpmc_eve
 	synchronize_rcu();
 	kpmc_sampler_free(sampler);
 	return ERR_PTR(err);
+}
+
+u64 kpmc_sampler_count(struct kpmc_sampler *sampler)
+{
+	struct kpmc_reading reading = {};
+
+	kpmc_set_read(sampler->set, 0, KPMC_CPU_TOTAL, &reading);
+	return reading.count;
 }
 
 void kpmc_sampler_detach(struct kpmc_sampler *sampler)

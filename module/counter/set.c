@@ -183,6 +183,7 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 	set->owner = request->owner;
 	set->file = request->file;
 	set->sampling = request->sampling;
+	set->displaces = request->displaces;
 	if (request->opts.task)
 		set->task = get_task_struct(request->opts.task);
 
@@ -233,7 +234,7 @@ int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
 		return -ENOENT;
 
 	mutex_lock(&set->lock);
-	set->closed = true;
+	WRITE_ONCE(set->closed, true);
 	kpmc_for_each_counter(set, counter)
 		kpmc_counter_retire(set, counter, KPMC_ABSENT_OFFLINE);
 	if (set->witness)
@@ -246,6 +247,8 @@ int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
 		synchronize_rcu();
 	/* A closed set retires nothing more. */
 	kpmc_perf_release_all(&set->retired);
+	if (set->displaces)
+		kpmc_set_stop_displacing(set);
 	kpmc_set_put(set);
 	return 0;
 }

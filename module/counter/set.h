@@ -56,6 +56,7 @@ struct kpmc_set {
 	unsigned int nr_counters;
 	enum kpmc_owner owner;
 	const struct file *file;		/* for KPMC_OWNER_FILE; only compared */
+	struct kpmc_set *displaces;		/* as in the request; or NULL */
 	cpumask_var_t cpus;			/* empty for a task's set */
 	char name[KPMC_NAME_SIZE];
 
@@ -63,6 +64,8 @@ struct kpmc_set {
 	struct mutex lock ____cacheline_aligned;
 	bool running;
 	bool closed;
+	bool has_displaced;			/* under control_lock alone */
+	unsigned int hardware_pauses;		/* changes under control_lock too */
 	struct list_head retired;		/* kpmc_perf that readers may still see */
 	struct kpmc_perf *witness;
 	u64 witness_base_ns;
@@ -95,6 +98,8 @@ struct kpmc_request {
 	enum kpmc_owner owner;
 	const struct file *file;
 	struct kpmc_sampling *sampling;
+	/* If this one can be multiplexed, that one's hardware pauses from its start to its close. */
+	struct kpmc_set *displaces;
 	bool hidden;				/* it takes its name, but lookups pass it by */
 };
 

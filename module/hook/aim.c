@@ -20,25 +20,67 @@ static bool is_unsafe(const char *name, const char *module)
 	return !str_has_prefix(name, "kpmc_test_") && kpmc_why_unsafe(name, module);
 }
 
-/* The caller's name may be an alias, or its address that of something else by now. */
-static int check_address(const void *address, bool is_notrace)
+/* Splits "name+0x0/0x40 [module]" in place, and returns whether the offset is 0. */
+static bool split_symbol(char *name, const char **module)
 {
-	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL_ACCOUNT), *module;
-	int err;
+	char *offset = strchrnul(name, '+'), *bracket = strchrnul(name, '[');
+	bool is_start = str_has_prefix(offset, "+0x0/");
+
+	*module = bracket + !!*bracket;
+	*strchrnul(bracket, ']') = '\0';
+	*offset = '\0';
+	return is_start;
+}
+
+static char *qualified_name(const struct kpmc_target *target)
+{
+	return kasprintf(GFP_KERNEL_ACCOUNT, "%s%s%s", target->place, target->place[0] ? ":" : "",
+			 target->name);
+}
+
+/* kallsyms gives one name for an address, so any other has to be looked up. */
+static int check_alias(const struct kprobe *kprobe, const struct kpmc_target *target)
+{
+	struct kprobe finder = {
+		.symbol_name = qualified_name(target),
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+	int err = finder.symbol_name ? register_kprobe(&finder) : -ENOMEM;
+
+	if (!err) {
+		err = finder.addr == kprobe->addr ? 0 : -ENOENT;
+		unregister_kprobe(&finder);
+	}
+	kfree(finder.symbol_name);
+	return !err || err == -ENOMEM ? err : -ENOENT;
+}
+
+/*
+ * The caller's name may be an alias. Its address may be that of something else by now,
+ * if a module has gone and another has come. Once @kprobe is registered, that would kill it.
+ */
+static int check_address(const struct kprobe *kprobe, const struct kpmc_target *target,
+			 bool is_notrace, bool is_registered)
+{
+	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL_ACCOUNT);
+	const char *module;
+	bool is_start;
+	int err = 0;
 
 	if (!name)
 		return -ENOMEM;
-	/* "name", or "name [module]". */
-	sprint_symbol_no_offset(name, (unsigned long)address);
-	module = strchrnul(name, ' ');
-	if (*module) {
-		*module = '\0';
-		module += strlen(" [");
-		*strchrnul(module, ']') = '\0';
-	}
-	err = is_unsafe(name, module) ? -EDEADLK : 0;
-	if (!err && is_notrace && !may_be_notrace(name, module))
+	sprint_symbol(name, target->address ?: (unsigned long)kprobe->addr);
+	is_start = split_symbol(name, &module);
+	if (is_unsafe(name, module))
+		err = -EDEADLK;
+	else if (is_notrace && !may_be_notrace(name, module))
 		err = -ENOEXEC;
+	else if (!target->address || !is_registered)
+		err = 0;
+	else if (!is_start || strcmp(module, target->place))
+		err = -ENOENT;
+	else if (strcmp(name, target->name))
+		err = check_alias(kprobe, target);
 	kfree(name);
 	return err;
 }
@@ -53,14 +95,15 @@ int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target)
 	if (address) {
 		kprobe->addr = address;
 		/* Refusing it once it is registered would cost a grace period. */
-		return kpmc_arch_looks_notrace(address) ? check_address(address, true) : 0;
+		if (kpmc_arch_looks_notrace(address))
+			return check_address(kprobe, target, true, false);
+		return 0;
 	}
-	kprobe->symbol_name = kasprintf(GFP_KERNEL_ACCOUNT, "%s%s%s", target->place,
-					target->place[0] ? ":" : "", target->name);
+	kprobe->symbol_name = qualified_name(target);
 	return kprobe->symbol_name ? 0 : -ENOMEM;
 }
 
-int kpmc_kprobe_vet(const struct kprobe *kprobe)
+int kpmc_kprobe_vet(const struct kprobe *kprobe, const struct kpmc_target *target)
 {
-	return check_address(kprobe->addr, kpmc_arch_is_notrace(kprobe));
+	return check_address(kprobe, target, kpmc_arch_is_notrace(kprobe), true);
 }

@@ -9,7 +9,7 @@
 /* Readies @kprobe to be registered, disabled. Free its symbol_name in any case. */
 int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target);
 /* Only registering tells where a name leads, so this comes after. */
-int kpmc_kprobe_vet(const struct kprobe *kprobe);
+int kpmc_kprobe_vet(const struct kprobe *kprobe, const struct kpmc_target *target);
 
 /* From the result of registering or enabling to a target's. */
 static inline int kpmc_kprobe_error(int err)

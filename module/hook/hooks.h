@@ -13,9 +13,15 @@ extern const struct kpmc_hook kpmc_span_hook;
 extern const struct kpmc_hook kpmc_region_hook;
 
 #ifdef KPMC_TRAMPOLINES
+/* Looks for kpmc_trampoline.ko. Without it, functions get kretprobes. */
+void kpmc_trampolines_init(void);
 /* After the last profile is closed. */
 void kpmc_trampolines_exit(void);
 #else
+static inline void kpmc_trampolines_init(void)
+{
+}
+
 static inline void kpmc_trampolines_exit(void)
 {
 }

@@ -9,6 +9,7 @@
 #include "arch/probes.h"
 #include "decoys.h"
 #include "hooks.h"
+#include "kprobes_switch.h"
 #include "profile/keeper.h"
 #include "profile/quick.h"
 
@@ -16,8 +17,14 @@ struct probe {
 	struct kretprobe kretprobe;
 	struct kpmc_site *site;
 	struct kpmc_decoys *decoys;
+	const void *ftrace_site;
+	unsigned int times_off;		/* of all kprobes, when it was armed */
+	bool watches_switch;
 	bool keeps_ftrace;
 };
+
+/* Stands for the site of a function that has none. */
+static const u64 no_site;
 
 /* What an instance carries from the entry to the return. */
 struct ticket {
@@ -37,15 +44,28 @@ static noinline u64 enter(struct kpmc_site *site, unsigned int probed_count, uns
 	return kpmc_quick_enter(0, site, caller, flags);
 }
 
+static __always_inline bool is_shared(const struct probe *probe)
+{
+	const struct list_head *kprobes = &probe->kretprobe.kp.list;
+
+	/* Alone, it is on no list, or is the only one on its list. */
+	return READ_ONCE(kprobes->next) != READ_ONCE(kprobes->prev) ||
+	       kpmc_arch_site_is_shared(READ_ONCE(probe->ftrace_site));
+}
+
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
 	struct ticket *ticket = (struct ticket *)instance->data;
+	const struct probe *probe;
 
 	/* It is being unregistered. */
 	if (unlikely(!kretprobe))
 		return 1;
-	ticket->site = container_of(kretprobe, struct probe, kretprobe)->site;
+	probe = container_of(kretprobe, struct probe, kretprobe);
+	if (unlikely(is_shared(probe)))
+		kpmc_note_shared(probe->site);
+	ticket->site = probe->site;
 	ticket->mark = enter(ticket->site, kpmc_arch_probed_count(&kretprobe->kp),
 			     kpmc_arch_caller(regs));
 	return !ticket->mark;
@@ -66,6 +86,7 @@ static struct probe *new_probe(struct kpmc_site *site)
 	if (!probe)
 		return NULL;
 	probe->site = site;
+	probe->ftrace_site = &no_site;
 	probe->kretprobe.entry_handler = on_entry;
 	probe->kretprobe.handler = on_return;
 	probe->kretprobe.data_size = sizeof(struct ticket);
@@ -75,6 +96,8 @@ static struct probe *new_probe(struct kpmc_site *site)
 
 static void free_probe(struct probe *probe)
 {
+	if (probe->watches_switch)
+		kpmc_kprobes_switch_put();
 	if (probe->keeps_ftrace)
 		kpmc_let_ftrace_off();
 	kpmc_decoys_remove(probe->decoys);
@@ -82,7 +105,7 @@ static void free_probe(struct probe *probe)
 	kfree(probe);
 }
 
-static int arm(struct probe *probe)
+static int arm(struct probe *probe, const struct kpmc_target *target)
 {
 	struct kprobe *kprobe = &probe->kretprobe.kp;
 	int err;
@@ -90,13 +113,18 @@ static int arm(struct probe *probe)
 	err = register_kretprobe(&probe->kretprobe);
 	if (err)
 		return kpmc_kprobe_error(err);
-	err = kpmc_kprobe_vet(kprobe);
+	err = kpmc_kprobe_vet(kprobe, target);
 	if (!err && kprobe_ftrace(kprobe)) {
 		err = kpmc_keep_ftrace_on();
 		probe->keeps_ftrace = !err;
 	}
-	if (!err)
+	if (!err) {
+		kpmc_kprobes_switch_get();
+		probe->watches_switch = true;
+		probe->times_off = kpmc_kprobes_times_off();
+		probe->ftrace_site = kpmc_arch_ftrace_site(kprobe) ?: &no_site;
 		err = kpmc_kprobe_error(enable_kretprobe(&probe->kretprobe));
+	}
 	if (err)
 		unregister_kretprobe(&probe->kretprobe);
 	return err;
@@ -110,7 +138,7 @@ static int attach(struct kpmc_site *site, const struct kpmc_target *target)
 
 	if (!probe)
 		return -ENOMEM;
-	err = kpmc_kprobe_aim(&probe->kretprobe.kp, target) ?: arm(probe);
+	err = kpmc_kprobe_aim(&probe->kretprobe.kp, target) ?: arm(probe, target);
 	if (err) {
 		free_probe(probe);
 		return err;
@@ -147,7 +175,8 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 
 static void inspect(struct kpmc_site *site)
 {
-	struct kretprobe *kretprobe = &((struct probe *)site->probe)->kretprobe;
+	struct probe *probe = site->probe;
+	struct kretprobe *kretprobe = &probe->kretprobe;
 	struct kprobe *kprobe = &kretprobe->kp;
 	/* First, since a module that goes meanwhile takes its probes away too. */
 	bool disarmed = kpmc_arch_is_disarmed(kprobe);
@@ -156,12 +185,8 @@ static void inspect(struct kpmc_site *site)
 	site->missed = (unsigned int)READ_ONCE(kretprobe->nmissed) + READ_ONCE(kprobe->nmissed);
 	if (kprobe_gone(kprobe))
 		site->notes |= KPMC_NOTE_GONE;
-	else if (disarmed)
+	else if (disarmed || probe->times_off != kpmc_kprobes_times_off())
 		site->notes |= KPMC_NOTE_DISARMED;
-	/* Alone, it is on no list, or is the only one on its list. */
-	if (READ_ONCE(kprobe->list.next) != READ_ONCE(kprobe->list.prev) ||
-	    kpmc_arch_shares_ftrace(kprobe))
-		site->notes |= KPMC_NOTE_SHARED;
 }
 
 /* Newer kernels give every CPU whole pages, with a ring that could hold all the instances. */

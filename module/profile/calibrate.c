@@ -19,6 +19,8 @@
 #include <linux/sort.h>
 
 #include "calibrate.h"
+#include "common/events.h"
+#include "disturbances.h"
 #include "row.h"
 
 #define MAX_READINGS	64
@@ -45,6 +47,8 @@ struct kpmc_trials {
 	struct task_struct *task;
 	struct task_struct *thread;
 	struct completion thread_done;
+	void (*thread_work)(struct kpmc_profile *profile);
+	int err;			/* of that work */
 	enum trial first;
 	unsigned int nr_types;
 	unsigned int first_cpu[MAX_CORE_TYPES];
@@ -237,19 +241,17 @@ static int calibration_thread(void *data)
 	struct kpmc_profile *profile = data;
 
 	WRITE_ONCE(profile->trials->thread, current);
-	run_rounds(profile);
+	profile->trials->thread_work(profile);
 	WRITE_ONCE(profile->trials->thread, NULL);
 	kthread_complete_and_exit(&profile->trials->thread_done, 0);
 }
 
-static int run_trials(struct kpmc_profile *profile, struct overheads *overheads)
+static int on_each_core_type(struct kpmc_profile *profile, void (*work)(struct kpmc_profile *))
 {
 	struct kpmc_trials *trials = profile->trials;
 
-	memset(trials->nr, 0, sizeof(trials->nr));
-	if (trials->nr_types == 1)
-		run_rounds(profile);
-	for (unsigned int type = 0; trials->nr_types > 1 && type < trials->nr_types; type++) {
+	trials->thread_work = work;
+	for (unsigned int type = 0; type < trials->nr_types; type++) {
 		struct task_struct *thread = kthread_run_on_cpu(calibration_thread, profile,
 								trials->first_cpu[type], "kpmc/%u");
 
@@ -257,6 +259,17 @@ static int run_trials(struct kpmc_profile *profile, struct overheads *overheads)
 			return PTR_ERR(thread);
 		wait_for_completion(&trials->thread_done);
 	}
+	return trials->err;
+}
+
+static int run_trials(struct kpmc_profile *profile, struct overheads *overheads)
+{
+	struct kpmc_trials *trials = profile->trials;
+
+	memset(trials->nr, 0, sizeof(trials->nr));
+	if (trials->nr_types > 1)
+		return on_each_core_type(profile, run_rounds) ?: work_out(profile, overheads);
+	run_rounds(profile);
 	return work_out(profile, overheads);
 }
 
@@ -311,7 +324,6 @@ static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_sit
 
 	if (!finding)
 		return -ENOMEM;
-	ready_specimen(kpmc_outer_specimen(profile), NULL, 1);
 	ready_specimen(leaf, model->hook, 2);
 	leaf->variant = model->variant;
 	err = leaf->hook->attach_specimen(leaf);
@@ -374,18 +386,28 @@ static int attach_user_specimens(struct kpmc_profile *profile, const struct kpmc
 	return err ?: leaf->error ?: outer->error;
 }
 
-int kpmc_calibration_begin(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+static void calibrate_disturbances(struct kpmc_profile *profile)
 {
-	const struct kpmc_hook *hook = user_hook(profile);
-	int err;
+	profile->trials->err = profile->trials->err ?: kpmc_calibrate_disturbances(profile);
+}
 
+int kpmc_calibration_begin(struct kpmc_profile *profile)
+{
 	profile->trials = kvzalloc(kpmc_calibration_size(profile->nr_events), GFP_KERNEL_ACCOUNT);
 	if (!profile->trials)
 		return -ENOMEM;
 	profile->trials->task = get_task_struct(current);
 	init_completion(&profile->trials->thread_done);
 	find_core_types(profile);
-	err = calibrate_kernel_hooks(profile);
+	ready_specimen(kpmc_outer_specimen(profile), NULL, 1);
+	return profile->work_events ? on_each_core_type(profile, calibrate_disturbances) : 0;
+}
+
+int kpmc_calibrate_hooks(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+{
+	const struct kpmc_hook *hook = user_hook(profile);
+	int err = calibrate_kernel_hooks(profile);
+
 	return err || !hook ? err : attach_user_specimens(profile, hook, plan->terms);
 }
 
@@ -423,6 +445,23 @@ struct kpmc_overhead kpmc_site_overhead(const struct kpmc_cpu *cpu, const struct
 	};
 }
 
+/* The kernel's part of a uprobe depends on the instruction under it. */
+static void note_rough_uprobes(struct kpmc_profile *profile, const struct overheads *overheads)
+{
+	bool rough = false;
+
+	for (unsigned int i = 0; i < profile->nr_events; i++) {
+		const struct kpmc_event *event = &profile->set->events[i];
+		u32 modes = event->flags & (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
+
+		rough |= kpmc_event_serves(profile, i, true) && overheads->of[0][i].inside &&
+			 (kpmc_is_clock(event) || modes != KPMC_EVENT_USER);
+	}
+	kpmc_for_each_target(profile, site)
+		if (rough && site->kind == KPMC_TARGET_USER)
+			site->notes |= KPMC_NOTE_ROUGH;
+}
+
 int kpmc_calibration_conclude(struct kpmc_profile *profile)
 {
 	struct overheads *overheads;
@@ -432,8 +471,10 @@ int kpmc_calibration_conclude(struct kpmc_profile *profile)
 		return 0;
 	overheads = kzalloc(sizeof(*overheads), GFP_KERNEL_ACCOUNT);
 	err = overheads ? work_out(profile, overheads) : -ENOMEM;
-	if (!err)
+	if (!err) {
 		set_uprobe_overheads(profile, overheads);
+		note_rough_uprobes(profile, overheads);
+	}
 	kfree(overheads);
 	return err;
 }

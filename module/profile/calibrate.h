@@ -5,10 +5,15 @@
 #include "profile.h"
 
 /*
+ * Finds the overhead of interrupts and preemptions. No target may be attached yet,
+ * because one could lie on their paths.
+ */
+int kpmc_calibration_begin(struct kpmc_profile *profile);
+/*
  * Once the targets are attached: finds the overhead of the kernel's hooks, and
  * attaches to the caller's specimens if any target is a user function.
  */
-int kpmc_calibration_begin(struct kpmc_profile *profile, const struct kpmc_plan *plan);
+int kpmc_calibrate_hooks(struct kpmc_profile *profile, const struct kpmc_plan *plan);
 /* Finds the overhead of the user functions from what their specimens read. */
 int kpmc_calibration_conclude(struct kpmc_profile *profile);
 /* Takes away what is left of the calibration, if anything. */

@@ -116,6 +116,24 @@ void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level)
 		local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->missed);
 }
 
+void kpmc_note_shared(struct kpmc_site *site)
+{
+	struct kpmc_cpu *cpu;
+	unsigned long flags;
+
+	if (!kpmc_is_live(site))
+		return;
+	WRITE_ONCE(site->shared, true);
+	raw_local_irq_save(flags);
+	cpu = raw_cpu_ptr(site->cpus);
+	if (kpmc_claim(cpu)) {
+		for (struct kpmc_frame *open = kpmc_context(cpu)->top; open; open = open->parent)
+			WRITE_ONCE(open->site->shared, true);
+		kpmc_release(cpu);
+	}
+	raw_local_irq_restore(flags);
+}
+
 void kpmc_count_exit(struct kpmc_site *site)
 {
 	local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->exits);

@@ -39,9 +39,19 @@ bool kpmc_catalogue_remove(struct kpmc_profile *profile)
 	return listed;
 }
 
+/* Userspace cannot tell another profile's probes from a tracer's, so this note stands for both. */
 static void note_overlap(struct kpmc_profile *profile)
 {
-	WRITE_ONCE(profile->notes, profile->notes | KPMC_PROFILE_OVERLAPPED);
+	WRITE_ONCE(profile->notes,
+		   (profile->notes | KPMC_PROFILE_OVERLAPPED) & ~KPMC_PROFILE_TRACED);
+}
+
+void kpmc_catalogue_note_tracer(struct kpmc_profile *profile)
+{
+	mutex_lock(&catalogue_lock);
+	if (!(profile->notes & KPMC_PROFILE_OVERLAPPED))
+		WRITE_ONCE(profile->notes, profile->notes | KPMC_PROFILE_TRACED);
+	mutex_unlock(&catalogue_lock);
 }
 
 void kpmc_catalogue_started(struct kpmc_profile *profile)

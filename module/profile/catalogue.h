@@ -12,6 +12,7 @@ void kpmc_catalogue_add(struct kpmc_profile *profile);
 bool kpmc_catalogue_remove(struct kpmc_profile *profile);
 /* Notes an overlap with those that run, and frees a persistent one from its file. */
 void kpmc_catalogue_started(struct kpmc_profile *profile);
+void kpmc_catalogue_note_tracer(struct kpmc_profile *profile);
 
 /* These return a reference, or NULL. */
 struct kpmc_profile *kpmc_profile_by_id(u64 id);

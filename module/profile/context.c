@@ -7,9 +7,13 @@
 #include <trace/events/sched.h>
 
 #include "compat/compiler.h"
+#include "compat/features.h"
 #include "context.h"
 #include "hyperv.h"
+#include "keeper.h"
 #include "listener.h"
+#include "nmi.h"
+#include "preempt.h"
 #include "settle.h"
 #include "softirq.h"
 
@@ -30,20 +34,42 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
 {
 	struct kpmc_frame *top = (--cpu->context)->top;
 
-	if (top)
-		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
+	for (unsigned int i = 0; top && i < cpu->nr_events; i++) {
+		cpu->irq_left_at[i] = kpmc_meter_read(&cpu->slots[i], top);
+		kpmc_resume_event(&top->ledger[i], &top->ledger[i], KPMC_TO_IRQ,
+				  cpu->irq_left_at[i]);
+	}
 }
 
-/* For an NMI whose counts cannot be kept apart. A frame is pool memory, whatever became of it. */
-static void disturb(struct kpmc_cpu *cpu)
+/*
+ * Pauses @frame, and takes off the kernel's code before the entry tracepoint and after
+ * the exit. Handlers that share an interrupt, and softirqs in a row, have that code
+ * only once between them. So no more is taken than has been counted since the last exit.
+ */
+static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
+					 enum kpmc_level level, bool is_light)
 {
-	struct kpmc_frame *top = READ_ONCE(cpu->context)->top;
+	enum kpmc_disturbance kind = level == KPMC_LEVEL_HARDIRQ ? KPMC_HARDIRQ : KPMC_SOFTIRQ;
 
-	if (top)
-		top->flags |= KPMC_FRAME_DISTURBED;
+	kpmc_pause(cpu, frame);
+	if (level == KPMC_LEVEL_HARDIRQ)
+		frame->flags |= KPMC_FRAME_INTERRUPTED;
+	/* An NMI's entry is not calibrated, and a call that runs softirqs itself pays for that. */
+	if (level == KPMC_LEVEL_NMI || !(frame->flags & KPMC_FRAME_INTERRUPTED))
+		return;
+	cpu->nr_disturbances[kind]++;
+	for (unsigned int i = 0; i < cpu->nr_events; i++) {
+		struct kpmc_ledger *ledger = &frame->ledger[i];
+		u64 part = min(cpu->entry_exit[kind][i] >> is_light,
+			       ledger->paused_at - cpu->irq_left_at[i]);
+
+		ledger->own -= part;
+		ledger->account[KPMC_TO_IRQ] += part;
+	}
 }
 
-static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level)
+static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level,
+					    bool is_light)
 {
 	struct kpmc_context *context = cpu->context;
 
@@ -51,7 +77,7 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
 			return;
 		if (context->top)
-			kpmc_pause(cpu, context->top);
+			pause_for_interrupt(cpu, context->top, level, is_light);
 		context = kpmc_context_push(cpu, level);
 	}
 	context->holds++;
@@ -80,7 +106,8 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		frame->flags |= KPMC_FRAME_GENERAL;
 }
 
-static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering)
+static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering,
+					    bool is_light)
 {
 	enum kpmc_level level = kpmc_level(preempt_count());
 	struct kpmc_cpu *cpu;
@@ -93,24 +120,24 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 	cpu = raw_cpu_ptr(profile->cpus);
 	if (likely(kpmc_claim(cpu))) {
 		if (entering)
-			enter_interrupt(cpu, level);
+			enter_interrupt(cpu, level, is_light);
 		else
 			leave_interrupt(cpu, level);
 		kpmc_release(cpu);
 	} else {
-		disturb(cpu);
+		kpmc_disturb(cpu);
 	}
 	raw_local_irq_restore(flags);
 }
 
 noinline __flatten void kpmc_interrupt_begins(struct kpmc_profile *profile)
 {
-	cross_interrupt(profile, true);
+	cross_interrupt(profile, true, false);
 }
 
 noinline __flatten void kpmc_interrupt_ends(struct kpmc_profile *profile)
 {
-	cross_interrupt(profile, false);
+	cross_interrupt(profile, false, false);
 }
 
 static void on_irq_entry(void *profile, int irq, struct irqaction *action)
@@ -164,12 +191,10 @@ static void on_vector_exit(void *profile, int vector)
 	kpmc_interrupt_ends(profile);
 }
 
-/* x86 tells of an NMI only after its handler has run. */
-static void on_nmi(void *data, void *handler, s64 duration_ns, int handled)
+/* This vector skips irq_enter() and the change of stacks, so half the usual is taken off. */
+static void on_reschedule_entry(void *profile, int vector)
 {
-	struct kpmc_profile *profile = data;
-
-	disturb(raw_cpu_ptr(profile->cpus));
+	cross_interrupt(profile, true, true);
 }
 
 /* What is open at a switch and should not be, such as a region that was never ended. */
@@ -183,7 +208,7 @@ static noinline void clear_leftovers(struct kpmc_cpu *cpu, const struct task_str
 	kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_UNPAIRED);
 }
 
-static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *prev)
+static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *prev, bool preempt)
 {
 	struct kpmc_frame *top = cpu->stack->top;
 
@@ -194,23 +219,26 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 		return;
 	}
 	top->flags |= KPMC_FRAME_DISTURBED;
+	if (preempt)
+		kpmc_task_preempted(cpu, top);
 	kpmc_park(&cpu->profile->parked, prev, top);
 }
 
 static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
 {
+	kpmc_schedule_checkpoint(cpu, top);
 	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES);
 }
 
 /* Interrupts are off, and our handlers do not schedule, so the claim succeeds. */
 static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct *prev,
-				  const struct task_struct *next)
+				  const struct task_struct *next, bool preempt)
 {
 	kpmc_claim(cpu);
 	if (unlikely(cpu->task != prev || cpu->context != cpu->stack || cpu->switching.top))
 		clear_leftovers(cpu, prev);
 	if (cpu->stack->top)
-		switch_out(cpu, prev);
+		switch_out(cpu, prev, preempt);
 	if (kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
 		kpmc_task_softirq_switch(cpu, prev, next);
 	cpu->task = next;
@@ -230,10 +258,22 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 	if (cpu->context != cpu->stack || cpu->stack->top || cpu->switching.top ||
 	    kpmc_may_be_parked(&profile->parked, next) ||
 	    kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
-		switch_calls(cpu, prev, next);
+		switch_calls(cpu, prev, next, preempt);
 	else
 		WRITE_ONCE(cpu->task, next);
 }
+
+#ifdef KPMC_HAVE_SCHED_ENTRY_TP
+static void on_schedule_entry(void *profile, bool preempt)
+{
+	kpmc_schedule_begins(profile, preempt);
+}
+
+static void on_schedule_exit(void *profile, bool is_switch)
+{
+	kpmc_schedule_ends(profile);
+}
+#endif
 
 /*
  * Every other probe on these tracepoints, a span's too, runs inside the
@@ -243,6 +283,10 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 #define VECTOR_ENTRY(name)	{ name "_entry", on_vector_entry, KPMC_RUN_FIRST, true }
 
 static const struct kpmc_listener listeners[] = {
+#ifdef KPMC_HAVE_SCHED_ENTRY_TP
+	{ "sched_exit_tp", on_schedule_exit, KPMC_RUN_LAST },
+	{ "sched_entry_tp", on_schedule_entry, KPMC_RUN_FIRST },
+#endif
 	{ "sched_switch", on_switch, KPMC_RUN_LAST },
 	{ "irq_handler_exit", on_irq_exit, KPMC_RUN_LAST },
 	{ "irq_handler_entry", on_irq_entry, KPMC_RUN_FIRST },
@@ -250,7 +294,8 @@ static const struct kpmc_listener listeners[] = {
 	{ "softirq_entry", on_softirq_entry, KPMC_RUN_FIRST },
 	/* x86's timer and IPIs bypass irq_handler_entry. */
 	VECTOR_EXIT("local_timer"), VECTOR_ENTRY("local_timer"),
-	VECTOR_EXIT("reschedule"), VECTOR_ENTRY("reschedule"),
+	VECTOR_EXIT("reschedule"),
+	{ "reschedule_entry", on_reschedule_entry, KPMC_RUN_FIRST, true },
 	VECTOR_EXIT("call_function"), VECTOR_ENTRY("call_function"),
 	VECTOR_EXIT("call_function_single"), VECTOR_ENTRY("call_function_single"),
 	VECTOR_EXIT("irq_work"), VECTOR_ENTRY("irq_work"),
@@ -260,7 +305,6 @@ static const struct kpmc_listener listeners[] = {
 	VECTOR_EXIT("threshold_apic"), VECTOR_ENTRY("threshold_apic"),
 	VECTOR_EXIT("deferred_error_apic"), VECTOR_ENTRY("deferred_error_apic"),
 	VECTOR_EXIT("thermal_apic"), VECTOR_ENTRY("thermal_apic"),
-	{ "nmi_handler", on_nmi, KPMC_RUN_LAST, true },
 };
 
 int kpmc_contexts_listen(struct kpmc_profile *profile)
@@ -274,13 +318,22 @@ int kpmc_contexts_listen(struct kpmc_profile *profile)
 	check_trace_callback_type_softirq_entry(on_softirq_entry);
 	check_trace_callback_type_softirq_exit(on_softirq_exit);
 	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
-	if (!err)
-		kpmc_hyperv_listen(profile);
+	if (err)
+		return err;
+	kpmc_hyperv_listen(profile);
+	kpmc_nmi_listen(profile);
+	err = kpmc_keeper_listen(profile);
+	if (err) {
+		kpmc_contexts_unlisten(profile);
+		kpmc_listeners_wait();
+	}
 	return err;
 }
 
 void kpmc_contexts_unlisten(struct kpmc_profile *profile)
 {
+	kpmc_keeper_unlisten(profile);
+	kpmc_nmi_unlisten(profile);
 	kpmc_hyperv_unlisten(profile);
 	kpmc_unlisten(listeners, ARRAY_SIZE(listeners), profile);
 }

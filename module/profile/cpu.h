@@ -45,6 +45,23 @@ enum kpmc_gear {
 #define KPMC_IDLE_IN(gear)	((gear) << BITS_PER_BYTE)
 #define KPMC_SIFTED		BIT(2 * BITS_PER_BYTE)
 
+/* What takes the CPU from a call without being asked to. */
+enum kpmc_disturbance {
+	KPMC_HARDIRQ,
+	KPMC_SOFTIRQ,
+	KPMC_PREEMPTION,
+	KPMC_NR_DISTURBANCES,
+};
+
+/* What a frame had gathered at some point, so that later counts can be taken back. */
+struct kpmc_checkpoint {
+	struct kpmc_frame *frame;		/* or NULL */
+	bool is_leaving;			/* the scheduler's: taken before the switch */
+	unsigned long events;			/* an NMI's: those that it could read */
+	u64 own[KPMC_MAX_EVENTS];
+	u64 callees[KPMC_MAX_EVENTS];
+};
+
 struct kpmc_cpu {
 	/* All are zero in the commonest case, which one load tells. */
 	union {
@@ -81,6 +98,12 @@ struct kpmc_cpu {
 	/* What one hit of a uprobe adds on this core type. Constant from the start. */
 	s64 uprobe_overhead[KPMC_NR_UPROBE_VARIANTS][KPMC_MAX_EVENTS];
 	u64 uprobe_spread[KPMC_MAX_EVENTS];
+	/* What the kernel spends before and after our hooks on a disturbance, as calibrated. */
+	u64 entry_exit[KPMC_NR_DISTURBANCES][KPMC_MAX_EVENTS];
+	u64 irq_left_at[KPMC_MAX_EVENTS];	/* the readings when a frame last resumed after one */
+	unsigned int nr_disturbances[KPMC_NR_DISTURBANCES];	/* for that calibration */
+	struct kpmc_checkpoint in_schedule;
+	struct kpmc_checkpoint in_nmi;
 } ____cacheline_aligned;
 
 /* For one who has seen that it is not busy. An NMI since then has left it so. */
@@ -112,6 +135,15 @@ static __always_inline struct kpmc_context *kpmc_context(struct kpmc_cpu *cpu)
 
 	OPTIMIZER_HIDE_VAR(context);
 	return cpu->task == current ? context : &cpu->switching;
+}
+
+/* For an NMI, which needs no claim for this. A frame is pool memory, whatever became of it. */
+static __always_inline void kpmc_disturb(struct kpmc_cpu *cpu)
+{
+	struct kpmc_frame *top = READ_ONCE(cpu->context)->top;
+
+	if (top)
+		top->flags |= KPMC_FRAME_DISTURBED;
 }
 
 u64 kpmc_meter_read_slowly(struct kpmc_slot *slot, struct kpmc_frame *frame);

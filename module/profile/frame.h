@@ -46,6 +46,11 @@ struct kpmc_ledger {
 /* A user call has jumped to a function's entry, whose breakpoint comes next. */
 #define KPMC_FRAME_LOOPING	BIT(10)
 #define KPMC_FRAME_TAIL_CALLING	BIT(11)
+/* A hard interrupt has landed in this very frame, and softirqs may follow at its exit. */
+#define KPMC_FRAME_INTERRUPTED	BIT(12)
+/* The scheduler has taken a checkpoint of it. */
+#define KPMC_FRAME_SCHEDULING	BIT(13)
+#define KPMC_FRAME_ENDED_AT_JUMP BIT(14)
 /* These pass to the caller when a frame closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 

@@ -58,6 +58,7 @@ struct kpmc_site {
 	bool specimen;
 	bool wants_caller;
 	bool ended_at_jump;			/* set by the first call that does */
+	bool shared;				/* likewise, by kpmc_note_shared() */
 
 	const struct kpmc_hook *hook;		/* NULL if it was skipped */
 	enum kpmc_target_kind kind;
@@ -164,6 +165,8 @@ struct kpmc_caller {
 u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
 		    struct kpmc_caller caller);
 void kpmc_call_leave(struct kpmc_site *site, u64 mark);
+/* Before entering: another tool has a hook on this entry too. Marks the open callers as well. */
+void kpmc_note_shared(struct kpmc_site *site);
 
 /*
  * How many calls of @hook's sites got a mark and have not been left, once no

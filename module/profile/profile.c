@@ -6,6 +6,7 @@
 #include "attach.h"
 #include "calibrate.h"
 #include "catalogue.h"
+#include "common/events.h"
 #include "context.h"
 #include "counter/control.h"
 #include "listener.h"
@@ -27,6 +28,8 @@ void kpmc_site_inspect(struct kpmc_site *site)
 	lockdep_assert_held(&site->profile->lock);
 	if (site->probe && site->hook->inspect)
 		site->hook->inspect(site);
+	if (READ_ONCE(site->shared))
+		site->notes |= KPMC_NOTE_SHARED;
 }
 
 unsigned int kpmc_site_notes(struct kpmc_site *site)
@@ -65,6 +68,26 @@ void kpmc_profile_put(struct kpmc_profile *profile)
 	kref_put(&profile->ref, free_profile);
 }
 
+bool kpmc_event_serves(const struct kpmc_profile *profile, unsigned int event, bool is_user)
+{
+	const struct kpmc_event *events = profile->set->events;
+	unsigned int end = is_user ? profile->nr_events : event;
+
+	for (unsigned int i = is_user ? event + 1 : 0; i < end; i++)
+		if (!strcmp(events[i].label, events[event].label))
+			return false;
+	return true;
+}
+
+static void set_thresholds(struct kpmc_profile *profile, const u64 *above)
+{
+	profile->has_thresholds = true;
+	for (unsigned int user = 0; user < ARRAY_SIZE(profile->above); user++)
+		for (unsigned int i = 0; i < profile->nr_events; i++)
+			profile->above[user][i] = kpmc_event_serves(profile, i, user) ? above[i] :
+											U64_MAX;
+}
+
 /* On every CPU whatever the filter says, because a call may end on any. */
 static int open_set(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 {
@@ -85,6 +108,11 @@ static int open_set(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 	if (IS_ERR(set))
 		return PTR_ERR(set);
 	profile->set = set;
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		if (kpmc_is_hardware(&set->events[i]) || kpmc_is_clock(&set->events[i]))
+			profile->work_events |= BIT(i);
+	if (plan->above)
+		set_thresholds(profile, plan->above);
 	return 0;
 }
 
@@ -155,13 +183,13 @@ static int set_up(struct kpmc_profile *profile, const struct kpmc_plan *plan,
 		return err;
 	profile->listening = true;
 	/* Only now: a hit tells a CPU its task, and the next switch must not go unheard. */
-	err = kpmc_attach(profile, plan);
+	err = kpmc_calibration_begin(profile) ?: kpmc_attach(profile, plan);
 	if (err)
 		return err;
 	if (kpmc_filter_is_set(&profile->filter))
 		profile->notes |= KPMC_PROFILE_FILTERED;
 	/* Last, so that the specimens meet what the targets will. */
-	return kpmc_calibration_begin(profile, plan);
+	return kpmc_calibrate_hooks(profile, plan);
 }
 
 static struct kpmc_profile *new_profile(const struct kpmc_plan *plan,
@@ -180,11 +208,9 @@ static struct kpmc_profile *new_profile(const struct kpmc_plan *plan,
 	profile->persistent = plan->terms->flags & KPMC_PROFILE_PERSIST;
 	profile->file = plan->file;
 	profile->stream = plan->stream;
-	profile->has_thresholds = plan->above;
-	if (plan->above)
-		memcpy(profile->above, plan->above, profile->nr_events * sizeof(u64));
 	profile->notes = (sizes->scaled ? KPMC_PROFILE_SCALED : 0) |
-			 (IS_ENABLED(CONFIG_LOCKDEP) ? KPMC_PROFILE_LOCKDEP : 0);
+			 (IS_ENABLED(CONFIG_LOCKDEP) ? KPMC_PROFILE_LOCKDEP : 0) |
+			 (plan->terms->flags & KPMC_PROFILE_SAW_TRACER ? KPMC_PROFILE_TRACED : 0);
 	return profile;
 }
 

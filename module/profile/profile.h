@@ -40,15 +40,19 @@ struct kpmc_profile {
 	unsigned int max_active;
 	size_t memory;
 	bool persistent;
+	unsigned long work_events;		/* those that any code advances, such as cycles */
 	struct kpmc_stream *stream;		/* for each call; or NULL */
 	bool has_thresholds;
-	u64 above[KPMC_MAX_EVENTS];
+	u64 above[2][KPMC_MAX_EVENTS];		/* the second is for user functions */
 
 	/* Protects changes of phase, what is attached, and these. */
 	struct mutex lock;
 	struct kpmc_trials *trials;		/* until the start */
 	bool listening;
 	struct kpmc_hyperv *hyperv;		/* or NULL */
+	/* In the lists of hooks that all profiles share, under those lists' locks. */
+	struct hlist_node keeper_node;
+	struct hlist_node nmi_node;
 	u64 started_ns;
 	u64 stopped_ns;
 
@@ -99,6 +103,9 @@ void kpmc_profile_stop(struct kpmc_profile *profile);
 /* Returns -ENOENT if someone else closed it first. */
 int kpmc_profile_close(struct kpmc_profile *profile);
 void kpmc_profile_put(struct kpmc_profile *profile);
+
+/* With user and kernel functions together an event comes twice, and last for user mode alone. */
+bool kpmc_event_serves(const struct kpmc_profile *profile, unsigned int event, bool is_user);
 
 /* Brings the hook's part of @site up to date. Needs profile->lock. */
 void kpmc_site_inspect(struct kpmc_site *site);

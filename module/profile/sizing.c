@@ -10,6 +10,8 @@
 #include "row.h"
 #include "sizing.h"
 
+#define OPEN_FLAGS (KPMC_PROFILE_PERSIST | KPMC_PROFILE_PER_CALL | KPMC_PROFILE_SAW_TRACER)
+
 #define DEFAULT_KEYS	256
 /* Up to so many functions get the full pool, and more share as much between them. */
 #define FULL_POOLS	16
@@ -57,7 +59,7 @@ static int check_plan(const struct kpmc_plan *plan)
 	struct kpmc_ioc_profile_open *terms = plan->terms;
 	bool per_call = terms->flags & KPMC_PROFILE_PER_CALL;
 
-	if ((terms->flags & ~(KPMC_PROFILE_PERSIST | KPMC_PROFILE_PER_CALL)) || terms->reserved ||
+	if ((terms->flags & ~OPEN_FLAGS) || terms->reserved ||
 	    !terms->nr_targets ||
 	    terms->by > KPMC_BY_CALLER || (terms->max_keys && terms->by == KPMC_BY_NOTHING) ||
 	    ((terms->flags & KPMC_PROFILE_PERSIST) && !terms->name[0]) ||

@@ -224,6 +224,7 @@ static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
 		if (exit->kind == KPMC_POINT_JUMP &&
 		    !(frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST))) {
 			kpmc_row(cpu, kpmc_frame_row(frame))->ended_at_jump++;
+			frame->flags |= KPMC_FRAME_ENDED_AT_JUMP;
 			if (!READ_ONCE(frame->site->ended_at_jump))
 				WRITE_ONCE(frame->site->ended_at_jump, true);
 		}

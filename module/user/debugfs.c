@@ -7,6 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "common/names.h"
+#include "counter/default_set.h"
 #include "counter/reading.h"
 #include "counter/registry.h"
 #include "counter/upkeep.h"
@@ -65,6 +66,7 @@ static int counters_show(struct seq_file *file, void *record)
 {
 	struct kpmc_set *set = record;
 
+	kpmc_default_set_wake(set);
 	kpmc_set_settle(set);
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		show_event(file, set, i, (long)file->private);

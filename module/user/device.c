@@ -11,6 +11,7 @@
 #include <linux/uaccess.h>
 
 #include "copy.h"
+#include "counter/default_set.h"
 #include "counter/registry.h"
 #include "device.h"
 #include "file.h"
@@ -33,6 +34,8 @@ static int kpmc_ioctl_info(const struct kpmc_call *call)
 
 	info->nr_cpus = nr_cpu_ids;
 	info->flags = IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF) ? KPMC_INFO_PERF_WATCHDOG : 0;
+	if (kpmc_default_set_takes_counters())
+		info->flags |= KPMC_INFO_DEFAULT_SET;
 	strscpy_pad(info->version, KPMC_VERSION, sizeof(info->version));
 	return kpmc_reply(call);
 }

@@ -8,6 +8,7 @@
 
 #include "counter/parse.h"
 #include "hook/region.h"
+#include "profile/calibrate.h"
 #include "profile/catalogue.h"
 #include "profile/row.h"
 #include "profile_files.h"
@@ -43,14 +44,28 @@ static void show_target(struct seq_file *file, const struct kpmc_site *site)
 	show_word(file, site->name);
 }
 
+/* A whole number, unless that would be 0 for something. */
+static void show_mean(struct seq_file *file, u64 sum, u64 calls)
+{
+	u64 mean = DIV_ROUND_CLOSEST(sum, calls);
+
+	if (mean || !sum)
+		seq_printf(file, " mean=%llu", mean);
+	else
+		seq_printf(file, " mean=0.%09llu",
+			   mul_u64_u64_div_u64(sum, 1000000000, calls) ?: 1);
+}
+
 static void show_cost(struct seq_file *file, const struct kpmc_cost *cost, u64 calls)
 {
-	if (calls)
-		seq_printf(file, " total=%llu self=%llu irq=%llu raw=%llu min=%llu mean=%llu max=%llu\n",
-			   cost->total, cost->self, cost->irq, cost->raw, cost->min,
-			   DIV_ROUND_CLOSEST(cost->sum, calls), cost->max);
-	else
+	if (!calls) {
 		seq_puts(file, " total=- self=- irq=- raw=- min=- mean=- max=-\n");
+		return;
+	}
+	seq_printf(file, " total=%llu self=%llu irq=%llu raw=%llu min=%llu", cost->total,
+		   cost->self, cost->irq, cost->raw, cost->min);
+	show_mean(file, cost->sum, calls);
+	seq_printf(file, " max=%llu\n", cost->max);
 }
 
 static void show_line(struct seq_file *file, const struct cursor *cursor, unsigned int index)
@@ -147,47 +162,119 @@ static const struct file_operations profiles_fops = {
 	.release = seq_release_private,
 };
 
+/* @detail ends the note's word. */
 static void show_note(struct seq_file *file, const struct kpmc_profile *profile,
-		      const struct kpmc_site *site, const char *note)
+		      const struct kpmc_site *site, const char *note, const char *detail)
 {
 	seq_printf(file, "%s ", profile->set->name);
 	if (site)
 		show_target(file, site);
 	else
 		seq_putc(file, '-');
-	seq_printf(file, " %s\n", note);
+	seq_printf(file, " %s%s\n", note, detail);
 }
 
-static void show_notes(struct seq_file *file, struct kpmc_profile *profile)
-{
-	unsigned int notes = READ_ONCE(profile->notes);
+/* What the figures in any row of one target show. */
+struct doubts {
+	unsigned long within_spread;	/* a bit for each event */
+	bool passed_over;
+	bool stray_ends;
+};
 
-	if (notes & KPMC_PROFILE_OVERLAPPED)
-		show_note(file, profile, NULL, "overlapped");
-	if (notes & KPMC_PROFILE_LOCKDEP)
-		show_note(file, profile, NULL, "lockdep");
-	kpmc_for_each_target(profile, site) {
-		notes = kpmc_site_notes(site);
-		if (notes & KPMC_NOTE_ROUGH)
-			show_note(file, profile, site, "rough");
-		if (notes & KPMC_NOTE_SHARED)
-			show_note(file, profile, site, "shared");
-		if (notes & KPMC_NOTE_GONE)
-			show_note(file, profile, site, "gone");
-		if (notes & KPMC_NOTE_DISARMED)
-			show_note(file, profile, site, "disarmed");
-		if (notes & KPMC_NOTE_UNMAPPED)
-			show_note(file, profile, site, "unmapped");
-		if (READ_ONCE(site->ended_at_jump))
-			show_note(file, profile, site, "ended_at_jump");
+/* Whether the mean is too small to tell from the noise of the probes. pmcctl has the same rule. */
+static bool is_within_spread(const struct kpmc_site *site, const struct kpmc_result *result,
+			     unsigned int event)
+{
+	const struct kpmc_cpu *cpu = per_cpu_ptr(site->cpus, cpumask_first(cpu_possible_mask));
+	struct kpmc_overhead overhead = kpmc_site_overhead(cpu, site, event);
+	u64 quiet = result->calls.calls - result->calls.disturbed;
+	const struct kpmc_cost *cost = &result->costs[event];
+
+	if (!result->calls.calls || (!overhead.inside && !overhead.spread))
+		return false;
+	return (quiet ? (cost->sum - cost->disturbed_sum) / quiet :
+			cost->sum / result->calls.calls) <= overhead.spread;
+}
+
+static void find_doubts(struct kpmc_profile *profile, struct kpmc_result *result,
+			struct doubts *doubts)
+{
+	for (u32 row = 0; row < kpmc_nr_rows(profile); row++) {
+		const struct kpmc_site *site = kpmc_row_site(profile, row);
+
+		kpmc_row_read(profile, row, result);
+		doubts[site->row].passed_over |= !!result->calls.passed_over;
+		doubts[site->row].stray_ends |= !!result->calls.stray_ends;
+		for (unsigned int i = 0; i < profile->nr_events; i++)
+			if (kpmc_event_serves(profile, i, site->kind == KPMC_TARGET_USER) &&
+			    is_within_spread(site, result, i))
+				doubts[site->row].within_spread |= BIT(i);
+		cond_resched();
 	}
+}
+
+static void show_target_notes(struct seq_file *file, struct kpmc_site *site,
+			      const struct doubts *doubts)
+{
+	static const char *const names[] = {
+		[const_ilog2(KPMC_NOTE_ROUGH)] = "rough",
+		[const_ilog2(KPMC_NOTE_SHARED)] = "shared",
+		[const_ilog2(KPMC_NOTE_GONE)] = "gone",
+		[const_ilog2(KPMC_NOTE_DISARMED)] = "disarmed",
+		[const_ilog2(KPMC_NOTE_UNMAPPED)] = "unmapped",
+	};
+	const struct kpmc_profile *profile = site->profile;
+	unsigned long notes = kpmc_site_notes(site), bit;
+
+	for_each_set_bit(bit, &notes, ARRAY_SIZE(names))
+		show_note(file, profile, site, names[bit], "");
+	if (READ_ONCE(site->ended_at_jump))
+		show_note(file, profile, site, "ended_at_jump", "");
+	if (doubts->passed_over)
+		show_note(file, profile, site, "passed_over", "");
+	if (doubts->stray_ends)
+		show_note(file, profile, site, "stray_ends", "");
+	for_each_set_bit(bit, &doubts->within_spread, KPMC_MAX_EVENTS)
+		show_note(file, profile, site, "within_spread=", profile->set->events[bit].label);
+}
+
+static int show_notes(struct seq_file *file, struct kpmc_profile *profile)
+{
+	static const char *const names[] = {
+		[const_ilog2(KPMC_PROFILE_FILTERED)] = "filtered",
+		[const_ilog2(KPMC_PROFILE_OVERLAPPED)] = "overlapped",
+		[const_ilog2(KPMC_PROFILE_LOCKDEP)] = "lockdep",
+		[const_ilog2(KPMC_PROFILE_TRACED)] = "traced",
+	};
+	struct doubts *doubts = kvcalloc(profile->nr_targets, sizeof(*doubts), GFP_KERNEL_ACCOUNT);
+	struct kpmc_result *result = kvmalloc(sizeof(*result), GFP_KERNEL_ACCOUNT);
+	unsigned long notes = READ_ONCE(profile->notes), bit;
+	int err = doubts && result ? 0 : -ENOMEM;
+
+	for_each_set_bit(bit, &notes, ARRAY_SIZE(names))
+		if (names[bit])
+			show_note(file, profile, NULL, names[bit], "");
+	if (profile->every > 1)
+		seq_printf(file, "%s - every=%u\n", profile->set->name, profile->every);
+	if (profile->keys.max && kpmc_nr_keys(&profile->keys) == profile->keys.max)
+		show_note(file, profile, NULL, "keys_are_full", "");
+	if (!err) {
+		find_doubts(profile, result, doubts);
+		kpmc_for_each_target(profile, site)
+			show_target_notes(file, site, &doubts[site->row]);
+	}
+	kvfree(result);
+	kvfree(doubts);
+	return err;
 }
 
 static int notes_show(struct seq_file *file, void *unused)
 {
+	int err = 0;
+
 	kpmc_for_each_profile(profile)
-		show_notes(file, profile);
-	return 0;
+		err = err ?: show_notes(file, profile);
+	return err;
 }
 
 static int notes_open(struct inode *inode, struct file *file)

@@ -157,11 +157,15 @@ static int start(const struct kpmc_call *call, struct kpmc_profile *profile)
 
 static int stop(const struct kpmc_call *call, struct kpmc_profile *profile)
 {
+	const struct kpmc_ioc_control *arg = call->arg;
 	int err = check_owner(call, profile);
 
-	if (!err)
-		kpmc_profile_stop(profile);
-	return err;
+	if (err)
+		return err;
+	kpmc_profile_stop(profile);
+	if (arg->flags & KPMC_PROFILE_SAW_TRACER)
+		kpmc_catalogue_note_tracer(profile);
+	return 0;
 }
 
 static int close(const struct kpmc_call *call, struct kpmc_profile *profile)
@@ -184,7 +188,9 @@ int kpmc_ioctl_profile_start(const struct kpmc_call *call)
 
 int kpmc_ioctl_profile_stop(const struct kpmc_call *call)
 {
-	return control(call, stop);
+	const struct kpmc_ioc_control *arg = call->arg;
+
+	return with_profile(call, arg->id, arg->flags & ~KPMC_PROFILE_SAW_TRACER, stop);
 }
 
 int kpmc_ioctl_profile_close(const struct kpmc_call *call)

@@ -10,6 +10,7 @@
 
 #include "copy.h"
 #include "counter/control.h"
+#include "counter/default_set.h"
 #include "counter/reading.h"
 #include "counter/registry.h"
 #include "counter/upkeep.h"
@@ -30,6 +31,7 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 		.opts.cpus = arg->cpus_size ? cpus : NULL,
 		.owner = arg->flags & KPMC_SET_PERSIST ? KPMC_OWNER_NAME : KPMC_OWNER_FILE,
 		.file = call->file,
+		.displaces = kpmc_default_set(),
 	};
 	struct kpmc_set *set;
 	int err;
@@ -159,6 +161,7 @@ static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
 	arg->nr_readings = set->nr_events;
 
 	/* All of them before the copy, which may fault. */
+	kpmc_default_set_wake(set);
 	kpmc_set_settle(set);
 	for (unsigned int i = 0; !err && i < set->nr_events; i++)
 		err = kpmc_set_read(set, i, arg->cpu, &readings[i]);

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "copy.h"
+#include "counter/default_set.h"
 #include "counter/sampler.h"
 #include "file.h"
 #include "samples.h"
@@ -67,7 +68,7 @@ static int create_sampler(struct kpmc_recorder *recorder, struct kpmc_ioc_sample
 	if (arg->tid && !opts.task)
 		return -ESRCH;
 
-	recorder->sampler = kpmc_sampler_create(NULL, &event, &opts, &blame);
+	recorder->sampler = kpmc_sampler_create(NULL, &event, &opts, kpmc_default_set(), &blame);
 	if (opts.task)
 		put_task_struct(opts.task);
 	arg->failed_cpu = blame.cpu;
@@ -170,6 +171,7 @@ static int tell_status(const struct kpmc_call *call, struct kpmc_recorder *recor
 	arg->samples = status.samples;
 	arg->throttles = status.throttles;
 	arg->state = status.state;
+	arg->count = kpmc_sampler_count(recorder->sampler);
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -17,15 +18,12 @@ static struct figure exactly(uint64_t value)
 
 static struct figure mean(uint64_t sum, uint64_t calls)
 {
-	unsigned __int128 hundredths;
-
 	if (!calls)
 		return (struct figure){};
-	hundredths = ((unsigned __int128)sum * 100 + calls / 2) / calls;
 	return (struct figure){
 		.known = true,
-		.whole = (uint64_t)(hundredths / 100),
-		.hundredths = (unsigned int)(hundredths % 100),
+		.whole = sum / calls,
+		.fraction = (double)(sum % calls) / (double)calls,
 	};
 }
 
@@ -99,12 +97,25 @@ struct figure figure_of(const struct row *row, unsigned int event, enum figure_i
 	}
 }
 
+const char *spell_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE])
+{
+	int magnitude = value ? (int)floorl(log10l(fabsl(value))) + 1 : 0;
+	int decimals = MIN(MAX(digits ? digits - magnitude : 0, least_decimals), 20);
+	int len = snprintf(text, FIGURE_SIZE, "%.*Lf", decimals, value);
+
+	for (; decimals > least_decimals && text[len - 1] == '0'; decimals--)
+		text[--len] = '\0';
+	if (text[len - 1] == '.')
+		text[len - 1] = '\0';
+	return text;
+}
+
 const char *spell_figure(struct figure figure, char text[FIGURE_SIZE])
 {
 	if (!figure.known)
 		text[0] = '\0';
-	else if (figure.hundredths)
-		snprintf(text, FIGURE_SIZE, "%" PRIu64 ".%02u", figure.whole, figure.hundredths);
+	else if (figure.fraction)
+		spell_real(value_of(figure), 5, 2, text);
 	else
 		snprintf(text, FIGURE_SIZE, "%" PRIu64, figure.whole);
 	return text;

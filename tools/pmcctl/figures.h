@@ -27,13 +27,21 @@ extern const char *const figure_names[NR_FIGURES];
 struct figure {
 	bool known;
 	uint64_t whole;
-	unsigned int hundredths;	/* only means have them */
+	double fraction;	/* only a mean has one */
 };
 
-#define FIGURE_SIZE 32
+#define FIGURE_SIZE 48
 
 struct figure figure_of(const struct row *row, unsigned int event, enum figure_id id);
-/* In full, whatever the locale. Empty if it is not known. */
+
+static inline long double value_of(struct figure figure)
+{
+	return (long double)figure.whole + figure.fraction;
+}
+
+/* With as many decimals as it takes to show so many significant digits. */
+const char *spell_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE]);
+/* Whatever the locale, with two decimals or five digits. Empty if it is not known. */
 const char *spell_figure(struct figure figure, char text[FIGURE_SIZE]);
 
 /* Whether the module's buckets, which hold so many calls in all, have lost count. */

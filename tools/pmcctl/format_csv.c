@@ -18,7 +18,12 @@ static void print_heading(FILE *out)
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		fprintf(out, ",%s", figure_names[id]);
 	fputs(",ratio_name,ratio,overhead,spread,within_spread", out);
-	fputs(",passed_over,stray_ends,mode,elapsed_ns,hook,ended_at_jump\n", out);
+	fputs(",passed_over,stray_ends,mode,elapsed_ns,hook,ended_at_jump", out);
+	for_each_note(function_notes, note)
+		fprintf(out, ",%s", note->name);
+	for_each_note(profile_notes, note)
+		fprintf(out, ",%s", note->name);
+	fputs(",keys_are_full,every\n", out);
 }
 
 static void print_ratio(FILE *out, const struct function *function, const struct row *row,
@@ -56,7 +61,12 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 		calls->passed_over, calls->stray_ends, mode_name(function->modes[event]),
 		results->about.elapsed_ns);
 	print_csv_text(out, function->hook, ",");
-	fprintf(out, ",%llu\n", calls->ended_at_jump);
+	fprintf(out, ",%llu", calls->ended_at_jump);
+	for_each_note(function_notes, note)
+		fprintf(out, ",%d", !!(function->notes & note->bit));
+	for_each_note(profile_notes, note)
+		fprintf(out, ",%d", !!(results->about.notes & note->bit));
+	fprintf(out, ",%d,%u\n", results->keys_are_full, results->about.every);
 }
 
 void print_csv(FILE *out, const struct results *results, bool heading)

@@ -20,7 +20,7 @@ static void put_figure(json_object *parent, const char *key, struct figure figur
 
 	if (!figure.known)
 		put_null(parent, key);
-	else if (!figure.hundredths)
+	else if (!figure.fraction)
 		put_count(parent, key, figure.whole);
 	else
 		put(parent, key, json_object_new_double_s(0, spell_figure(figure, text)));
@@ -134,10 +134,8 @@ static void put_function(json_object *list, const struct writer *writer,
 			 function->place[0] ? function->place : "vmlinux");
 	}
 	put_text(object, "hook", function->hook);
-	put_flag(object, "rough", function->notes & KPMC_NOTE_ROUGH);
-	put_flag(object, "shared", function->notes & KPMC_NOTE_SHARED);
-	put_flag(object, "gone", function->notes & KPMC_NOTE_GONE);
-	put_flag(object, "disarmed", function->notes & KPMC_NOTE_DISARMED);
+	for_each_note(function_notes, note)
+		put_flag(object, note->name, function->notes & note->bit);
 	put_row(object, writer, function, &function->all);
 	if (writer->results->about.by == KPMC_BY_NOTHING)
 		return;
@@ -164,9 +162,8 @@ static void put_about(json_object *root, const struct kpmc_ioc_profile_describe 
 	}
 	put_count(root, "max_active", about->max_active);
 	put_count(root, "memory_bytes", about->memory);
-	put_flag(root, "filtered", about->notes & KPMC_PROFILE_FILTERED);
-	put_flag(root, "overlapped", about->notes & KPMC_PROFILE_OVERLAPPED);
-	put_flag(root, "lockdep", about->notes & KPMC_PROFILE_LOCKDEP);
+	for_each_note(profile_notes, note)
+		put_flag(root, note->name, about->notes & note->bit);
 }
 
 static void put_event_list(json_object *root, const struct results *results)

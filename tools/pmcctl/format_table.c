@@ -69,6 +69,22 @@ static void print_event_heading(FILE *out, const struct results *results, unsign
 	print_overhead(out, results, event);
 }
 
+/* A small mean keeps two digits, so that a rare event does not read as none. */
+static void add_figure(struct grid *grid, const char *mark, struct figure figure)
+{
+	char number[FIGURE_SIZE], *text;
+
+	if (!figure.known) {
+		grid_text(grid, "-");
+	} else if (figure.whole >= 10 || !figure.fraction) {
+		grid_number(grid, mark, figure.whole + (figure.fraction >= 0.5));
+	} else {
+		text = format_text("%s%s", mark, spell_real(value_of(figure), 2, 0, number));
+		grid_text(grid, text);
+		free(text);
+	}
+}
+
 static void add_figures(struct grid *grid, const struct function *function, const struct row *row,
 			unsigned int event, struct marks *marks)
 {
@@ -88,10 +104,7 @@ static void add_figures(struct grid *grid, const struct function *function, cons
 			mark = "*";
 		if (id == FIGURE_MEAN && within_spread)
 			mark = "~";
-		if (figure.known)
-			grid_number(grid, mark, figure.whole + (figure.hundredths >= 50));
-		else
-			grid_text(grid, "-");
+		add_figure(grid, mark, figure);
 	}
 	marks->within_spread |= within_spread;
 	marks->passed_over |= row->calls.passed_over;

@@ -21,6 +21,16 @@ static void expose_seconds(struct exposition *exposition, enum family family, co
 	       ns % 1000000000);
 }
 
+static void expose_note(struct exposition *exposition, enum family family, const char *labels,
+			const char *name, bool applies)
+{
+	char *with_note = with_label(labels, "note", name);
+
+	if (applies)
+		expose(exposition, family, "", with_note, "1");
+	free(with_note);
+}
+
 static void expose_reading(struct exposition *exposition, const char *labels,
 			   const struct upmc_reading *reading)
 {
@@ -31,6 +41,8 @@ static void expose_reading(struct exposition *exposition, const char *labels,
 	expose_seconds(exposition, SET_ENABLED, labels, reading->enabled_ns);
 	expose_seconds(exposition, SET_RUNNING, labels, reading->running_ns);
 	expose(exposition, SET_STATE, "", with_state, "1");
+	expose_note(exposition, SET_NOTE, labels, "gap", reading->flags & UPMC_READING_GAP);
+	expose_note(exposition, SET_NOTE, labels, "partial", reading->flags & UPMC_READING_PARTIAL);
 	free(with_state);
 }
 
@@ -92,13 +104,19 @@ static void expose_histogram(struct exposition *exposition, const char *labels,
 }
 
 static void expose_row(struct exposition *exposition, const char *own,
-		       const struct results *results, const struct row *row)
+		       const struct results *results, const struct function *function,
+		       const struct row *row)
 {
 	expose(exposition, CALLS, "", own, "%llu", row->calls.calls);
 	expose(exposition, CALLS_IN_FLIGHT, "", own, "%llu", row->calls.in_flight);
 	expose(exposition, CALLS_MISSED, "", own, "%llu", row->calls.missed);
 	expose(exposition, CALLS_DISCARDED, "", own, "%" PRIu64, discarded(&row->calls));
 	expose(exposition, CALLS_DISTURBED, "", own, "%llu", row->calls.disturbed);
+	expose(exposition, CALLS_PASSED_OVER, "", own, "%llu", row->calls.passed_over);
+	if (function->kind == KPMC_TARGET_USER)
+		expose(exposition, CALLS_ENDED_AT_JUMP, "", own, "%llu", row->calls.ended_at_jump);
+	if (function->kind == KPMC_TARGET_SPAN)
+		expose(exposition, STRAY_ENDS, "", own, "%llu", row->calls.stray_ends);
 	for (unsigned int i = 0; i < results->nr_events; i++) {
 		const struct cost *cost = &row->costs[i];
 		char *labels = with_label(own, "event", results->events[i]);
@@ -108,6 +126,8 @@ static void expose_row(struct exposition *exposition, const char *own,
 			expose(exposition, COST_SELF, "", labels, "%llu", cost->sums.self);
 			expose(exposition, COST_IRQ, "", labels, "%llu", cost->sums.irq);
 			expose_histogram(exposition, labels, row, cost);
+			expose(exposition, COST_WITHIN_SPREAD, "", labels, "%d",
+			       is_within_spread(function, row, i));
 		}
 		free(labels);
 	}
@@ -118,13 +138,16 @@ static void expose_function(struct exposition *exposition, const char *profile,
 {
 	char *own = with_label(profile, "function", function->label);
 
+	for_each_note(function_notes, note)
+		expose_note(exposition, FUNCTION_NOTE, own, note->name,
+			    function->notes & note->bit);
 	/* Keys stand in for their function, so that the lines can be summed. */
 	if (results->about.by == KPMC_BY_NOTHING)
-		expose_row(exposition, own, results, &function->all);
+		expose_row(exposition, own, results, function, &function->all);
 	for (size_t i = 0; i < function->nr_keyed; i++) {
 		char *labels = with_label(own, "key", function->keyed[i].key);
 
-		expose_row(exposition, labels, results, &function->keyed[i]);
+		expose_row(exposition, labels, results, function, &function->keyed[i]);
 		free(labels);
 	}
 	free(own);
@@ -138,6 +161,11 @@ static int expose_profile(struct exposition *exposition, struct upmc_profile *pr
 
 	if (!err) {
 		expose(exposition, PROFILE_EVERY, "", labels, "%u", results.about.every);
+		for_each_note(profile_notes, note)
+			expose_note(exposition, PROFILE_NOTE, labels, note->name,
+				    results.about.notes & note->bit);
+		expose_note(exposition, PROFILE_NOTE, labels, "keys_are_full",
+			    results.keys_are_full);
 		for_each_function(&results, function)
 			expose_function(exposition, labels, &results, function);
 	}

@@ -181,10 +181,6 @@ static int read_target(struct reader *reader, unsigned int index)
 		function->overhead[i] = overheads[counter];
 		function->modes[i] = upmc_profile_event(reader->profile, counter)->flags &
 				     (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
-		/* The kernel's part of a uprobe depends on the instruction under it. */
-		if (function->kind == KPMC_TARGET_USER && function->overhead[i].inside &&
-		    (results->is_clock[i] || function->modes[i] != KPMC_EVENT_USER))
-			function->notes |= KPMC_NOTE_ROUGH;
 	}
 	return 0;
 }

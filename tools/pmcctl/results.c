@@ -11,6 +11,22 @@ const char *const mode_names[] = {
 	[0] = "all", [KPMC_EVENT_USER] = "user", [KPMC_EVENT_KERNEL] = "kernel",
 };
 
+const struct note function_notes[] = {
+	{ "rough", KPMC_NOTE_ROUGH },
+	{ "shared", KPMC_NOTE_SHARED },
+	{ "gone", KPMC_NOTE_GONE },
+	{ "disarmed", KPMC_NOTE_DISARMED },
+	{},
+};
+
+const struct note profile_notes[] = {
+	{ "filtered", KPMC_PROFILE_FILTERED },
+	{ "overlapped", KPMC_PROFILE_OVERLAPPED },
+	{ "lockdep", KPMC_PROFILE_LOCKDEP },
+	{ "traced", KPMC_PROFILE_TRACED },
+	{},
+};
+
 const char *mode_name(unsigned int modes)
 {
 	return mode_names[modes < ARRAY_SIZE(mode_names) ? modes : 0];
@@ -113,7 +129,7 @@ void free_results(struct results *results)
 	free(results->functions);
 }
 
-static uint64_t weight(const struct row *row, enum order order)
+static long double weight(const struct row *row, enum order order)
 {
 	const struct kpmc_cost *sums = &row->costs[0].sums;
 
@@ -123,7 +139,7 @@ static uint64_t weight(const struct row *row, enum order order)
 	case BY_CALLS:
 		return row->calls.calls;
 	case BY_MEAN:
-		return row->calls.calls ? sums->sum / row->calls.calls : 0;
+		return row->calls.calls ? (long double)sums->sum / row->calls.calls : 0;
 	case BY_MAX:
 		return sums->max;
 	default:
@@ -133,7 +149,7 @@ static uint64_t weight(const struct row *row, enum order order)
 
 static int compare_rows(const struct row *left, const struct row *right, enum order order)
 {
-	uint64_t a = weight(left, order), b = weight(right, order);
+	long double a = weight(left, order), b = weight(right, order);
 
 	if (a == b) {
 		a = entries(&left->calls);

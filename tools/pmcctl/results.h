@@ -61,6 +61,17 @@ extern const char *const kind_names[KPMC_TARGET_REGION + 1];
 extern const char *const by_names[];
 extern const char *const mode_names[KPMC_EVENT_KERNEL + 1];
 
+/* A flag of a function or a profile, by the name that it has in every format. */
+struct note {
+	const char *name;
+	unsigned int bit;
+};
+
+/* Each ends in a NULL name. */
+extern const struct note function_notes[], profile_notes[];
+
+#define for_each_note(notes, each) for (const struct note *(each) = notes; (each)->name; (each)++)
+
 /* "user", "kernel" or "all". */
 const char *mode_name(unsigned int modes);
 

@@ -16,29 +16,39 @@ static void give_reason(uint64_t calls, const char *reason)
 		complain("  %" PRIu64 " %s", calls, reason);
 }
 
+static void note_ordinary(uint64_t calls, const char *fate)
+{
+	if (calls)
+		complain("note: %" PRIu64 " %s %s, and %s in no figure", calls,
+			 calls == 1 ? "call" : "calls", fate, calls == 1 ? "is" : "are");
+}
+
+/* A call that never returns has no cost to lose. Only the others are worth a warning. */
 static void warn_of_loss(const struct results *results)
 {
 	struct kpmc_calls sum = {};
+	uint64_t lost;
 	char *missed;
 
 	for_each_function(results, function)
 		add_calls(&sum, &function->all.calls);
+	note_ordinary(sum.stopped, "had not returned at the end");
+	note_ordinary(sum.exited, "ended with the task's exit");
+	note_ordinary(sum.unwound, "ended by an exception, longjmp or exec");
 	if (sum.stray_ends)
 		complain("WARNING: %llu unpaired ends had no beginning in their task or interrupt",
 			 sum.stray_ends);
-	if (!sum.missed && !discarded(&sum))
+	lost = sum.missed + sum.unpaired - sum.unwound + sum.unreadable;
+	if (!lost)
 		return;
 
-	complain("WARNING: %" PRIu64 " of %" PRIu64 " calls were lost, and are in no figure:",
-		 (uint64_t)sum.missed + discarded(&sum), entries(&sum));
+	complain("WARNING: %" PRIu64 " of %" PRIu64 " calls were lost, and are in no figure:", lost,
+		 entries(&sum));
 	missed = format_text("missed: over %u open (--max-active), too deep, or inside a probe",
 			     results->about.max_active);
 	give_reason(sum.missed, missed);
-	give_reason(sum.exited, "discarded: the task exited inside");
-	give_reason(sum.stopped, "discarded: still open when the profile stopped");
 	give_reason(sum.unpaired - sum.unwound - sum.switched,
 		    "discarded: unpaired, with no end in their task or interrupt");
-	give_reason(sum.unwound, "discarded: unwound by an exception, longjmp or exec");
 	give_reason(sum.switched, "discarded: not followed through a switch of fibers");
 	give_reason(sum.unreadable,
 		    "discarded: a counter could not be read, as on a core type that lacks its event");
@@ -79,7 +89,7 @@ int print_warnings(const struct results *results)
 	name_those(results, KPMC_NOTE_ROUGH, ALL_KINDS,
 		   "note: the overhead taken off is only an estimate for");
 	name_those(results, KPMC_NOTE_SHARED, ALL_KINDS,
-		   "note: another tool's probe is counted in the cost of");
+		   "note: another tool's probe or a live patch may be in the cost of");
 	name_those(results, KPMC_NOTE_GONE, ALL_KINDS, "note: unloaded before the end");
 	name_those(results, KPMC_NOTE_DISARMED, USER_KIND,
 		   "WARNING: a running process came into the cgroup, so its first calls may be missing");
@@ -87,6 +97,9 @@ int print_warnings(const struct results *results)
 		   "WARNING: kprobes were switched off or a live patch came, so calls may be missing");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
 		complain("note: another profile ran at the same time, and its probes count too");
+	if (about->notes & KPMC_PROFILE_TRACED)
+		complain("note: another tool is tracing the kernel, %s",
+			 "and a call that runs its probes includes their work");
 	if (about->notes & KPMC_PROFILE_LOCKDEP)
 		complain("note: with lockdep, probes cost more under a lock than was taken off");
 	if (results->keys_are_full)

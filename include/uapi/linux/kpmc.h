@@ -162,6 +162,8 @@ enum kpmc_owner {
 
 /* This kernel's NMI watchdog, when it is on, holds a counter on every CPU. */
 #define KPMC_INFO_PERF_WATCHDOG	(1ULL << 0)
+/* The hardware events of the set "default" have started. Reading that set starts them. */
+#define KPMC_INFO_DEFAULT_SET	(1ULL << 1)
 
 /**
  * struct kpmc_ioc_info - KPMC_IOC_INFO, the one ioctl that needs no capability

@@ -18,7 +18,7 @@
  *  ENOMEDIUM  the kernel lacks a tracepoint that the accounting needs
  *
  * And for one target:
- *  ENOENT     no such function, tracepoint or region
+ *  ENOENT     no such function, tracepoint or region, or not at that address
  *  EDEADLK    a probe there would recurse into kpmc or corrupt a counter
  *  ENOEXEC    the kernel will not put a probe there, or has marked it notrace; or
  *             a user function has no KPMC_POINT_ENTRY
@@ -75,8 +75,7 @@ enum kpmc_target_kind {
 /*
  * For a kernel function: use a trampoline if one can be had, and otherwise a
  * kretprobe. The caller vouches for stack_bytes: with too few the function gets
- * wrong arguments, and too many may be read from beyond the stack. kpmc cannot
- * be unloaded while a trampoline is attached, or a call is still inside one.
+ * wrong arguments, and too many may be read from beyond the stack.
  */
 #define KPMC_TARGET_TRAMPOLINE	(1U << 1)
 /* With that: a trampoline or an error. */
@@ -84,13 +83,13 @@ enum kpmc_target_kind {
 
 /* The overhead taken off is that of a probe much like this one, but not the same. */
 #define KPMC_NOTE_ROUGH		(1U << 0)
-/* Another probe is on the same instruction, and its work is counted in. */
+/* Some call met another tool's probe or a live patch, on its entry or a profiled callee's. */
 #define KPMC_NOTE_SHARED	(1U << 1)
 /* Its module was unloaded, or the region destroyed. */
 #define KPMC_NOTE_GONE		(1U << 2)
 /*
- * Calls may be missing: kprobes were found switched off, it made way for a live
- * patch, or a process came into the filter's cgroup with the file mapped already.
+ * Calls may be missing: kprobes were switched off, on arm64 a live patch came
+ * for it, or a process came into the filter's cgroup with the file mapped already.
  */
 #define KPMC_NOTE_DISARMED	(1U << 3)
 /* No process that the filter lets in has mapped its file. */
@@ -200,6 +199,8 @@ enum kpmc_by {
 #define KPMC_PROFILE_PERSIST	(1U << 0)
 /* Also write each measured call to the file's stream: see <linux/kpmc_stream.h>. */
 #define KPMC_PROFILE_PER_CALL	(1U << 1)
+/* The caller has found another tool's probes in the kernel: note KPMC_PROFILE_TRACED. */
+#define KPMC_PROFILE_SAW_TRACER	(1U << 16)
 
 /**
  * struct kpmc_ioc_profile_open - KPMC_IOC_PROFILE_OPEN: attach and calibrate
@@ -239,7 +240,8 @@ enum kpmc_by {
  * @failed_pid: out, on failure too: the task that does not exist, or 0
  * @name: as for a set
  * @above: with KPMC_PROFILE_PER_CALL: address of an array of __u64, by event; or 0.
- *	Only a call that costs more than one of them is written.
+ *	Only a call that costs more than one of them is written. Of events that have
+ *	one label, a user function is tested by the last, and any other by the first.
  * @alternatives: address of an array of &struct kpmc_event, for unlike core types.
  *	A CPU that cannot count an event takes the type and configs of the first
  *	of these that has the same label and that it can count.
@@ -300,7 +302,10 @@ struct kpmc_ioc_profile_open {
 
 #define KPMC_IOC_PROFILE_OPEN	_IO(KPMC_IOC_TYPE, 0x08)
 
-/* These take a &struct kpmc_ioc_control. Stopping takes the probes away. */
+/*
+ * These take a &struct kpmc_ioc_control. Stopping takes the probes away. It may be
+ * repeated, and alone takes a flag: KPMC_PROFILE_SAW_TRACER.
+ */
 #define KPMC_IOC_PROFILE_START	_IO(KPMC_IOC_TYPE, 0x09)
 #define KPMC_IOC_PROFILE_STOP	_IO(KPMC_IOC_TYPE, 0x0a)
 #define KPMC_IOC_PROFILE_CLOSE	_IO(KPMC_IOC_TYPE, 0x0b)
@@ -325,6 +330,8 @@ enum kpmc_phase {
 #define KPMC_PROFILE_LOCKDEP	(1U << 2)
 /* There are so many kernel functions that max_active is below its usual default. */
 #define KPMC_PROFILE_SCALED	(1U << 3)
+/* Another tool had probes on kernel functions, and calls that ran any hold their work. */
+#define KPMC_PROFILE_TRACED	(1U << 4)
 
 /**
  * struct kpmc_ioc_profile_describe - KPMC_IOC_PROFILE_DESCRIBE: find a profile

@@ -45,6 +45,13 @@ enum kpmc_record_type {
 #define KPMC_RECORD_DISTURBED	(1U << 1)
 /* The call was made by an interrupt. The task is only the one beneath that. */
 #define KPMC_RECORD_INTERRUPT	(1U << 2)
+/* The call's function has had KPMC_NOTE_SHARED since this call, or an earlier one. */
+#define KPMC_RECORD_SHARED	(1U << 3)
+/* The call is one of those that &struct kpmc_calls counts under these names. */
+#define KPMC_RECORD_PASSED_OVER	(1U << 4)
+#define KPMC_RECORD_ENDED_AT_JUMP (1U << 5)
+/* The call's function has KPMC_NOTE_ROUGH. */
+#define KPMC_RECORD_ROUGH	(1U << 6)
 
 /**
  * struct kpmc_record - the start of every record
@@ -179,6 +186,7 @@ struct kpmc_ioc_sampler_open {
  * @throttles: out: likewise
  * @state: out: likewise
  * @reserved: 0
+ * @count: out: the events that its counters have counted, sampled or not
  */
 struct kpmc_ioc_sampler_status {
 	__u32 size;
@@ -188,6 +196,7 @@ struct kpmc_ioc_sampler_status {
 	__aligned_u64 throttles;
 	__u32 state;
 	__u32 reserved;
+	__aligned_u64 count;
 };
 
 #define KPMC_IOC_SAMPLER_STATUS	_IO(KPMC_IOC_TYPE, 0x16)

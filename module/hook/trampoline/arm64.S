@@ -43,7 +43,8 @@
  * That costs two mispredictions: the CPU expects this return to go back to our
  * call, and so it expects the body's own to go to the site.
  */
-SYM_FUNC_START(kpmc_trampoline)
+.macro	trampoline name, enter
+SYM_FUNC_START(\name)
 	mov	x10, x30
 	mov	x30, x9
 	protect_return_address
@@ -58,21 +59,22 @@ SYM_FUNC_START(kpmc_trampoline)
 	add	x0, sp, #SAVED_SIZE
 	mov	x1, x10
 	mov	x2, x9
-	bl	kpmc_trampoline_enter
+	ldr_l	x3, \enter			// a static call's key begins with its function
+	blr	x3
 	ldp	x2, x3, [sp, #16]
 	ldp	x4, x5, [sp, #32]
 	ldp	x6, x7, [sp, #48]
 	ldp	x8, x10, [sp, #64]
-	cbz	x0, .Lnot_measured
+	cbz	x0, .Lnot_measured\@
 	ldp	x0, x1, [sp], #SAVED_SIZE
 
 	ldr	x11, [sp, #KPMC_TICKET_PROBE]
 	ldp	x11, x12, [x11, #KPMC_PROBE_SECRET]	// and KPMC_PROBE_STACK_BYTES
 	add	x11, sp, x11
 	str	x11, [sp, #KPMC_TICKET_SEAL]
-	cbnz	x12, .Lcopy_arguments
-.Lcall:
-	bl	.Lenter_body
+	cbnz	x12, .Lcopy_arguments\@
+.Lcall\@:
+	bl	.Lenter_body\@
 
 	/* The results take the ticket's place, which breaks its seal. */
 	sub	sp, x29, #KPMC_TICKET_SIZE
@@ -80,17 +82,24 @@ SYM_FUNC_START(kpmc_trampoline)
 	stp	x0, x1, [sp]
 	mov	x0, x2
 	mov	x1, sp
-	bl	kpmc_trampoline_leave
+	ldr	x2, [x2, #KPMC_PROBE_LEAVE]
+	cbz	x2, .Lorphan\@
+	blr	x2
+.Lleft\@:
 	pop_frame FRAME_SIZE
 	ret
 
-.Lnot_measured:
+.Lorphan\@:
+	bl	kpmc_leave_orphan
+	b	.Lleft\@
+
+.Lnot_measured\@:
 	pop_frame SAVED_SIZE + FRAME_SIZE
-.Lenter_body:
+.Lenter_body\@:
 	ret	x10
 
 /* Not a byte more than there is: the caller's frame may be the last on its stack. */
-.Lcopy_arguments:
+.Lcopy_arguments\@:
 	sub	x11, sp, x12
 	and	sp, x11, #~15
 	add	x13, x29, #16
@@ -98,14 +107,12 @@ SYM_FUNC_START(kpmc_trampoline)
 	ldr	x11, [x13, x12]
 	str	x11, [sp, x12]
 	b.ne	1b
-	b	.Lcall
-SYM_FUNC_END(kpmc_trampoline)
+	b	.Lcall\@
+SYM_FUNC_END(\name)
+.endm
 
-SYM_FUNC_START(kpmc_trampoline_bypass)
-	mov	x10, x30
-	mov	x30, x9
-	ret	x10
-SYM_FUNC_END(kpmc_trampoline_bypass)
+	trampoline kpmc_trampoline, __SCK__kpmc_enter
+	trampoline kpmc_shared_trampoline, __SCK__kpmc_enter_shared
 
 /* The instructions that ftrace_caller spends on a direct call, and those of a PLT entry. */
 SYM_FUNC_START_LOCAL(kpmc_like_ftrace_caller)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kernel functions, through a trampoline that ftrace calls directly. */
-#include <linux/moduleparam.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -10,13 +9,10 @@
 #include "hook/aim.h"
 #include "hook/hooks.h"
 #include "map.h"
+#include "passage.h"
 
 /* A variant is a route and a size of arguments. */
 #define NR_SIZES (KPMC_MAX_STACK_BYTES / sizeof(long) + 1)
-
-static bool trampolines = true;
-module_param(trampolines, bool, 0444);
-MODULE_PARM_DESC(trampolines, "Let functions have trampolines, and not only kretprobes");
 
 /* What attaching needs for a while. */
 struct job {
@@ -27,6 +23,11 @@ struct job {
 	unsigned int nr_registered;
 	unsigned long *calls;		/* of one group: the addresses that ftrace patches */
 };
+
+static int route_of(const struct kpmc_probe *probe)
+{
+	return kpmc_arch_route(probe->body, kpmc_resident_module->trampoline);
+}
 
 static void give_up(struct kpmc_probe *probe, int err)
 {
@@ -53,7 +54,7 @@ static int find_body(struct job *job, struct kprobe *finder, const struct kpmc_t
 		return kpmc_kprobe_error(err);
 	job->registered[job->nr_registered++] = finder;
 	*body = kpmc_arch_body(finder);
-	return kpmc_kprobe_vet(finder) ?: *body ? 0 : -EOPNOTSUPP;
+	return kpmc_kprobe_vet(finder, target) ?: *body ? 0 : -EOPNOTSUPP;
 }
 
 static void find_bodies(struct job *job, const struct kpmc_target *targets)
@@ -115,7 +116,7 @@ static void arm_module(struct job *job, const char *module)
 	/* ftrace does not say which is taken. It is one that already calls something. */
 	if (err == -EBUSY) {
 		kpmc_for_each_probe(job->batch, probe)
-			if (waits_in(probe, module) && kpmc_arch_route(probe->body) >= 0)
+			if (waits_in(probe, module) && route_of(probe) >= 0)
 				give_up(probe, -EBUSY);
 		err = arm_group(job, module);
 	}
@@ -128,7 +129,7 @@ static void arm_module(struct job *job, const char *module)
 static void note_routes(struct kpmc_batch *batch)
 {
 	kpmc_for_each_probe(batch, probe) {
-		int route = probe->group ? kpmc_arch_route(probe->body) : -1;
+		int route = probe->group ? route_of(probe) : -1;
 
 		if (route >= 0)
 			probe->site->variant = route * NR_SIZES + probe->stack_bytes / sizeof(long);
@@ -141,7 +142,7 @@ static int run(struct job *job, const struct kpmc_target *targets, unsigned int 
 {
 	bool any = false;
 
-	if (!trampolines)
+	if (!kpmc_resident_module)
 		return -ENOPKG;
 	/* Held throughout, so that a module which goes meanwhile finds its group. */
 	job->batch = kpmc_batch_create_and_lock(nr_sites);
@@ -199,7 +200,8 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 		kpmc_map_remove(probe);
 		mutex_unlock(&kpmc_trampoline_lock);
 	} else {
-		kpmc_batch_detach(probe->batch, first->profile);
+		kpmc_batch_detach(container_of(probe->stragglers, struct kpmc_batch, stragglers),
+				  first->profile);
 	}
 	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_trampoline_hook)
 		site->probe = NULL;
@@ -212,17 +214,17 @@ static void inspect(struct kpmc_site *site)
 	mutex_lock(&kpmc_trampoline_lock);
 	if (!probe->group)
 		site->notes |= KPMC_NOTE_GONE;
-	else if (READ_ONCE(probe->group->bypassed))
+	/* A tracer that has left since made the site take a longer route in the calibration. */
+	else if (route_of(probe) < (int)(site->variant / NR_SIZES))
+		site->notes |= KPMC_NOTE_ROUGH;
+	if (READ_ONCE(probe->bypassed))
 		site->notes |= KPMC_NOTE_DISARMED;
-	else if (kpmc_arch_route(probe->body) != site->variant / NR_SIZES ||
-		 kpmc_arch_is_shared(probe->body, &probe->group->ops))
-		site->notes |= KPMC_NOTE_SHARED;
 	mutex_unlock(&kpmc_trampoline_lock);
 }
 
 static const struct kpmc_route_specimen *specimen_of(const struct kpmc_site *site)
 {
-	return &kpmc_route_specimens[site->variant / NR_SIZES];
+	return &kpmc_resident_module->specimens[site->variant / NR_SIZES];
 }
 
 static int attach_specimen(struct kpmc_site *site)
@@ -231,6 +233,7 @@ static int attach_specimen(struct kpmc_site *site)
 
 	specimen = (struct kpmc_probe){
 		.stack_bytes = site->variant % NR_SIZES * sizeof(long),
+		.leave = kpmc_trampoline_leave,
 		.site = site,
 		.body = specimen_of(site)->body,
 	};

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpu.h>
+#include <linux/kmod.h>
 #include <linux/module.h>
 #include <linux/random.h>
 #include <linux/rcupdate.h>
@@ -11,11 +12,18 @@
 #include "batch.h"
 #include "compat/ftrace.h"
 #include "hook/hooks.h"
-#include "profile/keeper.h"
 #include "map.h"
+#include "passage.h"
+#include "profile/keeper.h"
 #include "profile/listener.h"
 
 #define STILL_ATTACHED	(LONG_MAX / 2)
+
+static bool trampolines = true;
+module_param(trampolines, bool, 0444);
+MODULE_PARM_DESC(trampolines, "Let functions have trampolines, and not only kretprobes");
+
+const struct kpmc_resident *kpmc_resident_module;
 
 DEFINE_MUTEX(kpmc_trampoline_lock);	/* see batch.h */
 static LIST_HEAD(batches);
@@ -25,48 +33,40 @@ static DEFINE_MUTEX(watch_lock);
 static bool watching;
 static unsigned long secret;		/* 0 until the first batch */
 
-/* Inside ftrace's direct_mutex. Unregistering must name the address that is in force. */
-static DEFINE_MUTEX(bypass_lock);
-
 /*
- * A live patch sends a function's calls elsewhere, which the trampoline cannot follow.
- * If we only refused to share, a profile would keep the patch from being applied. So
- * the whole group stops measuring, since ftrace has one address for all of it.
+ * ftrace's own func would send a shared site to the plain trampoline. That one knows a
+ * function by the address to go on at, which a live patch changes.
  */
+static void take_shared_sites(struct ftrace_ops *ops)
+{
+	WRITE_ONCE(ops->func, kpmc_on_shared_site);
+}
+
+/* A live patch may come at any time. One that is there already leaves us a kretprobe. */
 static KPMC_OPS_FUNC(on_sharing, ops, cmd)
 {
-	struct kpmc_group *group = container_of(ops, struct kpmc_group, ops);
-	int err = 0;
-
-	if (cmd == FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_SELF)
-		return -EBUSY;
-	if (cmd != FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_PEER)
-		return 0;
-	mutex_lock(&bypass_lock);
-	if (!group->bypassed) {
-		err = group->leaving ? -EBUSY : kpmc_modify_direct(ops, kpmc_trampoline_bypass);
-		WRITE_ONCE(group->bypassed, !err);
-	}
-	mutex_unlock(&bypass_lock);
-	return err;
+	if (cmd == FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_PEER)
+		take_shared_sites(ops);
+	return cmd == FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_SELF ? -EBUSY : 0;
 }
 
 int kpmc_group_register(struct kpmc_group *group, unsigned long *calls, unsigned int nr)
 {
+	int err;
+
 	group->ops.ops_func = on_sharing;
-	return ftrace_set_filter_ips(&group->ops, calls, nr, 0, 0) ?:
-	       kpmc_register_direct(&group->ops, kpmc_trampoline);
+	err = ftrace_set_filter_ips(&group->ops, calls, nr, 0, 0) ?:
+	      kpmc_register_direct(&group->ops, kpmc_resident_module->trampoline);
+	if (!err)
+		take_shared_sites(&group->ops);
+	return err;
 }
 
 void kpmc_group_remove(struct kpmc_batch *batch, struct kpmc_group *group)
 {
 	lockdep_assert_held(&kpmc_trampoline_lock);
-	mutex_lock(&bypass_lock);
-	group->leaving = true;
-	mutex_unlock(&bypass_lock);
 	if (group->ops.flags & FTRACE_OPS_FL_ENABLED)
-		WARN_ON(kpmc_unregister_direct(&group->ops, group->bypassed ?
-					       kpmc_trampoline_bypass : kpmc_trampoline));
+		WARN_ON(kpmc_unregister_direct(&group->ops, kpmc_resident_module->trampoline));
 	ftrace_free_filter(&group->ops);
 	kpmc_for_each_probe(batch, probe) {
 		if (probe->group == group) {
@@ -91,8 +91,11 @@ static int on_module(struct notifier_block *notifier, unsigned long state, void 
 {
 	struct kpmc_batch *batch;
 
+	/* A task that was preempted in the trampoline may be on its way into the patch. */
+	if (state == MODULE_STATE_GOING && is_livepatch_module(module))
+		kpmc_wait_for_trampolines();
 	mutex_lock(&kpmc_trampoline_lock);
-	list_for_each_entry(batch, &batches, node) {
+	list_for_each_entry(batch, &batches, stragglers.node) {
 		kpmc_for_each_probe(batch, probe) {
 			if (probe->group && is_text_going(probe->body, module, state))
 				kpmc_group_remove(batch, probe->group);
@@ -136,12 +139,12 @@ static bool reap(void)
 
 	mutex_lock(&watch_lock);
 	mutex_lock(&kpmc_trampoline_lock);
-	list_for_each_entry_safe(batch, next, &batches, node) {
-		long stragglers = atomic_long_read_acquire(&batch->stragglers);
+	list_for_each_entry_safe(batch, next, &batches, stragglers.node) {
+		long stragglers = atomic_long_read_acquire(&batch->stragglers.count);
 
 		draining |= stragglers && stragglers < STILL_ATTACHED / 2;
 		if (!stragglers) {
-			list_del(&batch->node);
+			list_del(&batch->stragglers.node);
 			kvfree(batch);
 		}
 	}
@@ -183,16 +186,18 @@ struct kpmc_batch *kpmc_batch_create_and_lock(unsigned int nr_probes)
 		return ERR_PTR(err);
 	}
 	INIT_LIST_HEAD(&batch->groups);
-	atomic_long_set(&batch->stragglers, STILL_ATTACHED);
+	batch->stragglers.owner = kpmc_resident_module->owner;
+	atomic_long_set(&batch->stragglers.count, STILL_ATTACHED);
 	batch->nr_probes = nr_probes;
 	kpmc_for_each_probe(batch, probe) {
 		probe->secret = secret;
-		probe->batch = batch;
+		probe->leave = kpmc_trampoline_leave;
+		probe->stragglers = &batch->stragglers;
 	}
-	__module_get(THIS_MODULE);
+	__module_get(batch->stragglers.owner);
 
 	mutex_lock(&kpmc_trampoline_lock);
-	list_add(&batch->node, &batches);
+	list_add(&batch->stragglers.node, &batches);
 	mutex_unlock(&watch_lock);
 	return batch;
 }
@@ -218,19 +223,59 @@ void kpmc_batch_detach(struct kpmc_batch *batch, struct kpmc_profile *profile)
 	cpus_read_unlock();
 
 	inside = kpmc_calls_to_come_back(profile, &kpmc_trampoline_hook);
-	atomic_long_sub(STILL_ATTACHED - inside - 1, &batch->stragglers);
-	kpmc_batch_put(batch);
+	atomic_long_sub(STILL_ATTACHED - inside - 1, &batch->stragglers.count);
+	kpmc_stragglers_put(&batch->stragglers);
 	kpmc_let_ftrace_off();
 	mod_delayed_work(system_long_wq, &reaper, 0);
 }
 
+void __init kpmc_trampolines_init(void)
+{
+	const struct kpmc_resident *resident;
+
+	if (!trampolines)
+		return;
+	resident = try_then_request_module(symbol_get(kpmc_resident), "kpmc_trampoline");
+	trampolines = resident && resident->version == KPMC_RESIDENT_VERSION;
+	if (trampolines) {
+		resident->connect(kpmc_trampoline_enter, kpmc_trampoline_enter_shared,
+				  kpmc_trampoline_leave);
+		kpmc_resident_module = resident;
+		return;
+	}
+	pr_notice("kpmc_trampoline.ko is %s, so functions get the slower kretprobes\n",
+		  resident ? "of another release" : "not loaded");
+	if (resident)
+		symbol_put(kpmc_resident);
+}
+
+/* The calls that are still inside will find no leave handler, and only count themselves out. */
+static void orphan_batches(void)
+{
+	struct kpmc_batch *batch, *next;
+
+	mutex_lock(&kpmc_trampoline_lock);
+	list_for_each_entry_safe(batch, next, &batches, stragglers.node) {
+		kpmc_for_each_probe(batch, probe)
+			WRITE_ONCE(probe->leave, NULL);
+		list_del(&batch->stragglers.node);
+		kpmc_resident_module->adopt(&batch->stragglers);
+	}
+	mutex_unlock(&kpmc_trampoline_lock);
+}
+
 void kpmc_trampolines_exit(void)
 {
-	if (!secret)
+	if (!kpmc_resident_module)
 		return;
-	cancel_delayed_work_sync(&reaper);
-	reap();
-	kpmc_listeners_wait();
-	/* A call that has been counted out still has the trampoline's last instructions to run. */
-	kpmc_wait_for_trampolines();
+	if (secret) {
+		cancel_delayed_work_sync(&reaper);
+		orphan_batches();
+		reap();
+		kpmc_listeners_wait();
+		/* For calls that found the handler, and have not left it yet. */
+		kpmc_wait_for_trampolines();
+	}
+	kpmc_resident_module->connect(NULL, NULL, NULL);
+	symbol_put(kpmc_resident);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The probes of one profile, and their lifetime. A batch holds a reference to
- * kpmc from its creation until it is detached and every call in it has returned
- * or lost its task.
+ * kpmc_trampoline.ko from its creation until it is detached and every call in it
+ * has returned or lost its task.
  */
 #ifndef KPMC_HOOK_TRAMPOLINE_BATCH_H
 #define KPMC_HOOK_TRAMPOLINE_BATCH_H
@@ -11,7 +11,11 @@
 #include <linux/module.h>
 #include <linux/mutex.h>
 
-#include "ticket.h"
+#include "profile/hook.h"
+#include "resident.h"
+
+/* NULL if kpmc has no trampolines. */
+extern const struct kpmc_resident *kpmc_resident_module;
 
 /*
  * Protects the batches, their groups and the map. It is taken under a profile's
@@ -23,16 +27,11 @@ extern struct mutex kpmc_trampoline_lock;
 struct kpmc_group {
 	struct ftrace_ops ops;
 	struct list_head node;
-	/* These two change under bypass_lock. */
-	bool bypassed;			/* it has made way for a live patch */
-	bool leaving;
 };
 
 struct kpmc_batch {
-	struct list_head node;
+	struct kpmc_stragglers stragglers;	/* first, for kpmc_resident.adopt() */
 	struct list_head groups;
-	/* Once detached: the calls that are still inside. Until then, far from zero. */
-	atomic_long_t stragglers;
 	unsigned int nr_probes;
 	struct kpmc_probe probes[];	/* by target; those of other hooks have no site */
 };
@@ -49,12 +48,5 @@ int kpmc_group_register(struct kpmc_group *group, unsigned long *calls, unsigned
 void kpmc_group_remove(struct kpmc_batch *batch, struct kpmc_group *group);
 /* Not under the lock. @profile is that of the sites. */
 void kpmc_batch_detach(struct kpmc_batch *batch, struct kpmc_profile *profile);
-
-/* For a straggler, in any context. The batch may be freed as soon as the count is down. */
-static inline void kpmc_batch_put(struct kpmc_batch *batch)
-{
-	if (atomic_long_dec_and_test(&batch->stragglers))
-		module_put(THIS_MODULE);
-}
 
 #endif

@@ -3,14 +3,24 @@
 #include <linux/irqflags.h>
 #include <linux/sched/task_stack.h>
 
+#include "arch/probes.h"
 #include "batch.h"
 #include "map.h"
+#include "passage.h"
 #include "profile/quick.h"
 
-/* Unregistering from ftrace waits for every task that is on its way here. */
-u64 kpmc_trampoline_enter(struct kpmc_ticket *ticket, unsigned long body, unsigned long caller)
+void kpmc_on_shared_site(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			 struct ftrace_regs *regs)
 {
-	struct kpmc_probe *probe = *kpmc_probe_of(body);
+	unsigned long body = ip + KPMC_CALL_SIZE;
+
+	if (!kpmc_arch_call_directly(regs, kpmc_resident_module->shared_trampoline, body))
+		WRITE_ONCE((*kpmc_probe_of(body))->bypassed, true);
+}
+
+static __always_inline u64 enter(struct kpmc_ticket *ticket, struct kpmc_probe *probe,
+				 unsigned long caller)
+{
 	unsigned long flags;
 
 	ticket->probe = probe;
@@ -18,10 +28,27 @@ u64 kpmc_trampoline_enter(struct kpmc_ticket *ticket, unsigned long body, unsign
 	return kpmc_quick_enter((unsigned long)ticket, probe->site, caller, flags);
 }
 
+/* Unregistering from ftrace waits for every task that is on its way to these two. */
+noinline u64 kpmc_trampoline_enter_shared(struct kpmc_ticket *ticket, unsigned long body,
+					  unsigned long caller)
+{
+	struct kpmc_probe *probe = *kpmc_probe_of(body);
+
+	kpmc_note_shared(probe->site);
+	return enter(ticket, probe, caller);
+}
+
+u64 kpmc_trampoline_enter(struct kpmc_ticket *ticket, unsigned long body, unsigned long caller)
+{
+	if (unlikely(kpmc_arch_has_kprobe(body)))
+		return kpmc_trampoline_enter_shared(ticket, body, caller);
+	return enter(ticket, *kpmc_probe_of(body), caller);
+}
+
 static noinline void leave_late(struct kpmc_probe *probe, unsigned long flags)
 {
 	raw_local_irq_restore(flags);
-	kpmc_batch_put(probe->batch);
+	kpmc_stragglers_put(probe->stragglers);
 }
 
 void kpmc_trampoline_leave(struct kpmc_probe *probe, struct kpmc_ticket *ticket)

@@ -44,7 +44,8 @@ SYM_FUNC_END(kpmc_enter_body)
  * On the stack are the function's body, and above that its return address. Only
  * a typed function begins with ENDBR in every kernel.
  */
-SYM_TYPED_FUNC_START(kpmc_trampoline)
+.macro	trampoline name, enter, own_body
+SYM_TYPED_FUNC_START(\name)
 #ifdef KPMC_HAVE_CALL_DEPTH_TRACKING
 	CALL_DEPTH_ACCOUNT
 #endif
@@ -57,19 +58,19 @@ SYM_TYPED_FUNC_START(kpmc_trampoline)
 	save_registers
 
 	lea	TICKET(%rbp), %rdi
-	mov	%r11, %rsi
+	mov	%\own_body, %rsi
 	mov	8(%rbp), %rdx
-	call	kpmc_trampoline_enter
+	call	\enter
 	test	%rax, %rax
-	jz	.Lnot_measured
+	jz	.Lnot_measured\@
 
 	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rdi
 	add	KPMC_PROBE_SECRET(%rdi), %rax		/* the mark is the ticket's address */
 	mov	%rax, TICKET + KPMC_TICKET_SEAL(%rbp)
 	cmpq	$0, KPMC_PROBE_STACK_BYTES(%rdi)
 	restore_registers
-	jnz	.Lcopy_arguments
-.Lcall:
+	jnz	.Lcopy_arguments\@
+.Lcall\@:
 	call	kpmc_enter_body
 
 	/* The results take the ticket's place, which breaks its seal. */
@@ -77,19 +78,26 @@ SYM_TYPED_FUNC_START(kpmc_trampoline)
 	mov	%rax, TICKET(%rbp)
 	mov	%rdx, TICKET + 8(%rbp)
 	lea	TICKET(%rbp), %rsi
-	call	kpmc_trampoline_leave
+	cmpq	$0, KPMC_PROBE_LEAVE(%rdi)
+	jz	.Lorphan\@
+	call	__SCT__kpmc_leave
+.Lleft\@:
 	mov	TICKET(%rbp), %rax
 	mov	TICKET + 8(%rbp), %rdx
 	leave
 	RET
 
-.Lnot_measured:
+.Lorphan\@:
+	call	kpmc_leave_orphan
+	jmp	.Lleft\@
+
+.Lnot_measured\@:
 	restore_registers
 	leave
 	jmp	kpmc_enter_body
 
 /* Not a byte more than there is: the caller's frame may be the last on its stack. */
-.Lcopy_arguments:
+.Lcopy_arguments\@:
 	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rax
 	mov	KPMC_PROBE_STACK_BYTES(%rax), %rax
 	sub	%rax, %rsp
@@ -97,15 +105,18 @@ SYM_TYPED_FUNC_START(kpmc_trampoline)
 	mov	%r10, -8(%rsp, %rax)
 	sub	$8, %rax
 	jnz	1b
-	jmp	.Lcall
-SYM_FUNC_END(kpmc_trampoline)
+	jmp	.Lcall\@
+SYM_FUNC_END(\name)
+.endm
 
-SYM_TYPED_FUNC_START(kpmc_trampoline_bypass)
-#ifdef KPMC_HAVE_CALL_DEPTH_TRACKING
-	CALL_DEPTH_ACCOUNT
-#endif
-	RET
-SYM_FUNC_END(kpmc_trampoline_bypass)
+	trampoline kpmc_trampoline, __SCT__kpmc_enter, r11
+/* A live patch may have changed the body, so kpmc_arch_call_directly() passes the site's own. */
+	trampoline kpmc_shared_trampoline, __SCT__kpmc_enter_shared, r10
+
+/* objtool turns a call of a static call's trampoline into a direct one, if it sees the key. */
+	.pushsection .discard.addressable, "aw"
+	.quad	__SCK__kpmc_enter, __SCK__kpmc_enter_shared, __SCK__kpmc_leave
+	.popsection
 
 /*
  * What the compiler and ftrace make of {}. The two are aligned alike, because the

@@ -24,7 +24,7 @@ static void explain_open_failure(int err)
 		upmc_fail(err, "cannot open " DEVICE_PATH ": %s", strerror(err));
 	else if (access("/sys/class/misc/pmc", F_OK))
 		upmc_fail(ENODEV, "the kpmc module is not loaded: run 'modprobe kpmc', %s",
-			  "or 'insmod kpmc.ko' where you built it");
+			  "or insmod kpmc_trampoline.ko and kpmc.ko where you built them");
 	else
 		upmc_fail(ENOENT, "kpmc is loaded but " DEVICE_PATH " is missing: %s",
 			  "mount devtmpfs on /dev, or pass the device into this container");
@@ -68,6 +68,11 @@ void upmc_device_close(struct upmc_device *device)
 const char *upmc_device_version(const struct upmc_device *device)
 {
 	return device->info.version;
+}
+
+int upmc_default_set_holds_counters(const struct upmc_device *device)
+{
+	return !!(device->info.flags & KPMC_INFO_DEFAULT_SET);
 }
 
 int upmc_watchdog_holds_counter(const struct upmc_device *device)

@@ -9,6 +9,7 @@
 #include "error.h"
 #include "profile.h"
 #include "specimens.h"
+#include "tracers.h"
 
 /* Interrupts spoil readings, and under emulation they may spoil most. */
 #define CALIBRATION_TRIES 16
@@ -119,7 +120,17 @@ int upmc_profile_start(struct upmc_profile *profile)
 
 int upmc_profile_stop(struct upmc_profile *profile)
 {
-	return explained(profile, control(profile, KPMC_IOC_PROFILE_STOP), "stop");
+	struct kpmc_ioc_control again = {
+		.size = sizeof(again),
+		.flags = KPMC_PROFILE_SAW_TRACER,
+		.id = profile->about.id,
+	};
+	int err = control(profile, KPMC_IOC_PROFILE_STOP);
+
+	/* Only now are its own probes off the kernel's lists. */
+	if (!err && upmc_kernel_is_traced())
+		err = upmc_ioctl(profile->device, KPMC_IOC_PROFILE_STOP, &again);
+	return explained(profile, err, "stop");
 }
 
 const char *upmc_profile_name(const struct upmc_profile *profile)

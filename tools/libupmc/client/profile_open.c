@@ -15,6 +15,7 @@
 #include "profile.h"
 #include "specimens.h"
 #include "thresholds.h"
+#include "tracers.h"
 
 #define MIN_OPTS_SIZE	UPMC_END_OF(struct upmc_profile_opts, reserved)
 #define MIN_TARGET_SIZE	(offsetof(struct kpmc_target, place) + KPMC_SYMBOL_SIZE)
@@ -173,7 +174,7 @@ static int open_with(struct upmc_profile *profile, const char *events,
 	uint8_t *cpus = calloc(1, upmc_cpus_size(profile->device));
 	struct kpmc_ioc_profile_open arg = {
 		.size = sizeof(arg),
-		.flags = opts->flags,
+		.flags = opts->flags | (upmc_kernel_is_traced() ? KPMC_PROFILE_SAW_TRACER : 0),
 		.events = (uintptr_t)profile->events,
 		.event_size = sizeof(*profile->events),
 		.targets = (uintptr_t)targets,

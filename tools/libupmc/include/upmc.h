@@ -328,6 +328,8 @@ const char *upmc_device_version(const struct upmc_device *device);
  * kernels' watchdogs need none; with a NULL @device, this one is assumed to.
  */
 int upmc_watchdog_holds_counter(const struct upmc_device *device);
+/* 1 if the hardware events of the set "default" had started when @device was opened, or else 0. */
+int upmc_default_set_holds_counters(const struct upmc_device *device);
 
 struct kpmc_ioc_check_reads;
 struct kpmc_ioc_self_test;

@@ -18,6 +18,13 @@ static void write_costs(FILE *out, const struct rows *rows, const struct call *c
 	}
 }
 
+static void write_notes(FILE *out, const struct kpmc_record *record)
+{
+	for_each_note(call_notes, note)
+		if (record->flags & note->bit)
+			fprintf(out, ",\"%s\":true", note->name);
+}
+
 static void begin_lines(FILE *out, const struct rows *rows)
 {
 }
@@ -41,7 +48,9 @@ static void json_row(FILE *out, const struct rows *rows, const struct call *call
 	write_text(out, ",\"disturbed\":");
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? "true" : "false");
 	write_text(out, ",\"interrupt\":");
-	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? "true}\n" : "false}\n");
+	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? "true" : "false");
+	write_notes(out, record);
+	write_text(out, "}\n");
 }
 
 const struct row_format json_rows = { spell_for_json, begin_lines, json_row, NULL };
@@ -82,16 +91,38 @@ static void trace_row(FILE *out, const struct rows *rows, const struct call *cal
 	write_text(out, ",\"args\":");
 	write_costs(out, rows, call);
 	write_number(out, ",\"on cpu\":", record->cpu);
+	write_notes(out, record);
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? ",\"was disturbed\":true}}" : "}}");
 }
 
-static void end_trace(FILE *out, const struct rows *rows)
+/* Some of these are known only at the end, or are about calls that have no event in the trace. */
+static void put_notes(json_object *about, const struct results *final)
+{
+	json_object *functions;
+
+	put_count(about, "every", final->about.every);
+	for_each_note(profile_notes, note)
+		put_flag(about, note->name, final->about.notes & note->bit);
+	functions = put(about, "functions", json_object_new_object());
+	for_each_function(final, function) {
+		json_object *object = put(functions, function->label, json_object_new_object());
+
+		for_each_note(function_notes, note)
+			put_flag(object, note->name, function->notes & note->bit);
+		put_count(object, "missed", function->all.calls.missed);
+		put_count(object, "discarded", discarded(&function->all.calls));
+		put_count(object, "stray_ends", function->all.calls.stray_ends);
+	}
+}
+
+static void end_trace(FILE *out, const struct rows *rows, const struct results *final)
 {
 	json_object *about = checked(json_object_new_object());
 
 	put_machine(about, this_machine());
 	put_count(about, "calls_written", rows->nr_written);
 	put_count(about, "calls_lost", rows->drain.nr_lost);
+	put_notes(about, final);
 	fputs("\n],\"otherData\":", out);
 	print_json_object(out, about, true);
 	fputs("}\n", out);

@@ -9,6 +9,14 @@
 
 #define MAX_NAME_WIDTH 40
 
+const struct note call_notes[] = {
+	{ "rough", KPMC_RECORD_ROUGH },
+	{ "shared", KPMC_RECORD_SHARED },
+	{ "passed_over", KPMC_RECORD_PASSED_OVER },
+	{ "ended_at_jump", KPMC_RECORD_ENDED_AT_JUMP },
+	{},
+};
+
 static void find_thread(struct rows *rows, struct call *call)
 {
 	const struct kpmc_record *record = call->record;
@@ -120,14 +128,15 @@ int rows_end(struct rows *rows, struct upmc_profile *profile)
 {
 	int status = drain_all(&rows->drain);
 	struct results final;
+	bool has_final = !read_results(&final, profile);
 
+	if (!has_final)
+		status = complain_of_library();
 	if (!status && rows->format->end)
-		rows->format->end(rows->output->stream, rows);
+		rows->format->end(rows->output->stream, rows, &final);
 	status |= output_close(rows->output, !status);
 	rows->output = NULL;
-	if (read_results(&final, profile))
-		status = complain_of_library();
-	else
+	if (has_final)
 		status |= print_warnings(&final);
 	free_results(&final);
 	if (!status)

@@ -50,8 +50,12 @@ struct row_format {
 	char *(*spell)(const char *text);
 	void (*begin)(FILE *out, const struct rows *rows);
 	void (*row)(FILE *out, const struct rows *rows, const struct call *call);
-	void (*end)(FILE *out, const struct rows *rows);
+	/* @final is the summary of the whole run. */
+	void (*end)(FILE *out, const struct rows *rows, const struct results *final);
 };
+
+/* Those of a record's flags that cast doubt on its costs. */
+extern const struct note call_notes[];
 
 extern const struct row_format table_rows, csv_rows, json_rows, trace_rows;
 

@@ -39,6 +39,17 @@ static void write_padded(FILE *out, const char *text, int width)
 		putc_unlocked(' ', out);
 }
 
+static void write_notes(FILE *out, const struct kpmc_record *record, const char *before_first)
+{
+	for_each_note(call_notes, note) {
+		if (record->flags & note->bit) {
+			write_text(out, before_first);
+			write_text(out, note->name);
+			before_first = " ";
+		}
+	}
+}
+
 static void table_row(FILE *out, const struct rows *rows, const struct call *call)
 {
 	const struct kpmc_record *record = call->record;
@@ -53,7 +64,9 @@ static void table_row(FILE *out, const struct rows *rows, const struct call *cal
 	for (unsigned int i = 0; i < rows->results.nr_events; i++)
 		write_fixed(out, " ", call->costs[i], 0, cost_width(rows, i));
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? " disturbed" : "");
-	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? " interrupt\n" : "\n");
+	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? " interrupt" : "");
+	write_notes(out, record, " ");
+	putc_unlocked('\n', out);
 }
 
 const struct row_format table_rows = { spell_plainly, begin_table, table_row, NULL };
@@ -73,7 +86,7 @@ static void begin_csv(FILE *out, const struct rows *rows)
 	fputs("time,cpu,pid,tid,comm,function,depth", out);
 	for (unsigned int i = 0; i < rows->results.nr_events; i++)
 		fprintf(out, ",%s", rows->events[i]);
-	fputs(",duration_ns,disturbed,interrupt\n", out);
+	fputs(",duration_ns,disturbed,interrupt,notes\n", out);
 }
 
 static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
@@ -93,7 +106,9 @@ static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
 		write_number(out, ",", call->costs[i]);
 	write_number(out, ",", duration_ns(record));
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? ",1" : ",0");
-	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? ",1\n" : ",0\n");
+	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? ",1," : ",0,");
+	write_notes(out, record, "");
+	putc_unlocked('\n', out);
 }
 
 const struct row_format csv_rows = { spell_for_csv, begin_csv, csv_row, NULL };

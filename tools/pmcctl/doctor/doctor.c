@@ -10,7 +10,6 @@
 
 #include "commands.h"
 #include "hook/choose.h"
-#include "hook/holders.h"
 #include "self_test.h"
 #include "verdict.h"
 
@@ -188,31 +187,19 @@ static void check_trampolines(void)
 	else if (module_has_trampolines())
 		remedy("use a kernel with CONFIG_DEBUG_INFO_BTF");
 	else if (!access(TRAMPOLINES_PARAMETER, F_OK))
-		remedy("load kpmc without trampolines=0");
+		remedy("load this release's kpmc_trampoline, then kpmc without trampolines=0");
 	else
 		remedy("use a kernel with ftrace's direct calls, and no CFI or LTO");
 }
 
-static void check_holders(struct upmc_device *device)
+static void check_default_set(const struct upmc_device *device)
 {
-	char *profiles = profiles_with_trampolines(device), *tasks = tasks_in_trampolines();
-
-	if (profiles) {
-		say(WARN, "unloading", "these profiles have trampolines, and hold kpmc: %s",
-		    profiles);
-		remedy("to unload it, stop them first");
+	if (!upmc_default_set_holds_counters(device)) {
+		say(OK, "default set", "it holds no counter");
+		return;
 	}
-	if (tasks) {
-		say(WARN, "unloading", "these tasks are inside a trampoline, and hold kpmc:");
-		for (char *rest = tasks, *task; (task = strsep(&rest, "\n"));)
-			printf("%20s%s\n", "", task);
-		remedy("to unload it, let each return from that function, or end it");
-	}
-	/* Only root sees other tasks' stacks. */
-	if (!profiles && !tasks && !geteuid())
-		say(OK, "unloading", "no trampoline holds kpmc");
-	free(profiles);
-	free(tasks);
+	say(WARN, "default set", "it is counting, so perf may have to share counters with it");
+	remedy("to free them, reload kpmc; with events= it has no such set");
 }
 
 static void check_watchdog(const struct upmc_device *device)
@@ -242,7 +229,7 @@ static void check_lockdown(void)
 		say(OK, "lockdown", "none");
 	} else if (strstr(levels, "[integrity]")) {
 		say(OK, "lockdown", "integrity: everything works, but modules must be signed");
-		remedy("sign kpmc.ko and your own modules with an enrolled key (mokutil --import)");
+		remedy("sign kpmc's modules and your own with an enrolled key (mokutil --import)");
 	} else {
 		say(WARN, "lockdown", "confidentiality: counting works, but kprobes are refused");
 		remedy("boot with lockdown=integrity to use probes");
@@ -264,7 +251,7 @@ static int check_all(void)
 	} else {
 		check_pmu(device);
 		check_trampolines();
-		check_holders(device);
+		check_default_set(device);
 	}
 	check_watchdog(device);
 	check_lockdown();
@@ -282,8 +269,8 @@ const struct command doctor_command = {
 	.summary = "check this machine, and say how to mend what is wrong",
 	.synopsis = "[--self-test]",
 	.details = "Checks the module, permissions, the PMU, free counters, how handlers read\n"
-		   "them, the fast hook, what would keep kpmc from unloading, the NMI watchdog\n"
-		   "and lockdown. Exits 1 if nothing can be counted.\n"
+		   "them, the fast hook, the default set, the NMI watchdog and lockdown.\n"
+		   "Exits 1 if nothing can be counted.\n"
 		   "\n"
 		   "With --self-test it measures functions of known cost through each hook, on\n"
 		   "each core type, and exits 1 if a figure is wrong.",

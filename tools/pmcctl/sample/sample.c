@@ -105,7 +105,7 @@ static int report(struct sample_run *run)
 		     output_write(&run->output, print_spots, run, true);
 
 	drain_warn_of_loss(&run->drain, "samples", "sample less often");
-	samplers_warn(&run->samplers);
+	samplers_warn(&run->samplers, run->hits.nr_samples, run->hits.nr_events);
 	if (run->spaces.nr_lost)
 		complain("WARNING: %" PRIu64 " changes of mappings were lost, %s",
 			 run->spaces.nr_lost, "so user symbols may be missing or wrong");

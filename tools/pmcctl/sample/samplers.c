@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "samplers.h"
 #include "scope.h"
@@ -97,12 +100,34 @@ int samplers_stop(struct samplers *samplers)
 	return control(samplers, upmc_sampler_stop);
 }
 
-void samplers_warn(struct samplers *samplers)
+/* @period is the mean, and @taken includes the samples that were lost on their way. */
+static void check_against_count(const struct samplers *samplers, uint64_t count, uint64_t taken,
+				double period)
+{
+	const struct upmc_event *event = upmc_events_get(samplers->events, 0);
+	/* Every counter ends in the middle of a period. */
+	double nr_counters = (double)samplers->nr * (double)sysconf(_SC_NPROCESSORS_ONLN);
+	double due = period > 0 ? (double)count / period : 0;
+
+	/* A clock counts in the modes that it is told not to sample. */
+	if (event->type == PERF_TYPE_SOFTWARE && event->config <= PERF_COUNT_SW_TASK_CLOCK &&
+	    strpbrk(event->item_name, ":/"))
+		return;
+	if ((double)taken >= 0.8 * due - nr_counters - 2)
+		return;
+	complain("WARNING: %" PRIu64 " events were counted, which should give %.0f samples, not %"
+		 PRIu64 ", so the shares may be wrong", count, due, taken);
+	complain("  either tasks ended before their first period did: then use -a,");
+	complain("  or interrupts came late or never, as under some hypervisors: then try %s",
+		 event->type == PERF_TYPE_SOFTWARE ? "a longer period" : "-e cpu-clock");
+}
+
+void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_events)
 {
 	/* A thread's event for one core type rests while the thread is on another. */
 	bool rests = upmc_events_get(samplers->events, 0)->cpus && !counts_cpus(samplers->options);
 	bool went_without = false;
-	uint64_t throttles = 0;
+	uint64_t throttles = 0, count = 0, taken = 0;
 
 	for (size_t i = 0; i < samplers->nr; i++) {
 		struct kpmc_ioc_sampler_status status = { .size = sizeof(status) };
@@ -110,6 +135,8 @@ void samplers_warn(struct samplers *samplers)
 		if (upmc_sampler_status(samplers->all[i].sampler, &status))
 			complain_of_library();
 		throttles += status.throttles;
+		count += status.count;
+		taken += status.samples;
 		went_without |= status.state == KPMC_STATE_EVICTED ||
 				(status.state == KPMC_STATE_MULTIPLEXED && !rests);
 	}
@@ -118,6 +145,12 @@ void samplers_warn(struct samplers *samplers)
 			 throttles, "and took no samples meanwhile", "sample less often");
 	if (went_without)
 		complain("WARNING: for some time no counter was free, and nothing was sampled");
+	if (throttles)
+		return;
+	check_against_count(samplers, count, taken, nr_samples ?
+			    (double)nr_events / (double)nr_samples :
+			    (double)sampling_period(samplers->options,
+						    upmc_events_get(samplers->events, 0)));
 }
 
 void samplers_close(struct samplers *samplers)

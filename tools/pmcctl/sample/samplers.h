@@ -22,8 +22,11 @@ struct samplers {
 int samplers_open(struct samplers *samplers, pid_t command);
 int samplers_start(struct samplers *samplers);
 int samplers_stop(struct samplers *samplers);
-/* If they were throttled, or went without the hardware. */
-void samplers_warn(struct samplers *samplers);
+/*
+ * If they were throttled, went without the hardware, or took too few samples for their count.
+ * @nr_samples have arrived, and those stand for @nr_events.
+ */
+void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_events);
 void samplers_close(struct samplers *samplers);
 
 /* A period, or else this. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <assert.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,6 +58,8 @@ static void compare_settings(const struct results *const runs[2])
 		complain(UNLIKE "only one kernel has lockdep");
 	if ((old->notes | new->notes) & KPMC_PROFILE_OVERLAPPED)
 		complain(UNLIKE "another profile ran at the same time as one");
+	if ((old->notes ^ new->notes) & KPMC_PROFILE_TRACED)
+		complain(UNLIKE "another tool was tracing the kernel during only one");
 }
 
 static void compare_probes(const struct function *const pair[2])
@@ -81,24 +84,44 @@ static void compare_probes(const struct function *const pair[2])
 	}
 }
 
+/*
+ * The module leaves up to a 32nd of an interrupt's entry and exit in a cost, and those
+ * are part of "irq". That explains no rise that the undisturbed calls show too.
+ */
+static long double noise_of(const struct function *const pair[2], const int index[2],
+			    long double rise)
+{
+	struct figure quiet[2];
+	const struct row *new = &pair[NEW]->all;
+
+	for (enum side side = OLD; side <= NEW; side++)
+		quiet[side] = figure_of(&pair[side]->all, (unsigned int)index[side],
+					FIGURE_UNDISTURBED_MEAN);
+	if (quiet[OLD].known && quiet[NEW].known)
+		rise -= fmaxl(value_of(quiet[NEW]) - value_of(quiet[OLD]), 0);
+	/* An event that pmc's own code does not advance, the kernel's entry does not either. */
+	if (!pair[NEW]->overhead[index[NEW]].inside || !new->calls.calls || rise < 0)
+		return 0;
+	return fminl(rise, value_of(figure_of(new, (unsigned int)index[NEW], FIGURE_IRQ)) / 32 /
+			   new->calls.calls);
+}
+
 static void compare_costs(struct change *change, const struct function *const pair[2],
 			  const int index[2])
 {
-	enum figure_id id = FIGURE_UNDISTURBED_MEAN;
-
-	for (enum side side = OLD; side <= NEW; side++)
-		if (pair[side] && !figure_of(&pair[side]->all, (unsigned int)index[side], id).known)
-			id = FIGURE_MEAN;
-	change->basis = figure_names[id];
+	change->basis = figure_names[FIGURE_MEAN];
 	for (enum side side = OLD; side <= NEW; side++) {
 		struct figure figure = {};
 
 		if (pair[side])
-			figure = figure_of(&pair[side]->all, (unsigned int)index[side], id);
+			figure = figure_of(&pair[side]->all, (unsigned int)index[side],
+					   FIGURE_MEAN);
 		change->is_there[side] = pair[side];
 		change->is_known[side] = figure.known;
-		change->value[side] = figure.whole + figure.hundredths / 100.0L;
+		change->value[side] = value_of(figure);
 	}
+	if (pair[OLD] && pair[NEW])
+		change->noise = noise_of(pair, index, change->value[NEW] - change->value[OLD]);
 }
 
 /* Either of @pair may be NULL. */

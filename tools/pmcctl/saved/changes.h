@@ -19,6 +19,7 @@ struct change {
 	bool is_there[2];	/* by side */
 	bool is_known[2];
 	long double value[2];
+	long double noise;	/* the most of the new value that interrupts may have left */
 };
 
 struct changes {

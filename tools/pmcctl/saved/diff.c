@@ -9,13 +9,14 @@
 #include "colour.h"
 #include "commands.h"
 #include "csv.h"
+#include "figures.h"
 #include "output.h"
 #include "text.h"
 
 #define EXIT_REGRESSION	1
 #define EXIT_TROUBLE	2
 #define MAX_NAME_WIDTH	40
-#define CELL_SIZE	48
+#define CELL_SIZE	(FIGURE_SIZE + 1)
 
 struct limit {
 	const char *event;
@@ -40,13 +41,16 @@ static bool is_about(const struct limit *limit, const struct change *change)
 	return !strcasecmp(limit->event, change->event) && is_compared(change);
 }
 
-/* The last term keeps rounding from putting exactly 2% above 2%. */
 static bool is_over_limit(const struct diff *diff, const struct change *change)
 {
+	long double rise = change->value[NEW] - change->noise - change->value[OLD];
+	/* Or exactly 2% could be above 2%. */
+	long double rounding = fminl(change->value[NEW], 1) * 0.000001L;
+
 	for (const struct limit *limit = diff->limits;
 	     limit && limit < diff->limits + diff->nr_limits; limit++)
-		if (is_about(limit, change) && change->value[NEW] - change->value[OLD] >
-		    limit->amount * (limit->is_percent ? change->value[OLD] / 100 : 1) + 0.000001L)
+		if (is_about(limit, change) && rise >
+		    limit->amount * (limit->is_percent ? change->value[OLD] / 100 : 1) + rounding)
 			return true;
 	return false;
 }
@@ -74,12 +78,16 @@ static void spell_cells(const struct change *change, const char *none, const cha
 		is_compared(change) && (change->value[OLD] > 0 || rise == 0),
 	};
 
-	for (int i = 0; i < 4; i++)
-		if (is_known[i])
-			snprintf(cells[i], CELL_SIZE, "%s%.*Lf", i >= 2 && rise > 0 ? plus : "",
-				 i < 3 && values[i] == floorl(values[i]) ? 0 : 2, values[i]);
-		else
-			snprintf(cells[i], CELL_SIZE, "%s", none);
+	for (int i = 0; i < 4; i++) {
+		bool is_whole = i < 3 && values[i] == floorl(values[i]);
+		char number[FIGURE_SIZE];
+
+		/* Only a mean of rare events needs more than two decimals. */
+		spell_real(values[i], i < 3 && change->value[NEW] < 1 ? 3 : 0, is_whole ? 0 : 2,
+			   number);
+		snprintf(cells[i], CELL_SIZE, "%s%s", is_known[i] && i >= 2 && rise > 0 ? plus : "",
+			 is_known[i] ? number : none);
+	}
 }
 
 static char *name_of(const struct change *change)
@@ -108,7 +116,7 @@ static void print_csv_changes(FILE *out, const struct diff *diff)
 static void print_table_changes(FILE *out, const struct diff *diff)
 {
 	int name_width = (int)strlen("FUNCTION"), event_width = (int)strlen("EVENT");
-	bool is_stat = diff->changes.nr && !*diff->changes.all[0].name, any_plain = false;
+	bool is_stat = diff->changes.nr && !*diff->changes.all[0].name;
 
 	for (size_t i = 0; i < diff->changes.nr; i++) {
 		name_width = MAX(name_width,
@@ -119,23 +127,19 @@ static void print_table_changes(FILE *out, const struct diff *diff)
 		event_width, "EVENT", "OLD", "NEW", "CHANGE", "PERCENT");
 	for (size_t i = 0; i < diff->changes.nr; i++) {
 		const struct change *change = &diff->changes.all[i];
-		bool is_plain = is_compared(change) && !strcmp(change->basis, "mean");
 		const char *verdict = verdict_of(diff, change);
 		char cells[4][CELL_SIZE], *name = name_of(change);
 
 		spell_cells(change, "-", "+", cells);
 		fputs(is_over_limit(diff, change) ? paint(out, RED) : "", out);
-		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s%s\n", name_width, name,
+		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s\n", name_width, name,
 			event_width, change->event, cells[0], cells[1], cells[2], cells[3],
-			strcmp(cells[3], "-") != 0 ? "%" : " ", is_plain ? " *" : "",
-			*verdict ? " " : "", verdict, paint(out, PLAIN));
-		any_plain |= is_plain;
+			strcmp(cells[3], "-") != 0 ? "%" : " ", *verdict ? " " : "", verdict,
+			paint(out, PLAIN));
 		free(name);
 	}
 	if (!is_stat)
-		fputs("\nEach figure is the mean cost of an undisturbed call.\n", out);
-	if (any_plain)
-		fputs("* of all calls, since a run had none that were undisturbed\n", out);
+		fputs("\nEach figure is the mean cost of a call.\n", out);
 }
 
 static void print_changes(FILE *out, const void *data)

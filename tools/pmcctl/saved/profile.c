@@ -23,10 +23,8 @@ static struct figure get_figure(struct reader *reader, json_object *event, const
 	if (real == floor(real)) {
 		figure.whole = get_count(reader, event, key, UINT64_MAX);
 	} else {
-		uint64_t hundredths = (uint64_t)round(real * 100);
-
-		figure.whole = hundredths / 100;
-		figure.hundredths = hundredths % 100;
+		figure.whole = (uint64_t)real;
+		figure.fraction = real - floor(real);
 	}
 	return figure;
 }
@@ -61,7 +59,8 @@ static void get_cost(struct reader *reader, json_object *event, struct saved_vie
 	cost->sums = (struct kpmc_cost){
 		.total = figures[FIGURE_TOTAL].whole,
 		.self = figures[FIGURE_SELF].whole,
-		.sum = figures[FIGURE_MEAN].whole * calls,
+		.sum = figures[FIGURE_MEAN].whole * calls +
+		       (uint64_t)(figures[FIGURE_MEAN].fraction * (double)calls),
 		.min = figures[FIGURE_MIN].whole,
 		.max = figures[FIGURE_MAX].whole,
 	};
@@ -138,6 +137,15 @@ static void get_calibration(struct reader *reader, json_object *event, struct fu
 	};
 }
 
+static unsigned int get_notes(struct reader *reader, json_object *object, const struct note *notes)
+{
+	unsigned int bits = 0;
+
+	for_each_note(notes, note)
+		bits |= get_flag(reader, object, note->name) ? note->bit : 0;
+	return bits;
+}
+
 static void get_function(struct reader *reader, json_object *object, struct saved_view *view,
 			 struct function *function)
 {
@@ -147,10 +155,7 @@ static void get_function(struct reader *reader, json_object *object, struct save
 
 	function->kind = get_word(reader, object, "kind", kind_names, ARRAY_SIZE(kind_names));
 	get_names(reader, object, function);
-	function->notes = (get_flag(reader, object, "rough") ? KPMC_NOTE_ROUGH : 0) |
-			  (get_flag(reader, object, "shared") ? KPMC_NOTE_SHARED : 0) |
-			  (get_flag(reader, object, "gone") ? KPMC_NOTE_GONE : 0) |
-			  (get_flag(reader, object, "disarmed") ? KPMC_NOTE_DISARMED : 0);
+	function->notes = get_notes(reader, object, function_notes);
 	for (unsigned int i = 0; i < results->nr_events; i++)
 		get_calibration(reader, get_event(reader, object, results->events[i]), function, i);
 	function->all = new_row(results, NULL);
@@ -215,9 +220,7 @@ static void get_about(struct reader *reader, json_object *root, struct results *
 		about->by = get_word(reader, root, "by", by_names, KPMC_BY_CALLER + 1);
 		about->max_keys = (uint32_t)get_count(reader, root, "max_keys", UINT32_MAX);
 	}
-	about->notes = (get_flag(reader, root, "filtered") ? KPMC_PROFILE_FILTERED : 0) |
-		       (get_flag(reader, root, "overlapped") ? KPMC_PROFILE_OVERLAPPED : 0) |
-		       (get_flag(reader, root, "lockdep") ? KPMC_PROFILE_LOCKDEP : 0);
+	about->notes = get_notes(reader, root, profile_notes);
 	results->keys_are_full = get_flag(reader, root, "keys_are_full");
 }
 

@@ -96,6 +96,6 @@ make_with_kpmc() {
 	make_image "$KERNEL_DIR/source" "$KERNEL_DIR"
 	link_module_sources "$KERNEL_DIR/kpmc"
 	cp -u "$built/module/compat/features.h" "$KERNEL_DIR/kpmc/module/compat"
-	[[ ! -e $built/kpmc.ko ]] || cp "$built/kpmc.ko" "$KERNEL_DIR/kpmc"
+	[[ ! -e $built/kpmc.ko ]] || cp "$built"/kpmc{,_trampoline}.ko "$KERNEL_DIR/kpmc"
 	touch -a "$KERNEL_DIR/kpmc/Module.symvers"
 }

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_COUNTER_DEFAULT_SET_H
+#define KPMC_COUNTER_DEFAULT_SET_H
+
+#include <linux/types.h>
+
+struct kpmc_set;
+
+int kpmc_default_set_init(void);
+/* After every other set is closed. */
+void kpmc_default_set_exit(void);
+
+/* NULL if there is none. */
+struct kpmc_set *kpmc_default_set(void);
+bool kpmc_default_set_takes_counters(void);
+/* Before any set is read for a user. */
+void kpmc_default_set_wake(struct kpmc_set *set);
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What kpmc_trampoline.ko offers to kpmc.ko.
+ *
+ * A task that sleeps in a profiled function returns through the trampoline, perhaps
+ * days later. So the trampoline is a module of its own, which such calls hold, and
+ * kpmc can be unloaded. The next kpmc may be of another release: raise the version
+ * with any change to this file, to ticket.h or to the assembly.
+ */
+#ifndef KPMC_HOOK_TRAMPOLINE_RESIDENT_H
+#define KPMC_HOOK_TRAMPOLINE_RESIDENT_H
+
+#include <linux/module.h>
+
+#include "ticket.h"
+
+#define KPMC_RESIDENT_VERSION 1
+
+/* The start of a kvmalloc()ed block of probes. It holds @owner until the count is zero. */
+struct kpmc_stragglers {
+	struct list_head node;
+	struct module *owner;
+	/* Once detached: the calls that are still inside. Until then, far from zero. */
+	atomic_long_t count;
+};
+
+/* Two empty functions of the same instructions. The second is built calling the trampoline. */
+struct kpmc_route_specimen {
+	void (*function[2])(void);
+	unsigned long body;		/* of the second */
+};
+
+struct kpmc_resident {
+	unsigned int version;
+	struct module *owner;
+	/* Only ftrace's sites may call these. The second is for a site that others hook too. */
+	void (*trampoline)(void);
+	void (*shared_trampoline)(void);
+	const struct kpmc_route_specimen *specimens;	/* by route */
+	/* Says what the two call, or with NULLs that kpmc is going. */
+	void (*connect)(kpmc_enter_fn *enter, kpmc_enter_fn *enter_shared, kpmc_leave_fn *leave);
+	/* Takes over freeing a block whose probes have no leave handler any more. */
+	void (*adopt)(struct kpmc_stragglers *block);
+};
+
+extern const struct kpmc_resident kpmc_resident;
+
+/* Any context. The block may be freed as soon as the count is down. */
+static inline void kpmc_stragglers_put(struct kpmc_stragglers *stragglers)
+{
+	struct module *owner = stragglers->owner;
+
+	if (atomic_long_dec_and_test(&stragglers->count))
+		module_put(owner);
+}
+
+#endif

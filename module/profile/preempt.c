@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps the scheduler's work out of a call's cost.
+ *
+ *	__schedule() begins --1--> sched_switch ... sched_switch --2--> it ends
+ *
+ * Stretch 1 picks the next task. That is a call's own cost if it goes to sleep, and
+ * not if it is preempted, which only sched_switch tells for certain. Stretch 2 begins
+ * in the other task, and saves that one's state. So the frame keeps running through
+ * each, and goes back to a checkpoint afterwards. Events such as context-switches
+ * do not go back, since they tell what happened to the call.
+ *
+ * A checkpoint is taken and used with preemption off, so each CPU needs only one.
+ */
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+
+#include "preempt.h"
+
+void kpmc_schedule_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+{
+	struct kpmc_checkpoint *checkpoint = &cpu->in_schedule;
+
+	frame->flags |= KPMC_FRAME_SCHEDULING | KPMC_FRAME_DISTURBED;
+	checkpoint->frame = frame;
+	checkpoint->is_leaving = false;
+	for (unsigned int i = 0; i < cpu->nr_events; i++) {
+		checkpoint->own[i] = frame->ledger[i].own;
+		checkpoint->callees[i] = frame->ledger[i].callees;
+	}
+}
+
+/* A span can end inside the scheduler, and its frame be used again. That clears the flag. */
+static bool has_checkpoint(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+{
+	return frame == cpu->in_schedule.frame && (frame->flags & KPMC_FRAME_SCHEDULING);
+}
+
+static void go_back(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+{
+	for (unsigned int i = 0; i < cpu->nr_events; i++) {
+		if (cpu->profile->work_events & BIT(i)) {
+			frame->ledger[i].own = cpu->in_schedule.own[i];
+			frame->ledger[i].callees = cpu->in_schedule.callees[i];
+		}
+	}
+}
+
+void kpmc_task_preempted(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+{
+	if (!has_checkpoint(cpu, frame) || !cpu->in_schedule.is_leaving)
+		return;
+	go_back(cpu, frame);
+	cpu->nr_disturbances[KPMC_PREEMPTION]++;
+	for (unsigned int i = 0; i < cpu->nr_events; i++)
+		frame->ledger[i].own -= cpu->entry_exit[KPMC_PREEMPTION][i];
+}
+
+static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
+{
+	struct kpmc_frame *frame;
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	frame = cpu->stack->top;
+	if (frame && cpu->context == cpu->stack && cpu->task == current && kpmc_claim(cpu)) {
+		kpmc_pause(cpu, frame);
+		if (!is_end)
+			kpmc_schedule_checkpoint(cpu, frame);
+		else if (has_checkpoint(cpu, frame))
+			go_back(cpu, frame);
+		kpmc_resume(cpu, frame, frame, KPMC_TO_PROBES);
+		kpmc_release(cpu);
+	}
+	raw_local_irq_restore(flags);
+}
+
+void kpmc_schedule_begins(struct kpmc_profile *profile, bool may_be_preemption)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	cpu->in_schedule.frame = NULL;
+	if (!may_be_preemption || !cpu->stack->top)
+		return;
+	with_task_paused(cpu, false);
+	cpu->in_schedule.is_leaving = true;
+}
+
+void kpmc_schedule_ends(struct kpmc_profile *profile)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	if (!cpu->in_schedule.frame)
+		return;
+	with_task_paused(cpu, true);
+	cpu->in_schedule.frame = NULL;
+}
