@@ -354,7 +354,8 @@ static void inspect(struct kpmc_site *site)
 {
 	const struct kpmc_code_file *code = file_of(site->probe, site);
 
-	site->notes = (READ_ONCE(code->mapped) ? 0 : KPMC_NOTE_UNMAPPED) |
+	site->notes = (site->notes & KPMC_NOTE_ROUGH) |
+		      (READ_ONCE(code->mapped) ? 0 : KPMC_NOTE_UNMAPPED) |
 		      (READ_ONCE(code->mapped_early) ? KPMC_NOTE_DISARMED : 0);
 }
 
