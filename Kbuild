@@ -16,39 +16,39 @@ kpmc-y := \
 	module/counter/default_set.o \
 	module/counter/hotplug.o \
 	module/counter/parse.o \
-	module/counter/pmu.o \
-	module/counter/read.o \
-	module/counter/reading.o \
+	module/counter/event.o \
+	module/counter/read_atomic.o \
+	module/counter/read_sleeping.o \
 	module/counter/registry.o \
 	module/counter/sampler.o \
-	module/counter/set.o \
+	module/counter/open.o \
 	module/counter/upkeep.o \
-	module/counter/witness.o \
-	module/counter/worker.o \
+	module/counter/refclock.o \
+	module/lib/worker.o \
 	module/hook/hooks.o \
 	module/hook/region.o \
-	module/profile/admission.o \
+	module/profile/call/admit.o \
 	module/profile/attach.o \
 	module/profile/calibrate.o \
-	module/profile/call.o \
-	module/profile/catalogue.o \
-	module/profile/context.o \
-	module/profile/cpu.o \
+	module/profile/call/slow.o \
+	module/profile/registry.o \
+	module/profile/call/context.o \
+	module/profile/state/cpu.o \
 	module/profile/detach.o \
-	module/profile/disturbances.o \
+	module/profile/calibrate_irq.o \
 	module/profile/emit.o \
-	module/profile/fibers.o \
-	module/profile/filter.o \
-	module/profile/frame.o \
-	module/profile/keys.o \
-	module/profile/listener.o \
-	module/profile/meter.o \
-	module/profile/parked.o \
-	module/profile/preempt.o \
-	module/profile/profile.o \
-	module/profile/row.o \
-	module/profile/settle.o \
-	module/profile/sizing.o \
+	module/profile/call/fibers.o \
+	module/profile/state/filter.o \
+	module/profile/state/frame.o \
+	module/profile/state/keys.o \
+	module/lib/tracepoints.o \
+	module/profile/call/fast.o \
+	module/profile/state/sleepers.o \
+	module/profile/call/preempt.o \
+	module/profile/control.o \
+	module/profile/results.o \
+	module/profile/call/account.o \
+	module/profile/plan.o \
 	module/stream/read.o \
 	module/stream/stream.o \
 	module/stream/write.o \
@@ -62,25 +62,25 @@ kpmc-y := \
 	module/user/set_ioctls.o \
 	module/user/stream_ioctls.o
 
-kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_specimens.o
-kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_specimens.o
-kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,aim.o decoys.o kprobes_switch.o kretprobe.o) \
+kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_stubs.o
+kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_stubs.o
+kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,chain_padding.o kprobe_target.o kprobes_switch.o kretprobe.o) \
 	$(kpmc-specimens-y)
-kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/keeper.o
+kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/call/ftrace_pin.o
 kpmc-$(and $(CONFIG_X86),$(CONFIG_HYPERVISOR_GUEST),$(CONFIG_KPROBES_ON_FTRACE)) += \
 	module/profile/hyperv.o
-kpmc-$(CONFIG_X86_LOCAL_APIC) += module/profile/nmi.o
-kpmc-$(CONFIG_UPROBES) += module/profile/user_call.o \
+kpmc-$(CONFIG_X86_LOCAL_APIC) += module/profile/call/context_x86.o
+kpmc-$(CONFIG_UPROBES) += module/profile/call/user.o \
 	$(addprefix module/hook/uprobe/,attach.o file.o follow.o hit.o)
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
-kpmc-$(CONFIG_PREEMPT_RT) += module/profile/softirq.o
+kpmc-$(CONFIG_PREEMPT_RT) += module/profile/call/context_rt.o
 
 # A trampoline stands in for a compiler's prologue, and knows nothing of what these
 # options add to one or take from it. Kernels that have any get kretprobes.
 kpmc-foreign := $(CONFIG_CFI_CLANG)$(CONFIG_CFI)$(CONFIG_LTO)$(CONFIG_KMSAN)$(CONFIG_CPU_BIG_ENDIAN)
 kpmc-trampolines := $(if $(strip $(kpmc-foreign)),,$(and $(CONFIG_KRETPROBES),$(CONFIG_TRACEPOINTS), \
 	$(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS)))
-kpmc-$(kpmc-trampolines) += $(addprefix module/hook/trampoline/,attach.o batch.o map.o passage.o)
+kpmc-$(kpmc-trampolines) += $(addprefix module/hook/trampoline/,attach.o batch.o handlers.o map.o)
 kpmc_trampoline-y := module/hook/trampoline/resident.o
 kpmc_trampoline-$(and $(kpmc-trampolines),$(CONFIG_ARM64)) += module/hook/trampoline/arm64.o
 kpmc_trampoline-$(and $(kpmc-trampolines),$(CONFIG_X86_64)) += module/hook/trampoline/x86.o
@@ -96,15 +96,15 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
-kpmc-untraced := counter/read hook/kretprobe hook/region hook/span hook/trampoline/passage \
+kpmc-untraced := counter/read_atomic hook/kretprobe hook/region hook/span hook/trampoline/handlers \
 	hook/trampoline/resident stream/write \
-	$(addprefix profile/,admission call context cpu emit filter frame hyperv keys meter \
-		nmi parked preempt settle softirq user_call)
+	profile/emit profile/hyperv $(addprefix profile/state/,cpu filter frame keys sleepers) \
+	$(addprefix profile/call/,account admit context context_rt context_x86 fast preempt slow user)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The meter relies on them.
-$(foreach file,counter/read hook/kretprobe hook/region hook/trampoline/passage profile/context \
-	profile/meter, \
+$(foreach file,counter/read_atomic hook/kretprobe hook/region hook/trampoline/handlers \
+	profile/call/context profile/call/fast, \
 	$(eval CFLAGS_module/$(file).o := -foptimize-sibling-calls))
 # Its leaf functions must have the length that they are written with.
 CFLAGS_module/user/self_test.o := -momit-leaf-frame-pointer

@@ -6,9 +6,9 @@
 #include "counter/hotplug.h"
 #include "counter/registry.h"
 #include "hook/hooks.h"
-#include "profile/keeper.h"
 #include "hook/region.h"
-#include "profile/catalogue.h"
+#include "profile/call/ftrace_pin.h"
+#include "profile/registry.h"
 #include "user/debugfs.h"
 #include "user/device.h"
 

@@ -4,8 +4,8 @@
 
 #include <linux/tracepoint.h>
 
-#include "compat/config.h"
 #include "compat/features.h"
+#include "config.h"
 
 /* Declares the tracepoint "@name_tp", which is no trace event. */
 #ifdef KPMC_HAVE_BARE_TRACEPOINT_SUFFIX

@@ -7,7 +7,7 @@
 
 #include "control.h"
 #include "parse.h"
-#include "reading.h"
+#include "read_sleeping.h"
 #include "sampler.h"
 
 /* A caller that fails in its init function has only an errno to show. */

@@ -7,9 +7,9 @@
 #include "compat/perf.h"
 #include "control.h"
 #include "hotplug.h"
+#include "refclock.h"
 #include "slot.h"
 #include "upkeep.h"
-#include "witness.h"
 
 /*
  * Among pinned events perf prefers the older, and evicts the younger without a

@@ -9,9 +9,9 @@
 #include <linux/perf_event.h>
 
 #include "compat/perf.h"
+#include "refclock.h"
 #include "set.h"
 #include "slot.h"
-#include "witness.h"
 
 /* A task's counter is published on every CPU that the task may come to. */
 static const struct cpumask *slot_cpus(const struct kpmc_counter *counter)

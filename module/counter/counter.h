@@ -4,7 +4,7 @@
 
 #include <linux/kpmc.h>
 
-#include "pmu.h"
+#include "event.h"
 
 struct kpmc_totals {
 	u64 count;

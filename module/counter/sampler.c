@@ -7,8 +7,8 @@
 
 #include "common/events.h"
 #include "control.h"
-#include "read.h"
-#include "reading.h"
+#include "read_atomic.h"
+#include "read_sleeping.h"
 #include "sampler.h"
 
 #define SAMPLER_FLAGS \

@@ -5,13 +5,13 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "aim.h"
 #include "arch/probes.h"
-#include "decoys.h"
+#include "chain_padding.h"
 #include "hooks.h"
+#include "kprobe_target.h"
 #include "kprobes_switch.h"
-#include "profile/keeper.h"
-#include "profile/quick.h"
+#include "profile/call/fast.h"
+#include "profile/call/ftrace_pin.h"
 
 struct probe {
 	struct kretprobe kretprobe;

@@ -7,7 +7,7 @@
 
 #include "common/names.h"
 #include "hooks.h"
-#include "profile/quick.h"
+#include "profile/call/fast.h"
 #include "region.h"
 
 struct kpmc_region {

@@ -5,7 +5,7 @@
 
 #include "compat/tracepoint.h"
 #include "hooks.h"
-#include "profile/listener.h"
+#include "lib/tracepoints.h"
 
 KPMC_DECLARE_TRACE(kpmc_specimen_begin, TP_PROTO(int unused), TP_ARGS(unused));
 KPMC_DECLARE_TRACE(kpmc_specimen_end, TP_PROTO(int unused), TP_ARGS(unused));

@@ -19,9 +19,9 @@
 #include <linux/sort.h>
 
 #include "calibrate.h"
+#include "calibrate_irq.h"
 #include "common/events.h"
-#include "disturbances.h"
-#include "row.h"
+#include "profile/state/row.h"
 
 #define MAX_READINGS	64
 #define MIN_READINGS	8

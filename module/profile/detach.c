@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Hooks are detached by a worker, where that cannot fail. */
-#include "counter/worker.h"
 #include "hook.h"
+#include "lib/worker.h"
 
 struct attachment {
 	const struct kpmc_hook *hook;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "admission.h"
 #include "emit.h"
-#include "settle.h"
+#include "profile/call/account.h"
+#include "profile/call/admit.h"
 
 void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {

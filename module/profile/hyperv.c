@@ -9,10 +9,10 @@
 #include <linux/slab.h>
 #include <asm/hypervisor.h>
 
-#include "context.h"
-#include "counter/worker.h"
 #include "hyperv.h"
-#include "keeper.h"
+#include "lib/worker.h"
+#include "profile/call/context.h"
+#include "profile/call/ftrace_pin.h"
 
 static const char *const handlers[] = { "__sysvec_hyperv_stimer0", "__sysvec_hyperv_callback" };
 

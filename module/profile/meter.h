@@ -7,8 +7,8 @@
 #ifndef KPMC_PROFILE_METER_H
 #define KPMC_PROFILE_METER_H
 
-#include "call.h"
-#include "settle.h"
+#include "profile/call/account.h"
+#include "profile/call/slow.h"
 
 #define KPMC_ANY 0
 

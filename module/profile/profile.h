@@ -12,11 +12,11 @@
 #include <linux/mutex.h>
 
 #include "counter/set.h"
-#include "filter.h"
-#include "frame.h"
 #include "hook.h"
-#include "keys.h"
-#include "parked.h"
+#include "profile/state/filter.h"
+#include "profile/state/frame.h"
+#include "profile/state/keys.h"
+#include "profile/state/sleepers.h"
 
 struct kpmc_hyperv;
 struct kpmc_stream;

@@ -8,7 +8,7 @@
 
 #include "common/names.h"
 #include "counter/default_set.h"
-#include "counter/reading.h"
+#include "counter/read_sleeping.h"
 #include "counter/registry.h"
 #include "counter/upkeep.h"
 #include "debugfs.h"

@@ -15,7 +15,7 @@
 #include "counter/registry.h"
 #include "device.h"
 #include "file.h"
-#include "profile/catalogue.h"
+#include "profile/registry.h"
 #include "profile_ioctls.h"
 #include "samples.h"
 #include "self_test.h"

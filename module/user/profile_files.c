@@ -9,8 +9,8 @@
 #include "counter/parse.h"
 #include "hook/region.h"
 #include "profile/calibrate.h"
-#include "profile/catalogue.h"
-#include "profile/row.h"
+#include "profile/registry.h"
+#include "profile/state/row.h"
 #include "profile_files.h"
 
 /* A position is a profile's id, above one of its rows. */

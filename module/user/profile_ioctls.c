@@ -10,8 +10,8 @@
 #include "hook/hooks.h"
 #include "hook/region.h"
 #include "profile/calibrate.h"
-#include "profile/catalogue.h"
-#include "profile/row.h"
+#include "profile/registry.h"
+#include "profile/state/row.h"
 #include "profile_ioctls.h"
 
 /* The sizes of array elements when they were first released. */

@@ -11,7 +11,7 @@
 #include "copy.h"
 #include "counter/control.h"
 #include "counter/default_set.h"
-#include "counter/reading.h"
+#include "counter/read_sleeping.h"
 #include "counter/registry.h"
 #include "counter/upkeep.h"
 #include "set_ioctls.h"

@@ -3,7 +3,7 @@
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
-#include "hook/trampoline/ticket.h"
+#include "hook/trampoline/abi.h"
 
 /* A ticket, and above it a frame record. */
 #define FRAME_SIZE	(KPMC_TICKET_SIZE + 16)

@@ -6,10 +6,10 @@
 #include "arch/probes.h"
 #include "batch.h"
 #include "common/unsafe.h"
-#include "hook/aim.h"
+#include "handlers.h"
 #include "hook/hooks.h"
+#include "hook/kprobe_target.h"
 #include "map.h"
-#include "passage.h"
 
 /* A variant is a route and a size of arguments. */
 #define NR_SIZES (KPMC_MAX_STACK_BYTES / sizeof(long) + 1)

@@ -11,11 +11,11 @@
 #include "arch/probes.h"
 #include "batch.h"
 #include "compat/ftrace.h"
+#include "handlers.h"
 #include "hook/hooks.h"
+#include "lib/tracepoints.h"
 #include "map.h"
-#include "passage.h"
-#include "profile/keeper.h"
-#include "profile/listener.h"
+#include "profile/call/ftrace_pin.h"
 
 #define STILL_ATTACHED	(LONG_MAX / 2)
 

@@ -12,7 +12,7 @@
 
 #include <linux/sizes.h>
 
-#include "ticket.h"
+#include "abi.h"
 
 /* The bytes of text that one entry covers. No two bodies are closer than the last. */
 #define KPMC_BRANCH_SPAN	SZ_1M

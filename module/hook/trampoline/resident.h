@@ -12,7 +12,7 @@
 
 #include <linux/module.h>
 
-#include "ticket.h"
+#include "abi.h"
 
 #define KPMC_RESIDENT_VERSION 1
 

@@ -9,7 +9,7 @@
 #include <asm/unwind_hints.h>
 
 #include "compat/config.h"
-#include "hook/trampoline/ticket.h"
+#include "hook/trampoline/abi.h"
 
 /* From %rbp. */
 #define TICKET		(-KPMC_TICKET_SIZE)

@@ -6,10 +6,10 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
-#include "counter/worker.h"
 #include "hook/hooks.h"
+#include "lib/worker.h"
 #include "probes.h"
-#include "profile/fibers.h"
+#include "profile/call/fibers.h"
 
 static struct kpmc_code_file *file_of(const struct kpmc_uprobes *probes,
 				      const struct kpmc_site *site)

@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 
 #include "probes.h"
-#include "profile/filter.h"
+#include "profile/state/filter.h"
 
 /* Takes over the reference to @file. */
 static struct kpmc_code_file *add(struct kpmc_uprobes *probes, struct file *file,

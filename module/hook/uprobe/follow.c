@@ -8,9 +8,9 @@
 #include <trace/events/task.h>
 
 #include "compat/tracepoint.h"
+#include "lib/tracepoints.h"
 #include "probes.h"
-#include "profile/filter.h"
-#include "profile/listener.h"
+#include "profile/state/filter.h"
 
 /* Refreshing locks every process that maps a file, so it gets a tenth of the time at most. */
 #define REST_FACTOR 9

@@ -11,8 +11,8 @@
 
 #include "arch/uprobes.h"
 #include "compat/uprobe.h"
-#include "profile/filter.h"
-#include "profile/user_call.h"
+#include "profile/call/user.h"
+#include "profile/state/filter.h"
 
 /* A file that has some of the functions. */
 struct kpmc_code_file {

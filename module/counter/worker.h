@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef KPMC_WORKER_H
-#define KPMC_WORKER_H
-
-/* Runs @function with the caller's rights in a task that nobody can kill, and waits for it. */
-int kpmc_in_worker(int (*function)(void *data), void *data);
-
-#endif

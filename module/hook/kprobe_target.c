@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kallsyms.h>
+#include <linux/slab.h>
+
+#include "arch/probes.h"
+#include "common/unsafe.h"
+#include "kprobe_target.h"
+
+/* Debugging checks put library functions into the way of every trap too. */
+static bool may_be_notrace(const char *name, const char *module)
+{
+	if (IS_ENABLED(CONFIG_LOCKDEP) || IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KCSAN))
+		return *module;
+	return *module || kpmc_is_library_function(name);
+}
+
+/* The self-test's functions are kpmc's own, but no probe's handler calls them. */
+static bool is_unsafe(const char *name, const char *module)
+{
+	return !str_has_prefix(name, "kpmc_test_") && kpmc_why_unsafe(name, module);
+}
+
+/* Splits "name+0x0/0x40 [module]" in place, and returns whether the offset is 0. */
+static bool split_symbol(char *name, const char **module)
+{
+	char *offset = strchrnul(name, '+'), *bracket = strchrnul(name, '[');
+	bool is_start = str_has_prefix(offset, "+0x0/");
+
+	*module = bracket + !!*bracket;
+	*strchrnul(bracket, ']') = '\0';
+	*offset = '\0';
+	return is_start;
+}
+
+static char *qualified_name(const struct kpmc_target *target)
+{
+	return kasprintf(GFP_KERNEL_ACCOUNT, "%s%s%s", target->place, target->place[0] ? ":" : "",
+			 target->name);
+}
+
+/* kallsyms gives one name for an address, so any other has to be looked up. */
+static int check_alias(const struct kprobe *kprobe, const struct kpmc_target *target)
+{
+	struct kprobe finder = {
+		.symbol_name = qualified_name(target),
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+	int err = finder.symbol_name ? register_kprobe(&finder) : -ENOMEM;
+
+	if (!err) {
+		err = finder.addr == kprobe->addr ? 0 : -ENOENT;
+		unregister_kprobe(&finder);
+	}
+	kfree(finder.symbol_name);
+	return !err || err == -ENOMEM ? err : -ENOENT;
+}
+
+/*
+ * The caller's name may be an alias. Its address may be that of something else by now,
+ * if a module has gone and another has come. Once @kprobe is registered, that would kill it.
+ */
+static int check_address(const struct kprobe *kprobe, const struct kpmc_target *target,
+			 bool is_notrace, bool is_registered)
+{
+	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL_ACCOUNT);
+	const char *module;
+	bool is_start;
+	int err = 0;
+
+	if (!name)
+		return -ENOMEM;
+	sprint_symbol(name, target->address ?: (unsigned long)kprobe->addr);
+	is_start = split_symbol(name, &module);
+	if (is_unsafe(name, module))
+		err = -EDEADLK;
+	else if (is_notrace && !may_be_notrace(name, module))
+		err = -ENOEXEC;
+	else if (!target->address || !is_registered)
+		err = 0;
+	else if (!is_start || strcmp(module, target->place))
+		err = -ENOENT;
+	else if (strcmp(name, target->name))
+		err = check_alias(kprobe, target);
+	kfree(name);
+	return err;
+}
+
+int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target)
+{
+	void *address = (void *)(unsigned long)target->address;
+
+	if (is_unsafe(target->name, target->place))
+		return -EDEADLK;
+	kprobe->flags = KPROBE_FLAG_DISABLED;
+	if (address) {
+		kprobe->addr = address;
+		/* Refusing it once it is registered would cost a grace period. */
+		if (kpmc_arch_looks_notrace(address))
+			return check_address(kprobe, target, true, false);
+		return 0;
+	}
+	kprobe->symbol_name = qualified_name(target);
+	return kprobe->symbol_name ? 0 : -ENOMEM;
+}
+
+int kpmc_kprobe_vet(const struct kprobe *kprobe, const struct kpmc_target *target)
+{
+	return check_address(kprobe, target, kpmc_arch_is_notrace(kprobe), true);
+}

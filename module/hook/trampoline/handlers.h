@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_HOOK_TRAMPOLINE_HANDLERS_H
+#define KPMC_HOOK_TRAMPOLINE_HANDLERS_H
+
+#include <linux/ftrace.h>
+
+#include "abi.h"
+
+kpmc_enter_fn kpmc_trampoline_enter, kpmc_trampoline_enter_shared;
+kpmc_leave_fn kpmc_trampoline_leave;
+
+/* A group's ops->func. ftrace calls it only at a site that another ops hooks too. */
+void kpmc_on_shared_site(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
+			 struct ftrace_regs *regs);
+
+/* For the current task, which is exiting: none of its open calls will return. */
+void kpmc_tickets_void(unsigned long secret);
+
+#endif

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_LIB_WORKER_H
+#define KPMC_LIB_WORKER_H
+
+/* Runs @function with the caller's rights in a task that nobody can kill, and waits for it. */
+int kpmc_in_worker(int (*function)(void *data), void *data);
+
+#endif

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Calibrates the part of an interrupt or a preemption that lies outside our hooks.
+ *
+ * A specimen call makes one pending, and then runs a fixed stretch of code that lets
+ * it in. What that adds to the call, beyond the same stretch undisturbed, is the
+ * part. The least reading is taken, and a little is left, so that a disturbed call
+ * never reads lower than an undisturbed one. A kind that cannot be provoked, as
+ * with threaded softirqs, has nothing taken off.
+ */
+#include <linux/interrupt.h>
+#include <linux/irq_work.h>
+#include <linux/kthread.h>
+#include <linux/percpu.h>
+#include <linux/slab.h>
+
+#include "calibrate_irq.h"
+#include "profile/state/cpu.h"
+
+#define NR_ROUNDS	12
+#define UNDISTURBED	KPMC_NR_DISTURBANCES
+#define NR_OUTCOMES	(KPMC_NR_DISTURBANCES + 1)
+
+struct trial {
+	struct kpmc_profile *profile;
+	struct irq_work hardirq;
+	struct tasklet_struct softirq;
+	struct task_struct *preemptor;
+	bool wants_softirq;
+	u64 before[KPMC_MAX_EVENTS];
+	u64 after[KPMC_MAX_EVENTS];
+	u64 least[NR_OUTCOMES][KPMC_MAX_EVENTS];	/* U64_MAX until there is a reading */
+};
+
+static void on_hardirq(struct irq_work *work)
+{
+	struct trial *trial = container_of(work, struct trial, hardirq);
+
+	if (READ_ONCE(trial->wants_softirq))
+		tasklet_schedule(&trial->softirq);
+}
+
+static void on_softirq(struct tasklet_struct *tasklet)
+{
+}
+
+static int preemptor(void *unused)
+{
+	for (;;) {
+		set_current_state(TASK_IDLE);
+		if (kthread_should_stop())
+			break;
+		schedule();
+	}
+	__set_current_state(TASK_RUNNING);
+	return 0;
+}
+
+/* Interrupts are off, and nothing of ours lies beneath this thread. */
+static noinline void read_own(struct kpmc_profile *profile, struct kpmc_frame *frame, u64 *own)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	kpmc_take(cpu);
+	for (unsigned int i = 0; i < cpu->nr_events; i++)
+		own[i] = frame->ledger[i].own + kpmc_meter_read(&cpu->slots[i], frame);
+	kpmc_release(cpu);
+}
+
+static noinline void let_in(struct trial *trial, struct kpmc_frame *frame)
+{
+	read_own(trial->profile, frame, trial->before);
+	local_irq_enable();
+	kpmc_arch_spin(1000);
+	/* One of these two preempts, by the kernel's model. */
+	preempt_enable();
+	cond_resched();
+	preempt_disable();
+	local_irq_disable();
+	read_own(trial->profile, frame, trial->after);
+}
+
+/* What came is judged by the counts, since the tick and other tasks come too. */
+static bool came_alone(const unsigned int *before, const unsigned int *after, unsigned int outcome)
+{
+	for (unsigned int kind = 0; kind < KPMC_NR_DISTURBANCES; kind++)
+		if (after[kind] - before[kind] !=
+		    (kind == outcome || (kind == KPMC_HARDIRQ && outcome == KPMC_SOFTIRQ)))
+			return false;
+	return true;
+}
+
+static void run_trial(struct trial *trial, unsigned int outcome)
+{
+	struct kpmc_site *outer = kpmc_outer_specimen(trial->profile);
+	unsigned int counts[KPMC_NR_DISTURBANCES];
+	struct kpmc_frame *frame;
+	struct kpmc_cpu *cpu;
+	bool is_valid;
+	u64 mark;
+
+	preempt_disable();
+	local_irq_disable();
+	cpu = raw_cpu_ptr(trial->profile->cpus);
+	mark = kpmc_call_enter(outer, KPMC_LEVEL_TASK, 0, (struct kpmc_caller){});
+	if (mark) {
+		frame = cpu->stack->top;
+		memcpy(counts, cpu->nr_disturbances, sizeof(counts));
+		WRITE_ONCE(trial->wants_softirq, outcome == KPMC_SOFTIRQ);
+		if (outcome == KPMC_PREEMPTION)
+			wake_up_process(trial->preemptor);
+		else if (outcome != UNDISTURBED)
+			irq_work_queue(&trial->hardirq);
+		let_in(trial, frame);
+
+		is_valid = cpu == raw_cpu_ptr(trial->profile->cpus) &&
+			   !(frame->flags & KPMC_FRAME_UNREADABLE) &&
+			   came_alone(counts, cpu->nr_disturbances, outcome) &&
+			   (outcome != UNDISTURBED || !(frame->flags & KPMC_FRAME_DISTURBED));
+		for (unsigned int i = 0; is_valid && i < cpu->nr_events; i++)
+			trial->least[outcome][i] = min(trial->least[outcome][i],
+						       trial->after[i] - trial->before[i]);
+		kpmc_call_leave(outer, mark);
+	}
+	local_irq_enable();
+	preempt_enable();
+}
+
+static u64 entry_exit(const struct trial *trial, enum kpmc_disturbance kind, unsigned int event)
+{
+	u64 without = trial->least[kind == KPMC_SOFTIRQ ? KPMC_HARDIRQ : UNDISTURBED][event];
+	u64 with = trial->least[kind][event];
+
+	if (with == U64_MAX || with < without || !(trial->profile->work_events & BIT(event)))
+		return 0;
+	/* The ways into the scheduler differ more than those into an interrupt. */
+	return with - without - (with - without) / (kind == KPMC_PREEMPTION ? 8 : 32);
+}
+
+static void apply(const struct trial *trial, unsigned int core_type)
+{
+	int id;
+
+	for_each_possible_cpu(id) {
+		struct kpmc_cpu *cpu = per_cpu_ptr(trial->profile->cpus, id);
+
+		if (cpu->core_type != core_type)
+			continue;
+		for (unsigned int kind = 0; kind < KPMC_NR_DISTURBANCES; kind++)
+			for (unsigned int i = 0; i < cpu->nr_events; i++)
+				cpu->entry_exit[kind][i] = entry_exit(trial, kind, i);
+	}
+}
+
+int kpmc_calibrate_disturbances(struct kpmc_profile *profile)
+{
+	struct trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL);
+	int cpu = raw_smp_processor_id(), err;
+
+	if (!trial)
+		return -ENOMEM;
+	trial->profile = profile;
+	trial->hardirq = IRQ_WORK_INIT_HARD(on_hardirq);
+	tasklet_setup(&trial->softirq, on_softirq);
+	memset(trial->least, 0xff, sizeof(trial->least));
+	trial->preemptor = kthread_run_on_cpu(preemptor, NULL, cpu, "kpmc_preempt/%u");
+	err = PTR_ERR_OR_ZERO(trial->preemptor);
+	if (!err) {
+		sched_set_fifo_low(trial->preemptor);
+		for (unsigned int i = 0; i < NR_ROUNDS * NR_OUTCOMES; i++)
+			run_trial(trial, i % NR_OUTCOMES);
+		kthread_stop(trial->preemptor);
+		irq_work_sync(&trial->hardirq);
+		tasklet_kill(&trial->softirq);
+		apply(trial, per_cpu_ptr(profile->cpus, cpu)->core_type);
+	}
+	kfree(trial);
+	return err;
+}

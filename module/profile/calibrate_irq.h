@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_PROFILE_CALIBRATE_IRQ_H
+#define KPMC_PROFILE_CALIBRATE_IRQ_H
+
+struct kpmc_profile;
+
+/* In the calibrating thread: sets entry_exit for the CPUs of that thread's core type. */
+int kpmc_calibrate_disturbances(struct kpmc_profile *profile);
+
+#endif

@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Keeps other tasks and interrupts out of a call's cost. */
+#include <linux/interrupt.h>
+#include <linux/irqflags.h>
+#include <linux/percpu.h>
+#include <trace/events/irq.h>
+#include <trace/events/sched.h>
+
+#include "account.h"
+#include "compat/compiler.h"
+#include "compat/features.h"
+#include "context.h"
+#include "context_rt.h"
+#include "context_x86.h"
+#include "ftrace_pin.h"
+#include "lib/tracepoints.h"
+#include "preempt.h"
+#include "profile/hyperv.h"
+
+struct irqaction;
+
+struct kpmc_context *kpmc_context_push(struct kpmc_cpu *cpu, enum kpmc_level level)
+{
+	struct kpmc_context *beneath = cpu->context;
+
+	if (beneath->top)
+		beneath->top->flags |= KPMC_FRAME_DISTURBED;
+	if (likely(beneath != &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
+		*++cpu->context = KPMC_CONTEXT(level, 0);
+	return cpu->context;
+}
+
+void kpmc_context_pop(struct kpmc_cpu *cpu)
+{
+	struct kpmc_frame *top = (--cpu->context)->top;
+
+	for (unsigned int i = 0; top && i < cpu->nr_events; i++) {
+		cpu->irq_left_at[i] = kpmc_meter_read(&cpu->slots[i], top);
+		kpmc_resume_event(&top->ledger[i], &top->ledger[i], KPMC_TO_IRQ,
+				  cpu->irq_left_at[i]);
+	}
+}
+
+/*
+ * Pauses @frame, and takes off the kernel's code before the entry tracepoint and after
+ * the exit. Handlers that share an interrupt, and softirqs in a row, have that code
+ * only once between them. So no more is taken than has been counted since the last exit.
+ */
+static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
+					 enum kpmc_level level, bool is_light)
+{
+	enum kpmc_disturbance kind = level == KPMC_LEVEL_HARDIRQ ? KPMC_HARDIRQ : KPMC_SOFTIRQ;
+
+	kpmc_pause(cpu, frame);
+	if (level == KPMC_LEVEL_HARDIRQ)
+		frame->flags |= KPMC_FRAME_INTERRUPTED;
+	/* An NMI's entry is not calibrated, and a call that runs softirqs itself pays for that. */
+	if (level == KPMC_LEVEL_NMI || !(frame->flags & KPMC_FRAME_INTERRUPTED))
+		return;
+	cpu->nr_disturbances[kind]++;
+	for (unsigned int i = 0; i < cpu->nr_events; i++) {
+		struct kpmc_ledger *ledger = &frame->ledger[i];
+		u64 part = min(cpu->entry_exit[kind][i] >> is_light,
+			       ledger->paused_at - cpu->irq_left_at[i]);
+
+		ledger->own -= part;
+		ledger->account[KPMC_TO_IRQ] += part;
+	}
+}
+
+static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level,
+					    bool is_light)
+{
+	struct kpmc_context *context = cpu->context;
+
+	if (context->level != level) {
+		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
+			return;
+		if (context->top)
+			pause_for_interrupt(cpu, context->top, level, is_light);
+		context = kpmc_context_push(cpu, level);
+	}
+	context->holds++;
+}
+
+static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level)
+{
+	struct kpmc_context *context = cpu->context;
+
+	/* Its entry may have come before the profile did. */
+	if (context->level != level || !context->holds || --context->holds)
+		return;
+
+	/* A function that is still open is one of those that called the tracepoint. */
+	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
+		kpmc_pause(cpu, context->top);
+		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
+			kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
+		if (context->top)
+			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
+	}
+	if (!context->top)
+		return kpmc_context_pop(cpu);
+	/* The last of them to close must end the context. */
+	for (struct kpmc_frame *frame = context->top; frame; frame = frame->parent)
+		frame->flags |= KPMC_FRAME_GENERAL;
+}
+
+static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering,
+					    bool is_light)
+{
+	enum kpmc_level level = kpmc_level(preempt_count());
+	struct kpmc_cpu *cpu;
+	unsigned long flags;
+
+	/* A thread that runs a handler does so on its own account. */
+	if (unlikely(level == KPMC_LEVEL_TASK))
+		return;
+	raw_local_irq_save(flags);
+	cpu = raw_cpu_ptr(profile->cpus);
+	if (likely(kpmc_claim(cpu))) {
+		if (entering)
+			enter_interrupt(cpu, level, is_light);
+		else
+			leave_interrupt(cpu, level);
+		kpmc_release(cpu);
+	} else {
+		kpmc_disturb(cpu);
+	}
+	raw_local_irq_restore(flags);
+}
+
+noinline __flatten void kpmc_interrupt_begins(struct kpmc_profile *profile)
+{
+	cross_interrupt(profile, true, false);
+}
+
+noinline __flatten void kpmc_interrupt_ends(struct kpmc_profile *profile)
+{
+	cross_interrupt(profile, false, false);
+}
+
+static void on_irq_entry(void *profile, int irq, struct irqaction *action)
+{
+	kpmc_interrupt_begins(profile);
+}
+
+static void on_irq_exit(void *profile, int irq, struct irqaction *action, int ret)
+{
+	kpmc_interrupt_ends(profile);
+}
+
+/* Nothing of ours lies beneath a task, so the claim succeeds. */
+static __always_inline void cross_task_softirq(struct kpmc_profile *profile,
+					       void (*cross)(struct kpmc_cpu *cpu))
+{
+	struct kpmc_cpu *cpu;
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	cpu = raw_cpu_ptr(profile->cpus);
+	kpmc_take(cpu);
+	cross(cpu);
+	kpmc_release(cpu);
+	raw_local_irq_restore(flags);
+}
+
+static void on_softirq_entry(void *profile, unsigned int vector)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		cross_task_softirq(profile, kpmc_task_softirq_begins);
+	else
+		kpmc_interrupt_begins(profile);
+}
+
+static void on_softirq_exit(void *profile, unsigned int vector)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		cross_task_softirq(profile, kpmc_task_softirq_ends);
+	else
+		kpmc_interrupt_ends(profile);
+}
+
+static void on_vector_entry(void *profile, int vector)
+{
+	kpmc_interrupt_begins(profile);
+}
+
+static void on_vector_exit(void *profile, int vector)
+{
+	kpmc_interrupt_ends(profile);
+}
+
+/* This vector skips irq_enter() and the change of stacks, so half the usual is taken off. */
+static void on_reschedule_entry(void *profile, int vector)
+{
+	cross_interrupt(profile, true, true);
+}
+
+/* What is open at a switch and should not be, such as a region that was never ended. */
+static noinline void clear_leftovers(struct kpmc_cpu *cpu, const struct task_struct *prev)
+{
+	kpmc_discard_above(cpu, &cpu->switching, NULL, KPMC_LOSS_UNPAIRED);
+	if (cpu->context == cpu->stack && (cpu->task == prev || !cpu->task))
+		return;
+	for (; cpu->context != cpu->stack; cpu->context--)
+		kpmc_discard_above(cpu, cpu->context, NULL, KPMC_LOSS_UNPAIRED);
+	kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_UNPAIRED);
+}
+
+static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *prev, bool preempt)
+{
+	struct kpmc_frame *top = cpu->stack->top;
+
+	kpmc_pause(cpu, top);
+	/* Its last switch. sched_process_exit comes while it still makes calls. */
+	if (READ_ONCE(prev->__state) == TASK_DEAD) {
+		kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_EXITED);
+		return;
+	}
+	top->flags |= KPMC_FRAME_DISTURBED;
+	if (preempt)
+		kpmc_task_preempted(cpu, top);
+	kpmc_park(&cpu->profile->parked, prev, top);
+}
+
+static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
+{
+	kpmc_schedule_checkpoint(cpu, top);
+	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES);
+}
+
+/* Interrupts are off, and our handlers do not schedule, so the claim succeeds. */
+static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct *prev,
+				  const struct task_struct *next, bool preempt)
+{
+	kpmc_claim(cpu);
+	if (unlikely(cpu->task != prev || cpu->context != cpu->stack || cpu->switching.top))
+		clear_leftovers(cpu, prev);
+	if (cpu->stack->top)
+		switch_out(cpu, prev, preempt);
+	if (kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
+		kpmc_task_softirq_switch(cpu, prev, next);
+	cpu->task = next;
+	cpu->stack->top = kpmc_unpark(&cpu->profile->parked, next);
+	if (cpu->stack->top)
+		switch_in(cpu, cpu->stack->top);
+	kpmc_release(cpu);
+}
+
+/* With no call open on either side, there is one word to write, and no claim to make. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	struct kpmc_profile *profile = data;
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	if (cpu->context != cpu->stack || cpu->stack->top || cpu->switching.top ||
+	    kpmc_may_be_parked(&profile->parked, next) ||
+	    kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
+		switch_calls(cpu, prev, next, preempt);
+	else
+		WRITE_ONCE(cpu->task, next);
+}
+
+#ifdef KPMC_HAVE_SCHED_ENTRY_TP
+static void on_schedule_entry(void *profile, bool preempt)
+{
+	kpmc_schedule_begins(profile, preempt);
+}
+
+static void on_schedule_exit(void *profile, bool is_switch)
+{
+	kpmc_schedule_ends(profile);
+}
+#endif
+
+/*
+ * Every other probe on these tracepoints, a span's too, runs inside the
+ * interrupt. The exit is hooked first, so that no entry goes without one.
+ */
+#define VECTOR_EXIT(name)	{ name "_exit", on_vector_exit, KPMC_RUN_LAST, true }
+#define VECTOR_ENTRY(name)	{ name "_entry", on_vector_entry, KPMC_RUN_FIRST, true }
+
+static const struct kpmc_listener listeners[] = {
+#ifdef KPMC_HAVE_SCHED_ENTRY_TP
+	{ "sched_exit_tp", on_schedule_exit, KPMC_RUN_LAST },
+	{ "sched_entry_tp", on_schedule_entry, KPMC_RUN_FIRST },
+#endif
+	{ "sched_switch", on_switch, KPMC_RUN_LAST },
+	{ "irq_handler_exit", on_irq_exit, KPMC_RUN_LAST },
+	{ "irq_handler_entry", on_irq_entry, KPMC_RUN_FIRST },
+	{ "softirq_exit", on_softirq_exit, KPMC_RUN_LAST },
+	{ "softirq_entry", on_softirq_entry, KPMC_RUN_FIRST },
+	/* x86's timer and IPIs bypass irq_handler_entry. */
+	VECTOR_EXIT("local_timer"), VECTOR_ENTRY("local_timer"),
+	VECTOR_EXIT("reschedule"),
+	{ "reschedule_entry", on_reschedule_entry, KPMC_RUN_FIRST, true },
+	VECTOR_EXIT("call_function"), VECTOR_ENTRY("call_function"),
+	VECTOR_EXIT("call_function_single"), VECTOR_ENTRY("call_function_single"),
+	VECTOR_EXIT("irq_work"), VECTOR_ENTRY("irq_work"),
+	VECTOR_EXIT("x86_platform_ipi"), VECTOR_ENTRY("x86_platform_ipi"),
+	VECTOR_EXIT("spurious_apic"), VECTOR_ENTRY("spurious_apic"),
+	VECTOR_EXIT("error_apic"), VECTOR_ENTRY("error_apic"),
+	VECTOR_EXIT("threshold_apic"), VECTOR_ENTRY("threshold_apic"),
+	VECTOR_EXIT("deferred_error_apic"), VECTOR_ENTRY("deferred_error_apic"),
+	VECTOR_EXIT("thermal_apic"), VECTOR_ENTRY("thermal_apic"),
+};
+
+int kpmc_contexts_listen(struct kpmc_profile *profile)
+{
+	int err;
+
+	/* Under CFI, a listener of the wrong type would be an oops. */
+	check_trace_callback_type_sched_switch(on_switch);
+	check_trace_callback_type_irq_handler_entry(on_irq_entry);
+	check_trace_callback_type_irq_handler_exit(on_irq_exit);
+	check_trace_callback_type_softirq_entry(on_softirq_entry);
+	check_trace_callback_type_softirq_exit(on_softirq_exit);
+	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
+	if (err)
+		return err;
+	kpmc_hyperv_listen(profile);
+	kpmc_nmi_listen(profile);
+	err = kpmc_keeper_listen(profile);
+	if (err) {
+		kpmc_contexts_unlisten(profile);
+		kpmc_listeners_wait();
+	}
+	return err;
+}
+
+void kpmc_contexts_unlisten(struct kpmc_profile *profile)
+{
+	kpmc_keeper_unlisten(profile);
+	kpmc_nmi_unlisten(profile);
+	kpmc_hyperv_unlisten(profile);
+	kpmc_unlisten(listeners, ARRAY_SIZE(listeners), profile);
+}

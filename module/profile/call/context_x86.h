@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef KPMC_PROFILE_CALL_CONTEXT_X86_H
+#define KPMC_PROFILE_CALL_CONTEXT_X86_H
+
+struct kpmc_profile;
+
+#ifdef CONFIG_X86_LOCAL_APIC
+/* These may sleep. The second waits for the handlers. */
+void kpmc_nmi_listen(struct kpmc_profile *profile);
+void kpmc_nmi_unlisten(struct kpmc_profile *profile);
+#else
+static inline void kpmc_nmi_listen(struct kpmc_profile *profile)
+{
+}
+
+static inline void kpmc_nmi_unlisten(struct kpmc_profile *profile)
+{
+}
+#endif
+
+#endif

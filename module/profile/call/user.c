@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Opening and closing the calls of user functions. Nothing in the program is changed
+ * to catch a return, so a call can be left unseen, and only a later breakpoint's place
+ * in the stack shows it.
+ *
+ * A call may pass any number of breakpoints. So its site has no overhead, and that
+ * of each hit is taken off the frame that runs next. The way into a handler costs
+ * the same for every hit, so it does not matter that another frame may have had it.
+ */
+#include <linux/sizes.h>
+
+#include "account.h"
+#include "fibers.h"
+#include "profile/calibrate.h"
+#include "slow.h"
+#include "user.h"
+
+/* No two fibers have their calls as close as this. */
+#define LEAST_STACK SZ_4K
+
+static u64 position(u64 mark)
+{
+	return FIELD_GET(KPMC_MARK_POSITION, mark);
+}
+
+static enum kpmc_stack stack(u64 mark)
+{
+	return FIELD_GET(KPMC_MARK_STACK, mark);
+}
+
+static bool on_one_stack(u64 a, u64 b)
+{
+	if (stack(a) == KPMC_STACK_GOROUTINE || stack(b) == KPMC_STACK_GOROUTINE)
+		return !((a ^ b) & (KPMC_MARK_STACK | KPMC_MARK_GOROUTINE));
+	if (stack(a) == KPMC_STACK_SIGNAL || stack(b) == KPMC_STACK_SIGNAL)
+		return stack(a) == stack(b);
+	return (stack(a) == KPMC_STACK_THREAD && stack(b) == KPMC_STACK_THREAD) ||
+	       abs((s64)(position(a) - position(b))) < LEAST_STACK;
+}
+
+static bool may_have_one_caller(u64 a, u64 b)
+{
+	return !(a & KPMC_MARK_CALLER) || !(b & KPMC_MARK_CALLER) || !((a ^ b) & KPMC_MARK_CALLER);
+}
+
+/* A span or a kernel function can be open among them. */
+static struct kpmc_frame *user_frame(struct kpmc_frame *frame)
+{
+	while (frame && frame->site->pairing != KPMC_PAIR_BY_STACK)
+		frame = frame->parent;
+	return frame;
+}
+
+/* The next call, from @frame down, if that began where the stack is now. */
+static struct kpmc_frame *frame_at(struct kpmc_frame *frame, u64 mark)
+{
+	frame = user_frame(frame);
+	return frame && position(frame->mark) == position(mark) ? frame : NULL;
+}
+
+static void drop(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_frame *frame,
+		 enum kpmc_loss why)
+{
+	while (context->top != frame)
+		kpmc_discard(cpu, context, context->top->site->pairing == KPMC_PAIR_BY_STACK ?
+					   why : KPMC_LOSS_UNPAIRED);
+	kpmc_discard(cpu, context, why);
+}
+
+static bool has_call_on(struct kpmc_frame *frame, u64 mark)
+{
+	while (frame && !on_one_stack(frame->mark, mark))
+		frame = user_frame(frame->parent);
+	return frame;
+}
+
+/* Discards the calls that cannot be open, now that the thread is at @mark. */
+static void drop_left(struct kpmc_cpu *cpu, struct kpmc_context *context, u64 mark)
+{
+	struct kpmc_frame *frame;
+
+	while ((frame = user_frame(context->top))) {
+		enum kpmc_loss why = KPMC_LOSS_UNWOUND;
+
+		if (on_one_stack(frame->mark, mark)) {
+			if (position(frame->mark) >= position(mark))
+				return;
+		} else if (stack(frame->mark) >= KPMC_STACK_SIGNAL ||
+			   stack(mark) >= KPMC_STACK_SIGNAL) {
+			/* A signal handler and Go's runtime go to another stack as a callee. */
+			if (stack(frame->mark) != KPMC_STACK_SIGNAL && !has_call_on(frame, mark))
+				return;
+		} else {
+			why = KPMC_LOSS_SWITCHED;
+		}
+		drop(cpu, context, frame, why);
+	}
+}
+
+/* Leaves it paused, with nothing counted. */
+static struct kpmc_frame *push(struct kpmc_cpu *cpu, struct kpmc_context *context,
+			       struct kpmc_site *site, struct kpmc_admission admission, u64 mark)
+{
+	struct kpmc_frame *frame = kpmc_call_push(cpu, context, site, admission, mark);
+
+	for (unsigned int i = 0; frame && i < cpu->nr_events; i++) {
+		frame->ledger[i].own = 0;
+		frame->ledger[i].paused_at = frame->parent ? frame->parent->ledger[i].paused_at : 0;
+	}
+	return frame;
+}
+
+/*
+ * Calls that began at this very place have made tail calls, or else were unwound and
+ * their caller calls again. Returns false if this entry is only a round of a loop.
+ */
+static bool is_new_call(struct kpmc_cpu *cpu, struct kpmc_context *context,
+			const struct kpmc_site *site, u64 mark)
+{
+	struct kpmc_frame *frame = frame_at(context->top, mark), *stale = NULL;
+	u32 flags = frame ? frame->flags : 0;
+
+	if (frame)
+		frame->flags &= ~KPMC_FRAME_TAIL_CALLING;
+	if ((flags & KPMC_FRAME_LOOPING) && frame->site == site) {
+		frame->flags &= ~KPMC_FRAME_LOOPING;
+		if (flags & KPMC_FRAME_GHOST)
+			drop(cpu, context, frame, KPMC_LOSS_UNPAIRED);
+		return false;
+	}
+	for (; frame && !(flags & KPMC_FRAME_TAIL_CALLING); frame = frame_at(frame->parent, mark))
+		if (frame->site == site || !may_have_one_caller(frame->mark, mark))
+			stale = frame;
+	if (stale)
+		drop(cpu, context, stale, KPMC_LOSS_UNWOUND);
+	return true;
+}
+
+/* Returns the new frame, if there is one. */
+static struct kpmc_frame *enter(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				struct kpmc_site *site, const struct kpmc_hit *hit)
+{
+	struct kpmc_admission admission = { .row = site->row };
+	struct kpmc_frame *frame = NULL;
+
+	if (site == kpmc_leaf_specimen(cpu->profile)) {
+		if (context->top)
+			kpmc_note_uprobe_trial(context->top, hit->variant);
+		return NULL;
+	}
+	if (!is_new_call(cpu, context, site, hit->mark))
+		return NULL;
+	if (site->selective || cpu->sifted)
+		admission = kpmc_admit(cpu, context, site, KPMC_LEVEL_TASK, hit->detail->caller);
+	if (admission.flags != KPMC_NO_FRAME) {
+		frame = push(cpu, context, site, admission, hit->mark);
+		if (!frame)
+			local_inc(&kpmc_row(cpu, admission.row)->missed);
+	}
+	if (!frame && context->top)
+		context->top->flags |= KPMC_FRAME_PASSED_OVER;
+	return frame;
+}
+
+/* A call that is not measured gets a ghost, or its next round would be taken for a call. */
+static struct kpmc_frame *loop(struct kpmc_cpu *cpu, struct kpmc_context *context,
+			       struct kpmc_site *site, u64 mark)
+{
+	const struct kpmc_admission ghost = {
+		kpmc_leaf_specimen(cpu->profile)->row, KPMC_FRAME_GHOST | KPMC_FRAME_LOOPING,
+	};
+	struct kpmc_frame *frame = frame_at(context->top, mark);
+
+	if (!frame || frame->site != site)
+		return push(cpu, context, site, ghost, mark);
+	frame->flags |= KPMC_FRAME_LOOPING;
+	return NULL;
+}
+
+static bool leaves(const struct kpmc_point *point, const struct kpmc_hit *hit)
+{
+	if (point->kind != KPMC_POINT_JUMP || !hit->detail->jumps || !hit->detail->has_destination)
+		return point->kind == KPMC_POINT_RETURN;
+	for (size_t i = 0; i < ARRAY_SIZE(point->inside); i++)
+		if (hit->detail->destination >= point->inside[i][0] &&
+		    hit->detail->destination < point->inside[i][1])
+			return false;
+	return true;
+}
+
+/* A callee's exit is the frame's only if nobody has called that callee since. */
+static const struct kpmc_point *exit_of(const struct kpmc_frame *frame, const struct kpmc_hit *hit)
+{
+	kpmc_for_each_point(each, hit)
+		if (each->site == frame->site && leaves(&each->point, hit) &&
+		    (!(each->point.flags & KPMC_POINT_IN_CALLEE) || each->point.stack_bytes ||
+		     may_have_one_caller(frame->mark, hit->mark)))
+			return &each->point;
+	return NULL;
+}
+
+/* Ends the call that began here, and those that made tail calls to it. */
+static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
+		  const struct kpmc_point *first, const struct kpmc_hit *hit)
+{
+	u64 mark = hit->mark + first->stack_bytes;
+	struct kpmc_frame *frame;
+
+	if (first->stack_bytes)
+		drop_left(cpu, context, mark);
+	while ((frame = frame_at(context->top, mark))) {
+		const struct kpmc_point *exit = exit_of(frame, hit);
+
+		/* A jump ends only the calls that cannot be followed through it. */
+		if (!exit && first->kind == KPMC_POINT_JUMP)
+			return;
+		if (!exit) {
+			drop(cpu, context, frame, KPMC_LOSS_UNWOUND);
+			continue;
+		}
+		if (context->top != frame)
+			kpmc_discard_above(cpu, context, frame, KPMC_LOSS_UNPAIRED);
+		if (exit->kind == KPMC_POINT_JUMP &&
+		    !(frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST))) {
+			kpmc_row(cpu, kpmc_frame_row(frame))->ended_at_jump++;
+			frame->flags |= KPMC_FRAME_ENDED_AT_JUMP;
+			if (!READ_ONCE(frame->site->ended_at_jump))
+				WRITE_ONCE(frame->site->ended_at_jump, true);
+		}
+		kpmc_call_finish(cpu, context);
+	}
+}
+
+/* Not with a span among them, which is the thread's, nor if they are of Go's scheduler. */
+static bool can_be_saved(const struct kpmc_frame *frame, const struct kpmc_point *point,
+			 unsigned long fiber)
+{
+	while (frame->parent && frame->site->pairing == KPMC_PAIR_BY_STACK)
+		frame = frame->parent;
+	return frame->site->pairing == KPMC_PAIR_BY_STACK &&
+	       (!(point->flags & KPMC_POINT_GO) ||
+		(frame->mark & KPMC_MARK_GOROUTINE) == kpmc_goroutine_mark(fiber));
+}
+
+/*
+ * As with tasks, the calls change places when the switch begins. So a call has the work of
+ * the switch that brings it back, and not of its own. Returns the top one that goes on.
+ */
+static struct kpmc_frame *switch_fibers(struct kpmc_cpu *cpu, struct kpmc_context *context,
+					const struct kpmc_point *point, const struct kpmc_hit *hit)
+{
+	const unsigned long *fiber = hit->detail->arguments;
+	struct kpmc_frame *frame = NULL;
+
+	if (point->flags & KPMC_POINT_SAVES) {
+		if (context->top && can_be_saved(context->top, point, *fiber))
+			swap(frame, context->top);
+		kpmc_fiber_save(cpu, hit->detail->fibers, *fiber++, frame);
+	}
+	while ((frame = user_frame(context->top)))
+		drop(cpu, context, frame, KPMC_LOSS_SWITCHED);
+	if (!(point->flags & KPMC_POINT_RESTORES) || context->top)
+		return NULL;
+	context->top = kpmc_fiber_restore(hit->detail->fibers, *fiber);
+	if (context->top)
+		context->top->flags |= KPMC_FRAME_DISTURBED;
+	return context->top;
+}
+
+/* Entries come first among the points. Returns the last frame that it opened or restored. */
+static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				 const struct kpmc_hit *hit)
+{
+	struct kpmc_frame *opened = NULL, *frame;
+	const struct kpmc_point *exit = NULL, *switch_point = NULL;
+
+	if (context->top)
+		drop_left(cpu, context, hit->mark);
+	kpmc_for_each_point(each, hit) {
+		enum kpmc_point_kind kind = each->point.kind;
+
+		if (kind == KPMC_POINT_SWITCH) {
+			switch_point = &each->point;
+		} else if (each->site->error) {
+			continue;
+		} else if (kind == KPMC_POINT_ENTRY) {
+			opened = enter(cpu, context, each->site, hit) ?: opened;
+		} else if (kind == KPMC_POINT_LOOP && hit->detail->jumps) {
+			opened = loop(cpu, context, each->site, hit->mark) ?: opened;
+		} else if (kind == KPMC_POINT_TAIL_CALL && hit->detail->jumps) {
+			frame = frame_at(context->top, hit->mark);
+			if (frame)
+				frame->flags |= KPMC_FRAME_TAIL_CALLING;
+		} else if (!exit && leaves(&each->point, hit)) {
+			exit = &each->point;
+		}
+	}
+	if (exit)
+		leave(cpu, context, exit, hit);
+	return switch_point ? switch_fibers(cpu, context, switch_point, hit) : opened;
+}
+
+void kpmc_user_hit(const struct kpmc_hit *hit)
+{
+	struct kpmc_site *any = hit->points->site;
+	struct kpmc_frame *opened = NULL, *top;
+	struct kpmc_context *context;
+	struct kpmc_cpu *cpu;
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	cpu = raw_cpu_ptr(any->cpus);
+	/* Nothing of ours lies beneath a task, so the claim succeeds. */
+	kpmc_take(cpu);
+	/* This CPU has not switched since the profile began. */
+	if (unlikely(!cpu->task))
+		cpu->task = current;
+	context = kpmc_context(cpu);
+	if (context->top)
+		kpmc_pause(cpu, context->top);
+	if (kpmc_is_live(any))
+		opened = handle(cpu, context, hit);
+	top = context->top;
+	if (top) {
+		for (unsigned int i = 0; i < cpu->nr_events; i++)
+			kpmc_take_off(&top->ledger[i], cpu->uprobe_overhead[hit->variant][i]);
+		/* A new call has no part in the work of opening it, nor a fiber in its wait. */
+		kpmc_resume(cpu, top, top == opened ? cpu->nobody : top, KPMC_TO_PROBES);
+	}
+	kpmc_release(cpu);
+	raw_local_irq_restore(flags);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which calls a profile lets in. */
+#ifndef KPMC_PROFILE_STATE_FILTER_H
+#define KPMC_PROFILE_STATE_FILTER_H
+
+#include <linux/cgroup.h>
+#include <linux/cpumask.h>
+#include <linux/sched/signal.h>
+
+#include "compat/softirq.h"
+#include "profile/hook.h"
+
+struct kpmc_plan;
+
+struct kpmc_filter {
+	bool on_cpus;
+	bool on_tasks;
+	cpumask_var_t cpus;
+	struct pid **tasks;		/* processes, NULL, threads, NULL; or NULL for all */
+	unsigned int nr_entries;	/* of @tasks */
+	struct cgroup *cgroup;
+	struct pid *workload;
+	unsigned long *family;		/* the workload's processes, by global pid */
+	bool listening;
+};
+
+static inline bool kpmc_filter_is_set(const struct kpmc_filter *filter)
+{
+	return filter->on_cpus || filter->on_tasks;
+}
+
+/* These may sleep. Destroy it after a failure too. */
+int kpmc_filter_init(struct kpmc_filter *filter, const struct kpmc_plan *plan);
+/* Stops following the workload. Then wait for the listeners, before destroying it. */
+void kpmc_filter_unlisten(struct kpmc_filter *filter);
+void kpmc_filter_destroy(struct kpmc_filter *filter);
+/* Whether the task passes, on some CPU; and whether one that does is using @mm. */
+bool kpmc_filter_wants_task(const struct kpmc_filter *filter, struct task_struct *task);
+bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, struct mm_struct *mm);
+
+static __always_inline bool kpmc_is_listed(const struct kpmc_filter *filter)
+{
+	struct pid *const *task = filter->tasks;
+
+	for (; *task; task++)
+		if (*task == task_tgid(current))
+			return true;
+	while (*++task)
+		if (*task == task_pid(current))
+			return true;
+	return false;
+}
+
+/* Needs RCU, or interrupts off. */
+static __always_inline bool kpmc_is_in_cgroup(const struct task_struct *task, struct cgroup *cgroup)
+{
+#ifdef CONFIG_CGROUPS
+	return cgroup_is_descendant(rcu_dereference_raw(task->cgroups)->dfl_cgrp, cgroup);
+#else
+	return false;
+#endif
+}
+
+/* About the current task and CPU. Needs interrupts off. */
+static __always_inline bool kpmc_filter_passes(const struct kpmc_filter *filter, bool in_task)
+{
+	if (filter->on_tasks &&
+	    (!in_task || kpmc_in_task_softirq(current) ||
+	     (filter->tasks && !kpmc_is_listed(filter)) ||
+	     (filter->family && !test_bit(current->tgid, filter->family)) ||
+	     (filter->cgroup && !kpmc_is_in_cgroup(current, filter->cgroup))))
+		return false;
+	return !filter->on_cpus || cpumask_test_cpu(raw_smp_processor_id(), filter->cpus);
+}
+
+#endif
