@@ -5,75 +5,30 @@ CONFIG_KPMC := m
 endif
 obj-$(CONFIG_KPMC) += kpmc.o kpmc_trampoline.o
 
-kpmc-y := \
-	common/lexer.o \
-	common/names.o \
-	common/unsafe.o \
-	module/main.o \
-	module/counter/api.o \
-	module/counter/control.o \
-	module/counter/counter.o \
-	module/counter/default_set.o \
-	module/counter/hotplug.o \
-	module/counter/parse.o \
-	module/counter/event.o \
-	module/counter/read_atomic.o \
-	module/counter/read_sleeping.o \
-	module/counter/registry.o \
-	module/counter/sampler.o \
-	module/counter/open.o \
-	module/counter/upkeep.o \
-	module/counter/refclock.o \
-	module/lib/worker.o \
-	module/hook/hooks.o \
-	module/hook/region.o \
-	module/profile/call/admit.o \
-	module/profile/attach.o \
-	module/profile/calibrate.o \
-	module/profile/call/slow.o \
-	module/profile/registry.o \
-	module/profile/call/context.o \
-	module/profile/state/cpu.o \
-	module/profile/detach.o \
-	module/profile/calibrate_irq.o \
-	module/profile/emit.o \
-	module/profile/call/fibers.o \
-	module/profile/state/filter.o \
-	module/profile/state/frame.o \
-	module/profile/state/keys.o \
-	module/lib/tracepoints.o \
-	module/profile/call/fast.o \
-	module/profile/state/sleepers.o \
-	module/profile/call/preempt.o \
-	module/profile/control.o \
-	module/profile/results.o \
-	module/profile/call/account.o \
-	module/profile/plan.o \
-	module/stream/read.o \
-	module/stream/stream.o \
-	module/stream/write.o \
-	module/user/copy.o \
-	module/user/debugfs.o \
-	module/user/device.o \
-	module/user/profile_files.o \
-	module/user/profile_ioctls.o \
-	module/user/samples.o \
-	module/user/self_test.o \
-	module/user/set_ioctls.o \
-	module/user/stream_ioctls.o
+kpmc-y := module/main.o \
+	$(addprefix common/,lexer.o names.o unsafe.o) \
+	$(addprefix module/lib/,tracepoints.o worker.o) \
+	$(addprefix module/stream/,stream.o write.o) \
+	$(addprefix module/counter/,api.o control.o counter.o default_set.o event.o hotplug.o open.o \
+		parse.o read_atomic.o read_sleeping.o refclock.o registry.o sampler.o) \
+	$(addprefix module/profile/state/,filter.o frame.o keys.o sleepers.o) \
+	$(addprefix module/profile/call/,account.o admit.o context.o fast.o preempt.o slow.o) \
+	$(addprefix module/profile/,attach.o calibrate.o calibrate_irq.o control.o plan.o profile.o \
+		registry.o results.o) \
+	$(addprefix module/hook/,hooks.o region.o) \
+	$(addprefix module/user/,copy.o debugfs.o device.o profile_files.o profile_ioctls.o \
+		samples.o self_test.o set_ioctls.o stream_ioctls.o)
 
-kpmc-specimens-$(CONFIG_ARM64) := module/arch/arm64_stubs.o
-kpmc-specimens-$(CONFIG_X86_64) := module/arch/x86_stubs.o
-kpmc-$(CONFIG_KRETPROBES) += $(addprefix module/hook/,chain_padding.o kprobe_target.o kprobes_switch.o kretprobe.o) \
-	$(kpmc-specimens-y)
-kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/call/ftrace_pin.o
-kpmc-$(and $(CONFIG_X86),$(CONFIG_HYPERVISOR_GUEST),$(CONFIG_KPROBES_ON_FTRACE)) += \
-	module/profile/hyperv.o
-kpmc-$(CONFIG_X86_LOCAL_APIC) += module/profile/call/context_x86.o
-kpmc-$(CONFIG_UPROBES) += module/profile/call/user.o \
+kpmc-stubs-$(CONFIG_ARM64) := module/arch/arm64_stubs.o
+kpmc-stubs-$(CONFIG_X86_64) := module/arch/x86_stubs.o
+kpmc-$(CONFIG_KRETPROBES) += $(kpmc-stubs-y) \
+	$(addprefix module/hook/,chain_padding.o kprobe_target.o kprobes_switch.o kretprobe.o)
+kpmc-$(CONFIG_UPROBES) += $(addprefix module/profile/call/,fibers.o user.o) \
 	$(addprefix module/hook/uprobe/,attach.o file.o follow.o hit.o)
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
+kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/call/ftrace_pin.o
 kpmc-$(CONFIG_PREEMPT_RT) += module/profile/call/context_rt.o
+kpmc-$(CONFIG_X86) += module/profile/call/context_x86.o
 
 # A trampoline stands in for a compiler's prologue, and knows nothing of what these
 # options add to one or take from it. Kernels that have any get kretprobes.
@@ -96,13 +51,13 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
-kpmc-untraced := counter/read_atomic hook/kretprobe hook/region hook/span hook/trampoline/handlers \
-	hook/trampoline/resident stream/write \
-	profile/emit profile/hyperv $(addprefix profile/state/,cpu filter frame keys sleepers) \
+kpmc-untraced := counter/read_atomic stream/write \
+	$(addprefix hook/,kretprobe region span trampoline/handlers trampoline/resident) \
+	$(addprefix profile/state/,filter frame keys sleepers) \
 	$(addprefix profile/call/,account admit context context_rt context_x86 fast preempt slow user)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
-# With tail calls, their entry points need no stack frame. The meter relies on them.
+# With tail calls, their entry points need no stack frame. The fast path relies on them.
 $(foreach file,counter/read_atomic hook/kretprobe hook/region hook/trampoline/handlers \
 	profile/call/context profile/call/fast, \
 	$(eval CFLAGS_module/$(file).o := -foptimize-sibling-calls))

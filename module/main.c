@@ -4,15 +4,17 @@
 
 #include "counter/default_set.h"
 #include "counter/hotplug.h"
+#include "counter/open.h"
 #include "counter/registry.h"
 #include "hook/hooks.h"
 #include "hook/region.h"
 #include "profile/call/ftrace_pin.h"
+#include "profile/control.h"
 #include "profile/registry.h"
 #include "user/debugfs.h"
 #include "user/device.h"
 
-/* Nested reads are told by a lock that is compiled out without SMP. */
+/* inside_perf() looks at a spinlock, which is compiled out without SMP. */
 static_assert(IS_ENABLED(CONFIG_PERF_EVENTS) && IS_ENABLED(CONFIG_SMP));
 
 static int __init kpmc_init(void)
@@ -36,7 +38,7 @@ exit_trampolines:
 	kpmc_default_set_exit();
 exit_hotplug:
 	kpmc_hotplug_exit();
-	/* insmod would report that as an unknown symbol. */
+	/* insmod would report -ENOENT as an unknown symbol. */
 	return err == -ENOENT ? -EINVAL : err;
 }
 
@@ -48,7 +50,7 @@ static void __exit kpmc_exit(void)
 	kpmc_for_each_profile(profile)
 		kpmc_profile_close(profile);
 	kpmc_trampolines_exit();
-	kpmc_keeper_exit();
+	kpmc_ftrace_pin_exit();
 	kpmc_regions_exit();
 	kpmc_for_each_set(set) {
 		bool forgotten = set->owner == KPMC_OWNER_KERNEL;
@@ -65,7 +67,7 @@ static void __exit kpmc_exit(void)
 	kpmc_hotplug_exit();
 }
 
-/* When built in, after the PMU drivers. */
+/* When it is built in, this must run after the PMU drivers have registered. */
 late_initcall(kpmc_init);
 module_exit(kpmc_exit);
 

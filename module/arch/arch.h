@@ -12,9 +12,9 @@
  *	The bits of a core event's register that count; 0 if one register does
  *	not hold its value.
  *
- * u64 kpmc_arch_quick_mask(u64 mask)
+ * u64 kpmc_arch_fast_mask(u64 mask)
  *	@mask, or a constant where only registers of one width are read the
- *	quick way.
+ *	fast way.
  *
  * bool kpmc_arch_is_cycles_or_instructions(u64 config)
  *	Whether a raw code is one of theirs.

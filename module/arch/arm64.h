@@ -36,7 +36,7 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	return kpmc_arm_pmu_version(event) >= KPMC_PMUVER_V3P5 ? U64_MAX : 0;
 }
 
-static __always_inline u64 kpmc_arch_quick_mask(u64 mask)
+static __always_inline u64 kpmc_arch_fast_mask(u64 mask)
 {
 	return U32_MAX;
 }

@@ -8,7 +8,7 @@
 #include "compat/config.h"
 
 /* Assembly has no types for CFI to check. */
-#define __kpmc_calls_specimen __nocfi
+#define __kpmc_calls_stub __nocfi
 
 /* Most first instructions are stepped, at the price of a second trap. The rest are simulated. */
 enum {
@@ -25,7 +25,7 @@ static inline unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *r
 
 	if (!probe->ainsn.api.handler)
 		return KPMC_VARIANT_STEPPED;
-	/* The specimens then begin with a landing pad, which is stepped. */
+	/* The stubs then begin with a landing pad, which is stepped. */
 	*rough = IS_ENABLED(CONFIG_ARM64_BTI_KERNEL);
 	if (aarch64_insn_is_ret(instruction))
 		return KPMC_VARIANT_RET;

@@ -20,19 +20,19 @@
 	.size	\name, . - \name
 .endm
 
-.macro	specimen name, first:vararg
+.macro	stub name, first:vararg
 	.text
-	empty_function kpmc_\name\()_specimen, \first
+	empty_function kpmc_\name\()_stub, \first
 	empty_function kpmc_\name\()_twin, \first
 	.section .rodata, "a"
-	.quad	kpmc_\name\()_twin, kpmc_\name\()_specimen
+	.quad	kpmc_\name\()_twin, kpmc_\name\()_stub
 .endm
 
 	.section .rodata, "a"
 	.balign	8
-	.globl	kpmc_specimens
-kpmc_specimens:
-	specimen stepped, mov x9, x30
-	specimen ret, ret
-	specimen branch, b . + 4
-	specimen adrp, adrp x9, kpmc_specimens
+	.globl	kpmc_stubs
+kpmc_stubs:
+	stub stepped, mov x9, x30
+	stub ret, ret
+	stub branch, b . + 4
+	stub adrp, adrp x9, kpmc_stubs

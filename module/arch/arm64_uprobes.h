@@ -34,9 +34,9 @@ static inline bool kpmc_arm64_holds(unsigned int condition, u64 pstate)
 {
 	bool n = pstate & PSR_N_BIT, z = pstate & PSR_Z_BIT;
 	bool c = pstate & PSR_C_BIT, v = pstate & PSR_V_BIT;
-	const bool holds[] = { z, c, n, v, c && !z, n == v, n == v && !z };
+	const bool nesting[] = { z, c, n, v, c && !z, n == v, n == v && !z };
 
-	return condition / 2 >= ARRAY_SIZE(holds) || holds[condition / 2] != (condition & 1);
+	return condition / 2 >= ARRAY_SIZE(nesting) || nesting[condition / 2] != (condition & 1);
 }
 
 static inline unsigned long kpmc_arch_destination(const u8 *insn, struct pt_regs *regs)

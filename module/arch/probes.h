@@ -3,7 +3,7 @@
  * What the hooks need to know of the machine. Each architecture provides:
  *
  * unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *rough)
- *	The specimen whose probe costs what this registered one does, or with
+ *	The stub whose probe costs what this registered one does, or with
  *	@rough set, the nearest.
  *
  * bool kpmc_arch_is_notrace(const struct kprobe *probe)
@@ -38,7 +38,7 @@
  *	0 if it has no site.
  *
  * int kpmc_arch_route(unsigned long body, void (*trampoline)(void))
- *	The specimen whose call takes the same way to a trampoline, or -1 if
+ *	The stub whose call takes the same way to a trampoline, or -1 if
  *	the site calls nothing.
  *
  * bool kpmc_arch_has_kprobe(unsigned long body)
@@ -58,12 +58,12 @@
 #include <linux/uaccess.h>
 
 /* Two empty functions of the same instructions. Only the second is ever probed. */
-struct kpmc_specimen {
+struct kpmc_stub {
 	void (*function[2])(void);
 };
 
 /* By variant. */
-extern const struct kpmc_specimen kpmc_specimens[];
+extern const struct kpmc_stub kpmc_stubs[];
 
 #if defined(CONFIG_ARM64)
 #include "arm64_probes.h"

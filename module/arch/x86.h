@@ -44,7 +44,7 @@ static inline u64 kpmc_arch_mask(const struct perf_event *event)
 	return kpmc_intel_mask(cpuid_eax(0xa), kpmc_x86_is_raw(event) ? event->attr.config : 0);
 }
 
-static __always_inline u64 kpmc_arch_quick_mask(u64 mask)
+static __always_inline u64 kpmc_arch_fast_mask(u64 mask)
 {
 	return mask;
 }

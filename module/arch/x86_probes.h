@@ -6,7 +6,7 @@
 #include <asm/text-patching.h>
 
 /* Under FineIBT only a checked call can enter a function: its own ENDBR is gone. */
-#define __kpmc_calls_specimen
+#define __kpmc_calls_stub
 
 enum {
 	KPMC_VARIANT_FTRACE,

@@ -12,12 +12,12 @@
 		asm("# " #name);	\
 	}
 
-static noinline EMPTY_FUNCTION(kpmc_ftrace_specimen)
+static noinline EMPTY_FUNCTION(kpmc_ftrace_stub)
 static noinline EMPTY_FUNCTION(kpmc_ftrace_twin)
-static noinline notrace EMPTY_FUNCTION(kpmc_trap_specimen)
+static noinline notrace EMPTY_FUNCTION(kpmc_trap_stub)
 static noinline notrace EMPTY_FUNCTION(kpmc_trap_twin)
 
-const struct kpmc_specimen kpmc_specimens[] = {
-	[KPMC_VARIANT_FTRACE] = { { kpmc_ftrace_twin, kpmc_ftrace_specimen } },
-	[KPMC_VARIANT_TRAP] = { { kpmc_trap_twin, kpmc_trap_specimen } },
+const struct kpmc_stub kpmc_stubs[] = {
+	[KPMC_VARIANT_FTRACE] = { { kpmc_ftrace_twin, kpmc_ftrace_stub } },
+	[KPMC_VARIANT_TRAP] = { { kpmc_trap_twin, kpmc_trap_stub } },
 };

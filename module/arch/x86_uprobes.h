@@ -77,9 +77,9 @@ static inline bool kpmc_x86_holds(u8 opcode, unsigned long flags)
 {
 	bool o = flags & X86_EFLAGS_OF, c = flags & X86_EFLAGS_CF, z = flags & X86_EFLAGS_ZF;
 	bool s = flags & X86_EFLAGS_SF, p = flags & X86_EFLAGS_PF;
-	const bool holds[] = { o, c, z, c || z, s, p, s != o, z || s != o };
+	const bool nesting[] = { o, c, z, c || z, s, p, s != o, z || s != o };
 
-	return holds[(opcode >> 1) & 7] != (opcode & 1);
+	return nesting[(opcode >> 1) & 7] != (opcode & 1);
 }
 
 static inline unsigned long kpmc_x86_register(const struct pt_regs *regs, u8 low, bool high)

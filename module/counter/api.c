@@ -6,11 +6,13 @@
 #include <linux/slab.h>
 
 #include "control.h"
+#include "open.h"
 #include "parse.h"
 #include "read_sleeping.h"
+#include "registry.h"
 #include "sampler.h"
 
-/* A caller that fails in its init function has only an errno to show. */
+/* The cause goes to the log, because a module whose init fails can show only an errno. */
 static __printf(2, 3) void log_failure(const char *name, const char *fmt, ...)
 {
 	va_list args;
@@ -98,22 +100,22 @@ struct kpmc_set *kpmc_open_events(const char *name, const struct kpmc_event *eve
 		.nr_events = nr_events,
 		.owner = KPMC_OWNER_KERNEL,
 	};
-	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_culprit culprit = KPMC_NO_CULPRIT;
 	struct kpmc_set *set;
 
 	if (opts)
 		request.opts = *opts;
-	set = kpmc_set_open(&request, &blame);
+	set = kpmc_set_open(&request, &culprit);
 	if (!IS_ERR(set))
 		return set;
 
 	name = name ?: "";
-	if (blame.event < 0)
+	if (culprit.event < 0)
 		log_failure(name, "%s (%pe)", reason(PTR_ERR(set)), set);
 	else
-		log_failure(name, "event %d, \"%*pE\": %s (%pe)", blame.event,
-			    (int)strnlen(events[blame.event].label, KPMC_LABEL_SIZE),
-			    events[blame.event].label, reason(PTR_ERR(set)), set);
+		log_failure(name, "event %d, \"%*pE\": %s (%pe)", culprit.event,
+			    (int)strnlen(events[culprit.event].label, KPMC_LABEL_SIZE),
+			    events[culprit.event].label, reason(PTR_ERR(set)), set);
 	return set;
 }
 EXPORT_SYMBOL_GPL(kpmc_open_events);
@@ -170,7 +172,7 @@ EXPORT_SYMBOL_GPL(kpmc_open);
 struct kpmc_sampler *kpmc_sampler_open_event(const char *name, const struct kpmc_event *event,
 					     const struct kpmc_sampler_opts *opts)
 {
-	struct kpmc_sampler *sampler = kpmc_sampler_create(name, event, opts, NULL, &KPMC_NO_BLAME);
+	struct kpmc_sampler *sampler = kpmc_sampler_create(name, event, opts, NULL, &KPMC_NO_CULPRIT);
 
 	if (IS_ERR(sampler))
 		log_failure(name ?: "", "%s (%pe)", reason(PTR_ERR(sampler)), sampler);
@@ -236,7 +238,7 @@ EXPORT_SYMBOL_GPL(kpmc_close);
  */
 int kpmc_start(struct kpmc_set *set)
 {
-	return kpmc_set_start(set, &KPMC_NO_BLAME);
+	return kpmc_set_start(set, &KPMC_NO_CULPRIT);
 }
 EXPORT_SYMBOL_GPL(kpmc_start);
 
@@ -265,7 +267,7 @@ EXPORT_SYMBOL_GPL(kpmc_stop);
  */
 int kpmc_reset(struct kpmc_set *set)
 {
-	return kpmc_set_reset(set, &KPMC_NO_BLAME);
+	return kpmc_set_reset(set, &KPMC_NO_CULPRIT);
 }
 EXPORT_SYMBOL_GPL(kpmc_reset);
 

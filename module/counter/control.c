@@ -1,32 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Starting, stopping, resetting and mending whole sets. */
+/*
+ * Everything that changes a whole set: starting, stopping, resetting, and restoring its
+ * events after a hotplug. What a hotplug callback may not do is left to work items here.
+ */
+#include <linux/cpu.h>
+#include <linux/percpu.h>
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 
 #include "common/events.h"
 #include "compat/perf.h"
 #include "control.h"
-#include "hotplug.h"
+#include "counter.h"
+#include "event.h"
+#include "read_atomic.h"
 #include "refclock.h"
-#include "slot.h"
-#include "upkeep.h"
 
 /*
- * Among pinned events perf prefers the older, and evicts the younger without a
- * word. So an event is enabled only while it is our youngest: one lock covers
- * both steps for all sets, and a set that starts again gets new events.
+ * When pinned events do not all fit, perf keeps the older ones and silently evicts the
+ * younger. To be the one that fails, and never evict another set, an event must be our
+ * youngest when it is enabled. So this lock covers both creating and enabling, for all
+ * sets, and a set that starts again gets new events.
  */
 static DEFINE_MUTEX(control_lock);
+
+static struct workqueue_struct *workqueue;
+
+/* It goes up each time that the CPU comes or goes, and is odd while the CPU is online. */
+static DEFINE_PER_CPU(unsigned int, cpu_generation);
+
+static unsigned int generation_of(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(cpu_generation, cpu));
+}
+
+void kpmc_cpu_toggle(unsigned int cpu)
+{
+	WRITE_ONCE(per_cpu(cpu_generation, cpu), generation_of(cpu) + 1);
+}
+
+bool kpmc_cpu_is_up(unsigned int cpu)
+{
+	return generation_of(cpu) & 1;
+}
 
 enum on_failure {
 	GIVE_UP,	/* and leave the set as it was */
 	CARRY_ON,	/* with the counters concerned marked as evicted */
 };
 
-static int blame_counter(struct kpmc_blame *blame, const struct kpmc_counter *counter, int err)
+static int note_culprit(struct kpmc_culprit *culprit, const struct kpmc_counter *counter, int err)
 {
-	if (blame->event < 0)
-		*blame = (struct kpmc_blame){ .event = counter->index, .cpu = counter->cpu };
+	if (culprit->event < 0)
+		*culprit = (struct kpmc_culprit){ .event = counter->index, .cpu = counter->cpu };
 	return err;
 }
 
@@ -35,14 +61,14 @@ static bool still_wanted(struct kpmc_set *set, struct kpmc_counter *counter,
 {
 	lockdep_assert_held(&set->lock);
 	return !set->closed && kpmc_counter_wants_event(counter) &&
-	       (set->task || kpmc_online_since(counter->cpu, generation));
+	       (set->task || ((generation & 1) && generation_of(counter->cpu) == generation));
 }
 
 /* Creates the event without set->lock, so the CPU may come or go meanwhile. */
 static int provide_event(struct kpmc_set *set, struct kpmc_counter *counter,
 			 enum on_failure policy)
 {
-	unsigned int generation = set->task ? 0 : kpmc_cpu_generation(counter->cpu);
+	unsigned int generation = set->task ? 0 : generation_of(counter->cpu);
 	struct kpmc_perf *perf;
 	bool wanted;
 	int err = 0;
@@ -68,7 +94,7 @@ static int provide_event(struct kpmc_set *set, struct kpmc_counter *counter,
 	return err;
 }
 
-static int provide_events(struct kpmc_set *set, enum on_failure policy, struct kpmc_blame *blame)
+static int provide_events(struct kpmc_set *set, enum on_failure policy, struct kpmc_culprit *culprit)
 {
 	int first_err = 0;
 
@@ -77,7 +103,7 @@ static int provide_events(struct kpmc_set *set, enum on_failure policy, struct k
 		int err = provide_event(set, counter, policy);
 
 		if (err && !first_err)
-			first_err = blame_counter(blame, counter, err);
+			first_err = note_culprit(culprit, counter, err);
 		if (err && policy == GIVE_UP)
 			break;
 		cond_resched();
@@ -85,7 +111,7 @@ static int provide_events(struct kpmc_set *set, enum on_failure policy, struct k
 	return first_err;
 }
 
-/* So that the first read costs what every other does. */
+/* Choosing a path is slow, so it is done here and not in the user's first read. */
 static void prove_paths(struct kpmc_set *set)
 {
 	if (set->task)
@@ -100,7 +126,7 @@ static bool is_paused(const struct kpmc_set *set, const struct kpmc_counter *cou
 }
 
 /* Makes every counter that has an event live, unless it is paused. */
-static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_blame *blame)
+static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_culprit *culprit)
 {
 	int err = 0;
 
@@ -111,7 +137,7 @@ static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_bl
 	kpmc_for_each_counter(set, counter) {
 		if (!counter->armed || kpmc_counter_fits(counter))
 			continue;
-		err = blame_counter(blame, counter, -EBUSY);
+		err = note_culprit(culprit, counter, -EBUSY);
 		if (policy == CARRY_ON)
 			kpmc_counter_evict(set, counter);
 	}
@@ -124,7 +150,7 @@ static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_bl
 	kpmc_for_each_counter(set, counter)
 		if (counter->armed)
 			kpmc_counter_go_live(set, counter);
-	kpmc_witness_start(set);
+	kpmc_refclock_start(set);
 	set->running = true;
 	prove_paths(set);
 	return err;
@@ -158,7 +184,7 @@ static void resume_hardware(struct kpmc_set *set)
 	lockdep_assert_held(&control_lock);
 	mutex_lock(&set->lock);
 	if (!--set->hardware_pauses && set->running)
-		activate(set, CARRY_ON, &KPMC_NO_BLAME);
+		activate(set, CARRY_ON, &KPMC_NO_CULPRIT);
 	mutex_unlock(&set->lock);
 }
 
@@ -176,7 +202,7 @@ void kpmc_set_resume_hardware(struct kpmc_set *set)
 	mutex_unlock(&control_lock);
 }
 
-/* A close sets its flag before it takes control_lock, so it never misses this. */
+/* A close sets set->closed before it takes control_lock, so it cannot miss a pause made here. */
 static void displace(struct kpmc_set *set)
 {
 	if (!set->displaces || set->has_displaced || READ_ONCE(set->closed) ||
@@ -195,7 +221,7 @@ void kpmc_set_stop_displacing(struct kpmc_set *set)
 	mutex_unlock(&control_lock);
 }
 
-/* A task's events stay, for its children hang on them. */
+/* Makes way for younger events: see control_lock. A task's stay, since its children share them. */
 static void retire_idle_pinned(struct kpmc_set *set)
 {
 	mutex_lock(&set->lock);
@@ -203,26 +229,26 @@ static void retire_idle_pinned(struct kpmc_set *set)
 		if (!set->task && counter->perf && !counter->live && !counter->evicted &&
 		    kpmc_counter_is_pinned(set, counter))
 			kpmc_counter_retire(set, counter, KPMC_ABSENT_OFFLINE);
-	kpmc_queue_reap(set);
+	kpmc_queue_release(set);
 	mutex_unlock(&set->lock);
 }
 
 static int provide_and_activate(struct kpmc_set *set, enum on_failure policy,
-				struct kpmc_blame *blame)
+				struct kpmc_culprit *culprit)
 {
-	int err = provide_events(set, policy, blame);
+	int err = provide_events(set, policy, culprit);
 	int fit_err;
 
 	if (err && policy == GIVE_UP)
 		return err;
 	mutex_lock(&set->lock);
-	fit_err = set->closed ? -ENOENT : activate(set, policy, blame);
+	fit_err = set->closed ? -ENOENT : activate(set, policy, culprit);
 	mutex_unlock(&set->lock);
 	return err ?: fit_err;
 }
 
 /* An event is supported if any CPU counts it, or none is online to ask. */
-static int check_supported(struct kpmc_set *set, struct kpmc_blame *blame)
+static int check_supported(struct kpmc_set *set, struct kpmc_culprit *culprit)
 {
 	unsigned long counted = 0, refused = 0;
 
@@ -237,24 +263,24 @@ static int check_supported(struct kpmc_set *set, struct kpmc_blame *blame)
 
 	if (!(refused & ~counted) || (set->flags & KPMC_SET_LENIENT))
 		return 0;
-	blame->event = __ffs(refused & ~counted);
+	culprit->event = __ffs(refused & ~counted);
 	return -EOPNOTSUPP;
 }
 
-int kpmc_set_launch(struct kpmc_set *set, struct kpmc_blame *blame)
+int kpmc_set_init_events(struct kpmc_set *set, struct kpmc_culprit *culprit)
 {
 	int err;
 
 	mutex_lock(&control_lock);
-	err = provide_events(set, GIVE_UP, blame);
+	err = provide_events(set, GIVE_UP, culprit);
 	if (!err)
-		err = check_supported(set, blame);
+		err = check_supported(set, culprit);
 	if (!err)
-		err = kpmc_witness_create(set);
+		err = kpmc_refclock_create(set);
 	if (!err && !(set->flags & KPMC_SET_STOPPED)) {
 		displace(set);
 		mutex_lock(&set->lock);
-		err = activate(set, GIVE_UP, blame);
+		err = activate(set, GIVE_UP, culprit);
 		mutex_unlock(&set->lock);
 	}
 	mutex_unlock(&control_lock);
@@ -262,7 +288,7 @@ int kpmc_set_launch(struct kpmc_set *set, struct kpmc_blame *blame)
 }
 
 /* set->running changes under both locks, so either is enough to read it. */
-int kpmc_set_start(struct kpmc_set *set, struct kpmc_blame *blame)
+int kpmc_set_start(struct kpmc_set *set, struct kpmc_culprit *culprit)
 {
 	int err = 0;
 
@@ -270,7 +296,7 @@ int kpmc_set_start(struct kpmc_set *set, struct kpmc_blame *blame)
 	if (!set->running) {
 		displace(set);
 		retire_idle_pinned(set);
-		err = provide_and_activate(set, GIVE_UP, blame);
+		err = provide_and_activate(set, GIVE_UP, culprit);
 	}
 	mutex_unlock(&control_lock);
 	return err;
@@ -285,7 +311,7 @@ int kpmc_set_stop(struct kpmc_set *set)
 	err = set->closed ? -ENOENT : 0;
 	if (!err && set->running) {
 		kpmc_epoch_begin(set, cpu_possible_mask);
-		kpmc_witness_stop(set);
+		kpmc_refclock_stop(set);
 		/* All of them before any reading, to stop them close together. */
 		kpmc_for_each_counter(set, counter)
 			kpmc_counter_disable(set, counter);
@@ -299,7 +325,7 @@ int kpmc_set_stop(struct kpmc_set *set)
 	return err;
 }
 
-int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
+int kpmc_set_reset(struct kpmc_set *set, struct kpmc_culprit *culprit)
 {
 	int err;
 
@@ -311,7 +337,7 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
 		kpmc_for_each_counter(set, counter)
 			kpmc_counter_zero(set, counter);
 		if (set->running)
-			kpmc_witness_start(set);
+			kpmc_refclock_start(set);
 		kpmc_epoch_end(set, cpu_possible_mask);
 	}
 	mutex_unlock(&set->lock);
@@ -319,7 +345,7 @@ int kpmc_set_reset(struct kpmc_set *set, struct kpmc_blame *blame)
 	/* Evicted counters get another try. */
 	if (!err && set->running) {
 		retire_idle_pinned(set);
-		err = provide_and_activate(set, CARRY_ON, blame);
+		err = provide_and_activate(set, CARRY_ON, culprit);
 	}
 	mutex_unlock(&control_lock);
 	return err;
@@ -371,7 +397,7 @@ static void retire_if_moved(struct kpmc_set *set, struct kpmc_counter *counter)
 	perf = counter->perf;
 	mutex_unlock(&set->lock);
 
-	/* @perf may be retired meanwhile, but reaping and closing both wait for us. */
+	/* @perf may be retired meanwhile, but neither release_work nor a close frees it yet. */
 	if (!perf || !kpmc_pmu_has_moved(perf->event, counter->cpu))
 		return;
 	mutex_lock(&set->lock);
@@ -379,35 +405,81 @@ static void retire_if_moved(struct kpmc_set *set, struct kpmc_counter *counter)
 		kpmc_epoch_begin(set, cpumask_of(counter->cpu));
 		kpmc_counter_retire(set, counter, KPMC_ABSENT_ELSEWHERE);
 		kpmc_epoch_end(set, cpumask_of(counter->cpu));
-		kpmc_queue_reap(set);
+		kpmc_queue_release(set);
 	}
 	mutex_unlock(&set->lock);
 }
 
-void kpmc_set_mend(struct kpmc_set *set)
+/* Gives new events to the counters that lost theirs in a hotplug, as far as it can. */
+static void restore_events(struct work_struct *work)
 {
-	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_set *set = container_of(work, struct kpmc_set, restore_work);
+	struct kpmc_culprit culprit = KPMC_NO_CULPRIT;
+
+	/* Wait for the hotplug to finish, since PMU drivers have callbacks of their own. */
+	cpus_read_lock();
+	cpus_read_unlock();
 
 	mutex_lock(&control_lock);
 	kpmc_for_each_counter(set, counter)
 		retire_if_moved(set, counter);
-	provide_events(set, CARRY_ON, &blame);
+	provide_events(set, CARRY_ON, &culprit);
 	mutex_lock(&set->lock);
 	if (set->running && !set->closed) {
 		kpmc_for_each_counter(set, counter)
 			counter->has_gap |= counter->perf && !counter->live &&
 					    !is_paused(set, counter);
-		activate(set, CARRY_ON, &blame);
+		activate(set, CARRY_ON, &culprit);
 	}
 	mutex_unlock(&set->lock);
 	mutex_unlock(&control_lock);
 }
 
-void kpmc_set_take_retired(struct kpmc_set *set, struct list_head *list)
+static void release_retired(struct work_struct *work)
 {
+	struct kpmc_set *set = container_of(work, struct kpmc_set, release_work);
+	LIST_HEAD(retired);
+
+	/* control_lock keeps retire_if_moved() from looking at an event that is freed. */
 	mutex_lock(&control_lock);
 	mutex_lock(&set->lock);
-	list_splice_init(&set->retired, list);
+	list_splice_init(&set->retired, &retired);
 	mutex_unlock(&set->lock);
 	mutex_unlock(&control_lock);
+
+	/* kpmc_read() may still be looking at them. */
+	synchronize_rcu();
+	kpmc_perf_release_all(&retired);
+}
+
+void kpmc_set_init_work(struct kpmc_set *set)
+{
+	INIT_WORK(&set->restore_work, restore_events);
+	INIT_WORK(&set->release_work, release_retired);
+}
+
+void kpmc_queue_restore(struct kpmc_set *set)
+{
+	lockdep_assert_held(&set->lock);
+	if (!set->closed)
+		queue_work(workqueue, &set->restore_work);
+}
+
+void kpmc_queue_release(struct kpmc_set *set)
+{
+	lockdep_assert_held(&set->lock);
+	if (!set->closed && !list_empty(&set->retired))
+		queue_work(workqueue, &set->release_work);
+}
+
+int kpmc_control_init(void)
+{
+	/* It has a high priority because a returning CPU goes uncounted until its work has run. */
+	workqueue = alloc_workqueue("kpmc", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return workqueue ? 0 : -ENOMEM;
+}
+
+void kpmc_control_exit(void)
+{
+	destroy_workqueue(workqueue);
 }

@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The life of one counter:
+ * The life of one counter. Each step needs set->lock.
  *
  *	install -> arm -> go_live -> disable -> freeze -> retire
  *		    ^----------------------------'
+ *
+ * install	gives it a perf event, which is disabled
+ * arm		enables that. perf may find no register for it, and reports no error.
+ * go_live	lets readers see it, once the caller has checked that it fits
+ * disable	stops the event
+ * freeze	moves its count into the totals that the counter keeps
+ * retire	takes the event away, for a work item to release after a grace period
+ *
+ * A pinned event that loses its register is evicted, and has no count until a reset.
  */
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
 #include "compat/perf.h"
+#include "counter.h"
 #include "refclock.h"
-#include "set.h"
-#include "slot.h"
 
 /* A task's counter is published on every CPU that the task may come to. */
 static const struct cpumask *slot_cpus(const struct kpmc_counter *counter)
@@ -33,14 +41,14 @@ static void publish_slot(struct kpmc_slot *slot, const struct kpmc_counter *coun
 {
 	if (path == KPMC_PATH_NONE) {
 		WRITE_ONCE(slot->error, unreadable_because(counter));
-		/* For kpmc_slot_event(). rcu_assign_pointer() does not order a constant NULL. */
+		/* Pairs with kpmc_slot_event(). rcu_assign_pointer() would not order a NULL. */
 		smp_store_release((struct perf_event __force **)&slot->event, NULL);
 		return;
 	}
 	WRITE_ONCE(slot->offset, counter->kept.count - counter->base.count);
 	if (rcu_access_pointer(slot->event))
 		return;
-	WRITE_ONCE(slot->quick_on, KPMC_NOT_QUICK);
+	WRITE_ONCE(slot->fast_cpu, KPMC_NOT_FAST);
 	WRITE_ONCE(slot->path, path);
 	rcu_assign_pointer(slot->event, counter->perf->event);
 }
@@ -105,14 +113,14 @@ int kpmc_counter_install(struct kpmc_set *set, struct kpmc_counter *counter,
 	default:
 		return PTR_ERR(perf);
 	}
-	/* Then it had nothing to miss. */
+	/* A CPU that cannot count the event has missed nothing by waiting for it. */
 	if (IS_ERR(perf))
 		counter->has_gap = false;
 	publish(set, counter);
 	return 0;
 }
 
-/* Keeps the totals, and leaves the event for someone who may release it. */
+/* Keeps the totals. The event goes on a list, since it cannot be released under set->lock. */
 void kpmc_counter_retire(struct kpmc_set *set, struct kpmc_counter *counter,
 			 enum kpmc_absence absence)
 {
@@ -144,7 +152,7 @@ void kpmc_counter_arm(struct kpmc_set *set, struct kpmc_counter *counter)
 	if (!counter->perf || counter->live || counter->evicted)
 		return;
 	counter->base = read_event(counter->perf->event);
-	if (!kpmc_runs_free(set) || !kpmc_counter_fits(counter))
+	if (!kpmc_is_always_enabled(set) || !kpmc_counter_fits(counter))
 		perf_event_enable(counter->perf->event);
 	counter->armed = true;
 }
@@ -166,7 +174,7 @@ void kpmc_counter_go_live(struct kpmc_set *set, struct kpmc_counter *counter)
 
 void kpmc_counter_disable(struct kpmc_set *set, struct kpmc_counter *counter)
 {
-	if ((counter->live || counter->armed) && !kpmc_runs_free(set))
+	if ((counter->live || counter->armed) && !kpmc_is_always_enabled(set))
 		perf_event_disable(counter->perf->event);
 	counter->armed = false;
 }
@@ -201,7 +209,7 @@ void kpmc_counter_zero(struct kpmc_set *set, struct kpmc_counter *counter)
 	publish(set, counter);
 }
 
-/* Whether the time that it lacks was spent evicted, and not on another core type. */
+/* Whether a pinned event lacks time that its task did not spend on another core type. */
 static bool has_hole(struct kpmc_set *set, const struct kpmc_counter *counter,
 		     const struct kpmc_totals *since, u64 due_ns)
 {
@@ -209,7 +217,7 @@ static bool has_hole(struct kpmc_set *set, const struct kpmc_counter *counter,
 	       since->running_ns + kpmc_time_on_other_types_ns(set, counter) < due_ns;
 }
 
-/* Notices an eviction too. */
+/* perf tells nobody of an eviction, so this is also where one is noticed. */
 struct kpmc_totals kpmc_counter_totals(struct kpmc_set *set, struct kpmc_counter *counter)
 {
 	struct kpmc_totals totals = counter->kept;
@@ -220,7 +228,7 @@ struct kpmc_totals kpmc_counter_totals(struct kpmc_set *set, struct kpmc_counter
 	if (!counter->live)
 		return totals;
 
-	due_ns = kpmc_witness_elapsed_ns(set, counter->perf->event);
+	due_ns = kpmc_refclock_elapsed_ns(set, counter->perf->event);
 	since = read_event(counter->perf->event);
 	since.count -= counter->base.count;
 	since.enabled_ns -= counter->base.enabled_ns;

@@ -7,13 +7,13 @@
 struct kpmc_set;
 
 int kpmc_default_set_init(void);
-/* After every other set is closed. */
+/* Call this after every other set is closed, since those may point to this one. */
 void kpmc_default_set_exit(void);
 
 /* NULL if there is none. */
 struct kpmc_set *kpmc_default_set(void);
 bool kpmc_default_set_takes_counters(void);
-/* Before any set is read for a user. */
+/* Call this before any set is read for a user. If it is the default set, its hardware starts. */
 void kpmc_default_set_wake(struct kpmc_set *set);
 
 #endif

@@ -12,8 +12,7 @@
 #include "compat/perf.h"
 #include "event.h"
 #include "lib/worker.h"
-#include "set.h"
-#include "slot.h"
+#include "read_atomic.h"
 
 /* perf does not export its bus, but every event's PMU is a device on it. */
 static struct device *find_software_pmu(void)
@@ -33,7 +32,7 @@ static struct device *find_software_pmu(void)
 	event = perf_event_create_kernel_counter(&attr, -1, current, NULL, NULL);
 	if (IS_ERR(event))
 		return ERR_CAST(event);
-	/* Built in, so it outlives the event. */
+	/* The software PMU is built in, so its device outlives the event. */
 	dev = event->pmu->dev;
 	perf_event_release_kernel(event);
 	WRITE_ONCE(found, dev);
@@ -115,7 +114,7 @@ static int check_pmu(const struct perf_event *event, int cpu)
 {
 	int unusable = PERF_PMU_CAP_ITRACE;
 
-	/* Instruction tracers accept an event, and count nothing; others never overflow. */
+	/* An instruction tracer counts nothing, and a PMU with no interrupt cannot sample. */
 	if (event->attr.sample_period)
 		unusable |= PERF_PMU_CAP_NO_INTERRUPT;
 	if (kpmc_is_revoked(event) || (event->pmu->capabilities & unusable))
@@ -147,13 +146,16 @@ static int translate_error(int err)
 	}
 }
 
-/* A trace event can be a probe, which its first counter plants and its last removes. */
+/*
+ * A trace event can be a kprobe or uprobe, which its first counter arms and its last
+ * removes. Removing one can fail in a task that has been killed, so a worker does both.
+ */
 static int run_for(u32 type, int (*function)(void *data), void *data)
 {
 	return type == PERF_TYPE_TRACEPOINT ? kpmc_in_worker(function, data) : function(data);
 }
 
-struct order {
+struct create_args {
 	struct perf_event_attr attr;
 	int cpu;
 	struct task_struct *task;
@@ -161,23 +163,23 @@ struct order {
 	struct perf_event *event;
 };
 
-static int fill_order(void *data)
+static int create_kernel_counter(void *data)
 {
-	struct order *order = data;
-	perf_overflow_handler_t on_overflow = order->sampling ? order->sampling->on_overflow : NULL;
+	struct create_args *args = data;
+	perf_overflow_handler_t on_overflow = args->sampling ? args->sampling->on_overflow : NULL;
 
-	order->event = perf_event_create_kernel_counter(&order->attr, order->cpu, order->task,
-							on_overflow, order->sampling);
+	args->event = perf_event_create_kernel_counter(&args->attr, args->cpu, args->task,
+							on_overflow, args->sampling);
 	return 0;
 }
 
 static struct perf_event *create_event(const struct kpmc_set *set, const struct kpmc_event *spec,
 				       int cpu, bool pinned, struct kpmc_sampling *sampling)
 {
-	struct order order = {
+	struct create_args args = {
 		.attr = {
-			.size = sizeof(order.attr),
-			.disabled = !kpmc_runs_free(set) || (set->flags & KPMC_SET_ON_EXEC),
+			.size = sizeof(args.attr),
+			.disabled = !kpmc_is_always_enabled(set) || (set->flags & KPMC_SET_ON_EXEC),
 			.inherit = !!(set->flags & KPMC_SET_INHERIT),
 			.enable_on_exec = !!(set->flags & KPMC_SET_ON_EXEC),
 		},
@@ -186,14 +188,14 @@ static struct perf_event *create_event(const struct kpmc_set *set, const struct 
 		.sampling = sampling,
 	};
 
-	kpmc_fill_attr(spec, &order.attr);
-	order.attr.pinned = pinned;
+	kpmc_fill_attr(spec, &args.attr);
+	args.attr.pinned = pinned;
 	if (sampling) {
-		order.attr.sample_period = sampling->rate;
-		order.attr.freq = sampling->is_frequency;
+		args.attr.sample_period = sampling->rate;
+		args.attr.freq = sampling->is_frequency;
 	}
-	run_for(spec->type, fill_order, &order);
-	return order.event;
+	run_for(spec->type, create_kernel_counter, &args);
+	return args.event;
 }
 
 static struct kpmc_perf *create(const struct kpmc_set *set, const struct kpmc_event *spec, int cpu,
@@ -242,7 +244,7 @@ struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc
 	return perf;
 }
 
-struct kpmc_perf *kpmc_perf_create_witness(const struct kpmc_set *set,
+struct kpmc_perf *kpmc_perf_create_refclock(const struct kpmc_set *set,
 					   const struct kpmc_event *spec)
 {
 	return create(set, spec, -1, false, NULL);

@@ -2,29 +2,16 @@
 #ifndef KPMC_COUNTER_EVENT_H
 #define KPMC_COUNTER_EVENT_H
 
-#include <linux/kpmc.h>
-#include <linux/list.h>
-
-struct perf_event;
-
-/* A perf event of ours. */
-struct kpmc_perf {
-	struct perf_event *event;
-	enum kpmc_path path;		/* that each CPU starts reading it by */
-	bool is_software;		/* Linux 6.1 does not tell is_software_event() */
-	u32 core_type;			/* of a PMU that only some CPUs may have, or 0 */
-	int core_pmu;			/* its PMU's type if that is the CPU's own, or 0 */
-	struct list_head node;		/* once retired */
-};
+#include "set.h"
 
 /*
- * Returns a disabled event, unless the set runs free. -EOPNOTSUPP means that
+ * The event is disabled, unless kpmc_is_always_enabled(). -EOPNOTSUPP means that
  * @cpu cannot count it, and -EREMOTE that another CPU counts it for this one.
  */
 struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc_event *spec,
 				   int cpu, bool pinned);
-/* On the set's task, neither pinned nor overflowing. */
-struct kpmc_perf *kpmc_perf_create_witness(const struct kpmc_set *set,
+/* This event is on the set's task, is not pinned, and never overflows. */
+struct kpmc_perf *kpmc_perf_create_refclock(const struct kpmc_set *set,
 					   const struct kpmc_event *spec);
 void kpmc_perf_release(struct kpmc_perf *perf);
 void kpmc_perf_release_all(struct list_head *list);

@@ -7,27 +7,16 @@
  * which takes the hotplug lock. The callbacks leave that to work items.
  */
 #include <linux/cpuhotplug.h>
-#include <linux/percpu.h>
 
 #include "common/events.h"
+#include "control.h"
+#include "counter.h"
+#include "event.h"
 #include "hotplug.h"
+#include "read_atomic.h"
 #include "registry.h"
-#include "slot.h"
-#include "upkeep.h"
 
-/* Odd while the CPU is online. */
-static DEFINE_PER_CPU(unsigned int, cpu_generation);
 static int hotplug_state;
-
-unsigned int kpmc_cpu_generation(unsigned int cpu)
-{
-	return READ_ONCE(per_cpu(cpu_generation, cpu));
-}
-
-bool kpmc_online_since(unsigned int cpu, unsigned int generation)
-{
-	return (generation & 1) && kpmc_cpu_generation(cpu) == generation;
-}
 
 /* The CPU's own PMU needs no static key, so it counts before any task runs. */
 static void resume_cpu_event(struct kpmc_set *set, struct kpmc_counter *counter)
@@ -35,7 +24,7 @@ static void resume_cpu_event(struct kpmc_set *set, struct kpmc_counter *counter)
 	const struct kpmc_event *spec = &set->events[counter->index];
 	struct kpmc_perf *perf;
 
-	/* Only for these does creating take no lock that a callback must avoid. */
+	/* Creating any other kind of event takes locks that a hotplug callback must not. */
 	if (!kpmc_is_cpu_event(spec) || !kpmc_counter_wants_event(counter))
 		return;
 	perf = kpmc_perf_create(set, spec, counter->cpu, kpmc_counter_is_pinned(set, counter));
@@ -51,7 +40,7 @@ static void resume_cpu_event(struct kpmc_set *set, struct kpmc_counter *counter)
 
 static void follow_cpu(struct kpmc_set *set, unsigned int cpu)
 {
-	bool online = kpmc_cpu_generation(cpu) & 1;
+	bool online = kpmc_cpu_is_up(cpu);
 	struct kpmc_counter *counters = kpmc_counters_on(set, cpu);
 
 	if (set->task)
@@ -70,29 +59,29 @@ static void follow_cpu(struct kpmc_set *set, unsigned int cpu)
 			kpmc_counter_retire(set, &counters[i], KPMC_ABSENT_OFFLINE);
 		kpmc_epoch_end(set, cpumask_of(cpu));
 	}
-	kpmc_queue_mend(set);
-	kpmc_queue_reap(set);
+	kpmc_queue_restore(set);
+	kpmc_queue_release(set);
 	mutex_unlock(&set->lock);
 }
 
 /* Runs on @cpu: after perf's callback on the way up, and before it going down. */
 static int cpu_came_or_went(unsigned int cpu)
 {
-	WRITE_ONCE(per_cpu(cpu_generation, cpu), kpmc_cpu_generation(cpu) + 1);
+	kpmc_cpu_toggle(cpu);
 	kpmc_registry_for_each(follow_cpu, cpu);
 	return 0;
 }
 
 int kpmc_hotplug_init(void)
 {
-	int err = kpmc_upkeep_init();
+	int err = kpmc_control_init();
 
 	if (err)
 		return err;
 	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/kpmc:online",
 					  cpu_came_or_went, cpu_came_or_went);
 	if (hotplug_state < 0) {
-		kpmc_upkeep_exit();
+		kpmc_control_exit();
 		return hotplug_state;
 	}
 	return 0;
@@ -101,5 +90,5 @@ int kpmc_hotplug_init(void)
 void kpmc_hotplug_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-	kpmc_upkeep_exit();
+	kpmc_control_exit();
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making and unmaking sets. */
+/* Checking a request, opening a set, and closing it. */
 #include <linux/ctype.h>
 #include <linux/percpu.h>
 #include <linux/sched/task.h>
@@ -8,10 +8,11 @@
 #include "common/events.h"
 #include "common/names.h"
 #include "control.h"
+#include "counter.h"
+#include "event.h"
+#include "open.h"
 #include "parse.h"
 #include "registry.h"
-#include "slot.h"
-#include "upkeep.h"
 
 #define EVENT_FLAGS	(KPMC_EVENT_MODES | KPMC_EVENT_PINNED | KPMC_EVENT_HOST |	\
 			 KPMC_EVENT_GUEST | KPMC_EVENT_NO_IDLE | KPMC_EVENT_EXCLUSIVE)
@@ -26,14 +27,14 @@ static int check_event(const struct kpmc_event *event)
 		return -EINVAL;
 	if (strnlen(event->label, sizeof(event->label)) == sizeof(event->label))
 		return -ENAMETOOLONG;
-	/* A label is one column of a line of text. */
+	/* debugfs prints the label as one column, so it may have no spaces. */
 	for (const char *c = event->label; *c; c++)
 		if (!isascii(*c) || !isgraph(*c))
 			return -EINVAL;
 	return kpmc_pmu_check_type(event->type);
 }
 
-static int check_scope(const struct kpmc_opts *opts, struct kpmc_blame *blame)
+static int check_scope(const struct kpmc_opts *opts, struct kpmc_culprit *culprit)
 {
 	int cpu;
 
@@ -47,14 +48,14 @@ static int check_scope(const struct kpmc_opts *opts, struct kpmc_blame *blame)
 		return 0;
 	for_each_cpu(cpu, opts->cpus) {
 		if (!cpu_possible(cpu)) {
-			blame->cpu = cpu;
+			culprit->cpu = cpu;
 			return -ENXIO;
 		}
 	}
 	return cpumask_empty(opts->cpus) ? -EINVAL : 0;
 }
 
-static int check_request(const struct kpmc_request *request, struct kpmc_blame *blame)
+static int check_request(const struct kpmc_request *request, struct kpmc_culprit *culprit)
 {
 	if (request->name && strnlen(request->name, KPMC_NAME_SIZE) == KPMC_NAME_SIZE)
 		return -ENAMETOOLONG;
@@ -68,7 +69,7 @@ static int check_request(const struct kpmc_request *request, struct kpmc_blame *
 		int err = check_event(&request->events[i]);
 
 		if (err) {
-			blame->event = i;
+			culprit->event = i;
 			return err;
 		}
 	}
@@ -78,43 +79,7 @@ static int check_request(const struct kpmc_request *request, struct kpmc_blame *
 		if (err)
 			return err;
 	}
-	return check_scope(&request->opts, blame);
-}
-
-static void free_set(struct kref *ref)
-{
-	struct kpmc_set *set = container_of(ref, struct kpmc_set, ref);
-
-	if (set->task)
-		put_task_struct(set->task);
-	free_percpu(set->slots);
-	free_percpu(set->epoch);
-	free_cpumask_var(set->cpus);
-	kvfree(set->counters);
-	kfree(set->events);
-	mutex_destroy(&set->lock);
-	kfree(set);
-}
-
-void kpmc_set_put(struct kpmc_set *set)
-{
-	kref_put(&set->ref, free_set);
-}
-
-int kpmc_set_core_pmu(struct kpmc_set *set, unsigned int cpu)
-{
-	const struct kpmc_counter *counters = kpmc_counters_on(set, cpu);
-	int type = 0;
-
-	mutex_lock(&set->lock);
-	for (unsigned int i = 0; counters && !type && i < set->nr_events; i++) {
-		if (counters[i].perf)
-			type = counters[i].perf->core_pmu;
-		else if (counters[i].absence == KPMC_ABSENT_OFFLINE)
-			type = -ENODEV;
-	}
-	mutex_unlock(&set->lock);
-	return type;
+	return check_scope(&request->opts, culprit);
 }
 
 static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
@@ -137,7 +102,7 @@ static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 static void copy_event(struct kpmc_event *copy, const struct kpmc_event *event)
 {
 	*copy = *event;
-	/* Other callers get to see all of it. */
+	/* The whole array is copied to userspace, so it must hold no stale bytes. */
 	strscpy_pad(copy->label, event->label, sizeof(copy->label));
 	if (!copy->label[0])
 		snprintf(copy->label, sizeof(copy->label), "%u/config=0x%llx/%s", event->type,
@@ -175,7 +140,7 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 	if (request->opts.task)
 		lockdep_set_class(&set->lock, &task_set_key);
 	INIT_LIST_HEAD(&set->retired);
-	kpmc_upkeep_prepare(set);
+	kpmc_set_init_work(set);
 	strscpy(set->name, request->name ?: "", sizeof(set->name));
 	set->nr_events = request->nr_events;
 	set->nr_alternatives = request->nr_alternatives;
@@ -199,9 +164,9 @@ static struct kpmc_set *alloc_set(const struct kpmc_request *request)
 	return set;
 }
 
-struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_blame *blame)
+struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_culprit *culprit)
 {
-	int err = check_request(request, blame);
+	int err = check_request(request, culprit);
 	struct kpmc_set *set;
 
 	if (err)
@@ -210,11 +175,11 @@ struct kpmc_set *kpmc_set_open(const struct kpmc_request *request, struct kpmc_b
 	if (!set)
 		return ERR_PTR(-ENOMEM);
 
-	/* Listed before it has events, so that it misses no hotplug. */
+	/* The set is listed before it has events, so that no CPU can come or go unnoticed. */
 	err = kpmc_registry_add(set);
 	if (err)
 		goto put;
-	err = kpmc_set_launch(set, blame);
+	err = kpmc_set_init_events(set, culprit);
 	if (err)
 		goto close;
 	if (!request->hidden)
@@ -237,15 +202,16 @@ int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
 	WRITE_ONCE(set->closed, true);
 	kpmc_for_each_counter(set, counter)
 		kpmc_counter_retire(set, counter, KPMC_ABSENT_OFFLINE);
-	if (set->witness)
-		list_add_tail(&set->witness->node, &set->retired);
-	set->witness = NULL;
+	if (set->refclock)
+		list_add_tail(&set->refclock->node, &set->retired);
+	set->refclock = NULL;
 	mutex_unlock(&set->lock);
 
-	kpmc_upkeep_cancel(set);
+	cancel_work_sync(&set->restore_work);
+	cancel_work_sync(&set->release_work);
 	if (when == KPMC_AFTER_READERS)
 		synchronize_rcu();
-	/* A closed set retires nothing more. */
+	/* A closed set retires no more events, so the list needs no lock. */
 	kpmc_perf_release_all(&set->retired);
 	if (set->displaces)
 		kpmc_set_stop_displacing(set);

@@ -13,7 +13,6 @@
 #include "compat/compiler.h"
 #include "compat/perf.h"
 #include "read_atomic.h"
-#include "set.h"
 
 static bool direct = true;
 module_param(direct, bool, 0644);
@@ -38,7 +37,7 @@ static nokprobe_inline bool may_be_reloading(void)
 	return kpmc_arch_may_be_reloading() && !raw_cpu_read(kpmc_driver_at_rest);
 }
 
-/* A second try gets past an NMI. If that fails too, the driver is beneath us. */
+/* An NMI can spoil one try. If the second fails too, we have interrupted the driver's update. */
 static noinline int read_register(const struct perf_event *event, u64 mask, u64 *count)
 {
 	for (int tries = 0; tries < 2; tries++) {
@@ -86,7 +85,7 @@ static nokprobe_inline u64 call_driver(struct kpmc_slot *slot, struct perf_event
 	return local64_read(&event->count);
 }
 
-/* Compares the register with the driver, and takes it up, gives it up or tries again later. */
+/* Checks direct reads against the driver's own, to choose the slot's path from now on. */
 static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event *event, u64 *count)
 {
 	enum kpmc_path path = KPMC_PATH_DRIVER;
@@ -103,10 +102,10 @@ static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event 
 
 	if (!err && !read_register(event, mask, &after))
 		path = kpmc_direct_judge(before, *count, after);
-	/* The width first: an NMI that sees the new path will use it. */
+	/* Write the width first, because an NMI that sees the new path will use it. */
 	WRITE_ONCE(slot->width, fls64(mask));
-	if (path == KPMC_PATH_DIRECT && kpmc_arch_quick_mask(mask) == mask)
-		WRITE_ONCE(slot->quick_on, slot->cpu);
+	if (path == KPMC_PATH_DIRECT && kpmc_arch_fast_mask(mask) == mask)
+		WRITE_ONCE(slot->fast_cpu, slot->cpu);
 	WRITE_ONCE(slot->path, path);
 	return 0;
 }
@@ -132,7 +131,7 @@ noinline int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u6
 
 	switch (READ_ONCE(slot->path)) {
 	case KPMC_PATH_DIRECT:
-		err = read_register(event, kpmc_slot_mask(slot), &count);
+		err = read_register(event, U64_MAX >> (64 - READ_ONCE(slot->width)), &count);
 		break;
 	case KPMC_PATH_MEMORY:
 		count = local64_read(&event->count);
@@ -155,7 +154,7 @@ noinline int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u6
 
 NOKPROBE_SYMBOL(kpmc_read_slot);
 
-static noinline __flatten int read_slowly(struct kpmc_set *set, unsigned int index, u64 *value)
+static noinline __flatten int read_slow(struct kpmc_set *set, unsigned int index, u64 *value)
 {
 	struct kpmc_slot *slot;
 	unsigned long flags;
@@ -170,7 +169,7 @@ static noinline __flatten int read_slowly(struct kpmc_set *set, unsigned int ind
 	return err;
 }
 
-NOKPROBE_SYMBOL(read_slowly);
+NOKPROBE_SYMBOL(read_slow);
 
 /**
  * kpmc_read() - read one event on this CPU
@@ -203,13 +202,13 @@ __flatten int kpmc_read(struct kpmc_set *set, unsigned int index, u64 *value)
 	if (likely(index < set->nr_events)) {
 		raw_local_irq_save(flags);
 		slot = raw_cpu_ptr(set->slots) + index;
-		if (likely(kpmc_read_quickly(slot, kpmc_slot_event(slot), value))) {
+		if (likely(kpmc_read_fast(slot, kpmc_slot_event(slot), value))) {
 			raw_local_irq_restore(flags);
 			return 0;
 		}
 		raw_local_irq_restore(flags);
 	}
-	return read_slowly(set, index, value);
+	return read_slow(set, index, value);
 }
 EXPORT_SYMBOL_GPL(kpmc_read);
 NOKPROBE_SYMBOL(kpmc_read);
@@ -218,7 +217,7 @@ void kpmc_prove_paths(void *set)
 {
 	u64 value;
 
-	for (unsigned int i = 0; i < kpmc_nr_events(set); i++)
+	for (unsigned int i = 0; i < ((struct kpmc_set *)set)->nr_events; i++)
 		kpmc_read(set, i, &value);
 }
 
@@ -237,7 +236,7 @@ static nokprobe_inline int fill_snapshot(struct kpmc_set *set, struct kpmc_snaps
 
 		if (err)
 			return err;
-		/* Constant for as long as the event keeps the hardware. */
+		/* This difference moves only while the event is multiplexed out. */
 		snapshot->uncounted_ns += READ_ONCE(event->total_time_enabled) -
 					  READ_ONCE(event->total_time_running);
 	}

@@ -5,13 +5,25 @@
 
 #include "arch/arch.h"
 #include "direct.h"
-#include "slot.h"
+#include "set.h"
 
-/* Set in a sampler's handler: the driver's interrupt is beneath it, but between updates. */
+/*
+ * A handler that the PMU's interrupt calls sets this. The driver is then beneath it on
+ * the stack, but is not in the middle of reloading a register.
+ */
 DECLARE_PER_CPU(bool, kpmc_driver_at_rest);
 
-/* Every case. @event is the slot's, and the errors are those of kpmc_read(). */
+enum kpmc_path kpmc_initial_path(const struct kpmc_event *spec, const struct perf_event *event);
+/* Reads every event of @set once, which decides the path of each on this CPU. */
+void kpmc_prove_paths(void *set);
+/* The slow path, which handles every case. @event is the slot's. It fails as kpmc_read() does. */
 int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u64 *value);
+
+static __always_inline struct perf_event *kpmc_slot_event(const struct kpmc_slot *slot)
+{
+	/* Pairs with publish_slot(). No address dependency orders the slot's other fields. */
+	return smp_load_acquire((struct perf_event __force *const *)&slot->event);
+}
 
 static __always_inline enum kpmc_direct_verdict
 kpmc_sample_register(const struct perf_event *event, u64 mask, u64 *count)
@@ -29,45 +41,47 @@ kpmc_sample_register(const struct perf_event *event, u64 mask, u64 *count)
 	return kpmc_direct_count(&sample, mask, count);
 }
 
-static __always_inline bool kpmc_sample_quickly(const struct kpmc_slot *slot,
+static __always_inline bool kpmc_sample_fast(const struct kpmc_slot *slot,
 						const struct perf_event *event, u64 *count)
 {
-	/* A plain load, which goes where the mask is a constant. Only this CPU writes it. */
-	u64 mask = kpmc_arch_quick_mask(U64_MAX >> (64 - slot->width));
+	/* Only this CPU writes the width. The load is plain, so a constant mask removes it. */
+	u64 mask = kpmc_arch_fast_mask(U64_MAX >> (64 - slot->width));
 
 	return likely(kpmc_sample_register(event, mask, count) == KPMC_DIRECT_EXACT);
 }
 
 /*
- * The common case alone, with no call in it, so that it needs no stack frame.
+ * The fast paths read a register that is known to be good, and return false in any other
+ * case. They call nothing, so that their callers need no stack frame.
  *
- * This one is for an event that is bound to this CPU, and leaves the offset out.
+ * This one is for profiles. It assumes that the event is bound to this CPU, and it
+ * leaves out slot->offset, since only differences are used.
  */
-static __always_inline bool kpmc_count_quickly(const struct kpmc_slot *slot, u64 *count)
+static __always_inline bool kpmc_count_fast(const struct kpmc_slot *slot, u64 *count)
 {
-	/* Plain, so that one instruction can load both. */
+	/* These two loads are plain, so that arm64 can do both with one instruction. */
 	const struct perf_event *event = (struct perf_event __force *)data_race(slot->event);
-	/* They need no order: what was proven of a slot's last event holds for the next. */
-	long quick_on = data_race(slot->quick_on);
+	/* They need no order: if the slot's last event could be read so, the next can too. */
+	long fast_cpu = data_race(slot->fast_cpu);
 
-	if (unlikely(quick_on < 0))
+	if (unlikely(fast_cpu < 0))
 		return false;
-	/* It must not be loaded again. */
+	/* The compiler must not load it again, since another CPU may clear it. */
 	OPTIMIZER_HIDE_VAR(event);
-	return likely(event) && kpmc_sample_quickly(slot, event, count);
+	return likely(event) && kpmc_sample_fast(slot, event, count);
 }
 
-static __always_inline bool kpmc_read_quickly(const struct kpmc_slot *slot,
+static __always_inline bool kpmc_read_fast(const struct kpmc_slot *slot,
 					      const struct perf_event *event, u64 *value)
 {
-	/* Plain, likewise. Publishing the event has ordered them. */
-	long quick_on = data_race(slot->quick_on);
+	/* These loads are plain for the same reason. The caller's acquire has ordered them. */
+	long fast_cpu = data_race(slot->fast_cpu);
 	/* A reset may change it, and either value will do. */
 	u64 offset = data_race(slot->offset), count;
 
 	OPTIMIZER_HIDE_VAR(offset);
-	if (unlikely(!event || READ_ONCE(event->oncpu) != quick_on) ||
-	    !kpmc_sample_quickly(slot, event, &count))
+	if (unlikely(!event || READ_ONCE(event->oncpu) != fast_cpu) ||
+	    !kpmc_sample_fast(slot, event, &count))
 		return false;
 	*value = count + offset;
 	return true;
@@ -76,7 +90,7 @@ static __always_inline bool kpmc_read_quickly(const struct kpmc_slot *slot,
 static __always_inline int kpmc_read_inline(struct kpmc_slot *slot, struct perf_event *event,
 					    u64 *value)
 {
-	return kpmc_read_quickly(slot, event, value) ? 0 : kpmc_read_slot(slot, event, value);
+	return kpmc_read_fast(slot, event, value) ? 0 : kpmc_read_slot(slot, event, value);
 }
 
 #endif

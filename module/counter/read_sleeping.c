@@ -3,12 +3,12 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
+#include "counter.h"
 #include "read_sleeping.h"
-#include "slot.h"
 
 static bool task_is_gone(const struct kpmc_set *set, const struct perf_event *event)
 {
-	/* Its children may live on. */
+	/* With inheritance, the children of a task that has exited may still count. */
 	return !(set->flags & KPMC_SET_INHERIT) && READ_ONCE(event->state) == PERF_EVENT_STATE_EXIT;
 }
 
@@ -42,7 +42,7 @@ static struct kpmc_reading read_counter(struct kpmc_set *set, struct kpmc_counte
 		.enabled_ns = totals.enabled_ns,
 		.running_ns = totals.running_ns,
 	};
-	/* A coarse clock may not have moved since it began. */
+	/* An active event has a count even if a coarse clock shows no running time yet. */
 	bool active = counter->live &&
 		      READ_ONCE(counter->perf->event->state) == PERF_EVENT_STATE_ACTIVE;
 
@@ -55,7 +55,7 @@ static struct kpmc_reading read_counter(struct kpmc_set *set, struct kpmc_counte
 	return reading;
 }
 
-/* A total is in the state that most needs telling. */
+/* A total takes the state that is most important for the reader to know. */
 static enum kpmc_state combine(enum kpmc_state a, enum kpmc_state b)
 {
 	static const u8 rank[] = {
@@ -90,7 +90,7 @@ static struct kpmc_reading read_total(struct kpmc_set *set, unsigned int index)
 	/* An offline CPU's share may have been multiplexed. */
 	if (total.state == KPMC_STATE_COUNTING && total.running_ns < total.enabled_ns)
 		total.state = KPMC_STATE_MULTIPLEXED;
-	/* A CPU that is offline says nothing against those that refused. */
+	/* If every online CPU refused the event, it is unsupported, whatever is offline. */
 	if (total.state == KPMC_STATE_OFFLINE && refused && !(total.flags & KPMC_READING_COUNTED))
 		total.state = KPMC_STATE_UNSUPPORTED;
 	if (total.state == KPMC_STATE_EVICTED) {
@@ -120,4 +120,20 @@ int kpmc_set_read(struct kpmc_set *set, unsigned int index, int cpu, struct kpmc
 	}
 	mutex_unlock(&set->lock);
 	return err;
+}
+
+int kpmc_set_core_pmu(struct kpmc_set *set, unsigned int cpu)
+{
+	const struct kpmc_counter *counters = kpmc_counters_on(set, cpu);
+	int type = 0;
+
+	mutex_lock(&set->lock);
+	for (unsigned int i = 0; counters && !type && i < set->nr_events; i++) {
+		if (counters[i].perf)
+			type = counters[i].perf->core_pmu;
+		else if (counters[i].absence == KPMC_ABSENT_OFFLINE)
+			type = -ENODEV;
+	}
+	mutex_unlock(&set->lock);
+	return type;
 }

@@ -10,5 +10,7 @@
  * does not cover, and -ENOENT once the set is closed.
  */
 int kpmc_set_read(struct kpmc_set *set, unsigned int index, int cpu, struct kpmc_reading *reading);
+/* Returns the type of the core PMU that counts on @cpu, 0 for none, or -ENODEV if offline. */
+int kpmc_set_core_pmu(struct kpmc_set *set, unsigned int cpu);
 
 #endif

@@ -8,13 +8,13 @@
  * - Linux 7.3 adds an exiting child's times to its parent's without bringing them up
  *   to date, if the event is waiting for its turn or for its core type.
  *
- * The witness is one more event on the task, which always counts. An event that was
- * enabled for less time than the witness has lost some.
+ * The reference clock is one more event on the task, which never waits for a register. An
+ * event that was enabled for less time than the reference clock has lost some.
  */
 #include <linux/perf_event.h>
 
+#include "event.h"
 #include "refclock.h"
-#include "set.h"
 
 static const struct kpmc_counter *first_on_hardware(const struct kpmc_set *set, bool pinned)
 {
@@ -25,7 +25,7 @@ static const struct kpmc_counter *first_on_hardware(const struct kpmc_set *set, 
 	return NULL;
 }
 
-int kpmc_witness_create(struct kpmc_set *set)
+int kpmc_refclock_create(struct kpmc_set *set)
 {
 	static const struct kpmc_event dummy = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -33,27 +33,27 @@ int kpmc_witness_create(struct kpmc_set *set)
 	};
 	const struct kpmc_counter *pinned = set->task ? first_on_hardware(set, true) : NULL;
 	const struct kpmc_counter *counter = pinned;
-	struct kpmc_perf *witness;
+	struct kpmc_perf *refclock;
 
 	if (!counter && (set->flags & KPMC_SET_INHERIT))
 		counter = first_on_hardware(set, false);
 	if (!counter)
 		return 0;
-	witness = kpmc_perf_create_witness(set, &dummy);
+	refclock = kpmc_perf_create_refclock(set, &dummy);
 	/*
 	 * Where software events have a context of their own, they have their
 	 * own clock too. Those kernels lose only pinned events' time. An unpinned
-	 * twin does as well, and takes a hardware counter only when one is spare.
+	 * copy of the event serves there, and takes a register only when one is spare.
 	 */
-	if (!IS_ERR(witness) && witness->event->ctx != counter->perf->event->ctx) {
-		kpmc_perf_release(witness);
+	if (!IS_ERR(refclock) && refclock->event->ctx != counter->perf->event->ctx) {
+		kpmc_perf_release(refclock);
 		if (!pinned)
 			return 0;
-		witness = kpmc_perf_create_witness(set, &set->events[pinned->index]);
+		refclock = kpmc_perf_create_refclock(set, &set->events[pinned->index]);
 	}
-	if (IS_ERR(witness))
-		return PTR_ERR(witness);
-	set->witness = witness;
+	if (IS_ERR(refclock))
+		return PTR_ERR(refclock);
+	set->refclock = refclock;
 	return 0;
 }
 
@@ -62,33 +62,33 @@ static u64 enabled_ns(struct kpmc_set *set)
 	u64 enabled, running;
 
 	lockdep_assert_held(&set->lock);
-	perf_event_read_value(set->witness->event, &enabled, &running);
+	perf_event_read_value(set->refclock->event, &enabled, &running);
 	return enabled;
 }
 
-void kpmc_witness_start(struct kpmc_set *set)
+void kpmc_refclock_start(struct kpmc_set *set)
 {
-	if (!set->witness)
+	if (!set->refclock)
 		return;
-	if (!kpmc_runs_free(set))
-		perf_event_enable(set->witness->event);
-	set->witness_base_ns = enabled_ns(set);
+	if (!kpmc_is_always_enabled(set))
+		perf_event_enable(set->refclock->event);
+	set->refclock_base_ns = enabled_ns(set);
 }
 
-void kpmc_witness_stop(struct kpmc_set *set)
+void kpmc_refclock_stop(struct kpmc_set *set)
 {
-	if (set->witness && !kpmc_runs_free(set))
-		perf_event_disable(set->witness->event);
+	if (set->refclock && !kpmc_is_always_enabled(set))
+		perf_event_disable(set->refclock->event);
 }
 
-u64 kpmc_witness_elapsed_ns(struct kpmc_set *set, const struct perf_event *event)
+u64 kpmc_refclock_elapsed_ns(struct kpmc_set *set, const struct perf_event *event)
 {
-	if (!set->witness || event->ctx != set->witness->event->ctx)
+	if (!set->refclock || event->ctx != set->refclock->event->ctx)
 		return 0;
-	return enabled_ns(set) - set->witness_base_ns;
+	return enabled_ns(set) - set->refclock_base_ns;
 }
 
-/* Live or not, because a stop freezes them one after another. */
+/* This ignores counter->live, because a stop freezes the counters one after another. */
 static u32 core_type_of(const struct kpmc_counter *counter)
 {
 	return counter->perf && !counter->evicted ? counter->perf->core_type : 0;
@@ -102,7 +102,7 @@ static u64 running_ns(const struct kpmc_counter *counter)
 	return running - counter->base.running_ns;
 }
 
-/* No event has run for longer than its task was on that type, so this is never too much. */
+/* An event runs only while its task is on its core type, so the sum is a lower bound. */
 u64 kpmc_time_on_other_types_ns(struct kpmc_set *set, const struct kpmc_counter *counter)
 {
 	unsigned long taken = 0;

@@ -2,25 +2,21 @@
 #ifndef KPMC_COUNTER_REFCLOCK_H
 #define KPMC_COUNTER_REFCLOCK_H
 
-#include <linux/types.h>
+#include "set.h"
 
-struct kpmc_counter;
-struct kpmc_set;
-struct perf_event;
+/* Call this once the set has its own events, and before anyone else can reach the set. */
+int kpmc_refclock_create(struct kpmc_set *set);
 
-/* After the set's own events, and before anyone else can reach the set. */
-int kpmc_witness_create(struct kpmc_set *set);
-
-/* These need set->lock. Start it after the counters, and stop it before them. */
-void kpmc_witness_start(struct kpmc_set *set);
-void kpmc_witness_stop(struct kpmc_set *set);
+/* The rest need set->lock. Start the clock after the counters, and stop it before them. */
+void kpmc_refclock_start(struct kpmc_set *set);
+void kpmc_refclock_stop(struct kpmc_set *set);
 
 /*
- * How long @event must have been enabled since the witness started, or 0 if
- * there is no telling. Ask before reading @event.
+ * Returns how long @event must have been enabled since the clock started, or 0 if that
+ * is not known. Call it before reading @event, or the clock would be ahead.
  */
-u64 kpmc_witness_elapsed_ns(struct kpmc_set *set, const struct perf_event *event);
-/* The least that the set's task has run, since the start, where @counter's PMU is not. */
+u64 kpmc_refclock_elapsed_ns(struct kpmc_set *set, const struct perf_event *event);
+/* Returns the least time that the task has spent on cores that lack @counter's PMU. */
 u64 kpmc_time_on_other_types_ns(struct kpmc_set *set, const struct kpmc_counter *counter);
 
 #endif

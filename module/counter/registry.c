@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Every open set, by id and by name. */
+/* Every open set, by id and by name, and the references that lookups take. */
 #include <linux/kernel.h>
+#include <linux/percpu.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
 #include <linux/string.h>
 
 #include "registry.h"
@@ -9,6 +12,26 @@ static DEFINE_MUTEX(registry_lock);
 static LIST_HEAD(sets);		/* by rising id */
 static unsigned int nr_sets;
 static u64 last_id;
+
+static void free_set(struct kref *ref)
+{
+	struct kpmc_set *set = container_of(ref, struct kpmc_set, ref);
+
+	if (set->task)
+		put_task_struct(set->task);
+	free_percpu(set->slots);
+	free_percpu(set->epoch);
+	free_cpumask_var(set->cpus);
+	kvfree(set->counters);
+	kfree(set->events);
+	mutex_destroy(&set->lock);
+	kfree(set);
+}
+
+void kpmc_set_put(struct kpmc_set *set)
+{
+	kref_put(&set->ref, free_set);
+}
 
 static struct kpmc_set *named(const char *name)
 {
@@ -32,7 +55,7 @@ int kpmc_registry_add(struct kpmc_set *set)
 		err = -ENOSPC;
 	} else {
 		set->id = ++last_id;
-		/* No given name has an '@'. */
+		/* A caller's name cannot have an '@', so this one is free. */
 		if (!set->name[0])
 			snprintf(set->name, sizeof(set->name), "@%llu", set->id);
 		kref_get(&set->ref);

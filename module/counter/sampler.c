@@ -7,8 +7,10 @@
 
 #include "common/events.h"
 #include "control.h"
+#include "open.h"
 #include "read_atomic.h"
 #include "read_sleeping.h"
+#include "registry.h"
 #include "sampler.h"
 
 #define SAMPLER_FLAGS \
@@ -50,7 +52,7 @@ u64 kpmc_min_period(const struct kpmc_event *event)
 	return IS_ENABLED(CONFIG_X86) && (kpmc_is_cpu_event(event) || is_raw(event)) ? 2 : 1;
 }
 
-/* The kernel's constructor checks none of this. */
+/* perf_event_create_kernel_counter() checks none of this. */
 static int check_rate(const struct kpmc_event *event, u64 rate, bool is_frequency)
 {
 	if (is_frequency)
@@ -65,7 +67,7 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 						    struct kpmc_sampler, sampling);
 	const struct kpmc_sample sample = {
 		.regs = regs,
-		/* A clock's own figure stays the one that it was created with. */
+		/* For a clock, data->period stays as it was at first, even after a new rate. */
 		.period = sampler->is_clock ? event->hw.sample_period : data->period,
 		.throttled = event->hw.interrupts == THROTTLED,
 	};
@@ -103,7 +105,7 @@ void kpmc_sampler_free(struct kpmc_sampler *sampler)
 
 struct kpmc_sampler *kpmc_sampler_create(const char *name, const struct kpmc_event *event,
 					 const struct kpmc_sampler_opts *opts,
-					 struct kpmc_set *displaces, struct kpmc_blame *blame)
+					 struct kpmc_set *displaces, struct kpmc_culprit *culprit)
 {
 	struct kpmc_request request = { .name = name, .events = event, .nr_events = 1 };
 	struct kpmc_sampler *sampler;
@@ -125,9 +127,9 @@ struct kpmc_sampler *kpmc_sampler_create(const char *name, const struct kpmc_eve
 	request.opts = (struct kpmc_opts){ opts->flags, opts->cpus, opts->task };
 	request.displaces = displaces;
 	request.sampling = &sampler->sampling;
-	/* Throttling would make its count wrong. */
+	/* It is hidden from debugfs and the ioctls, since throttling makes its count too low. */
 	request.hidden = true;
-	sampler->set = sampler->tally ? kpmc_set_open(&request, blame) : ERR_PTR(-ENOMEM);
+	sampler->set = sampler->tally ? kpmc_set_open(&request, culprit) : ERR_PTR(-ENOMEM);
 	if (!IS_ERR(sampler->set))
 		return sampler;
 
@@ -183,7 +185,7 @@ int kpmc_sampler_start(struct kpmc_sampler *sampler)
 	int err;
 
 	WRITE_ONCE(sampler->running, true);
-	err = kpmc_set_start(sampler->set, &KPMC_NO_BLAME);
+	err = kpmc_set_start(sampler->set, &KPMC_NO_CULPRIT);
 	if (err)
 		WRITE_ONCE(sampler->running, false);
 	return err;
@@ -216,7 +218,7 @@ EXPORT_SYMBOL_GPL(kpmc_sampler_stop);
  */
 int kpmc_sampler_set_rate(struct kpmc_sampler *sampler, u64 rate)
 {
-	if (kpmc_runs_free(sampler->set))
+	if (kpmc_is_always_enabled(sampler->set))
 		return -EOPNOTSUPP;
 	return check_rate(sampler->set->events, rate, sampler->sampling.is_frequency) ?:
 	       kpmc_set_change_rate(sampler->set, rate);

@@ -25,7 +25,7 @@ u64 kpmc_min_period(const struct kpmc_event *event);
 
 struct kpmc_sampler *kpmc_sampler_create(const char *name, const struct kpmc_event *event,
 					 const struct kpmc_sampler_opts *opts,
-					 struct kpmc_set *displaces, struct kpmc_blame *blame);
+					 struct kpmc_set *displaces, struct kpmc_culprit *culprit);
 
 /* The events so far, sampled or not; 0 if that is not known. It may sleep. */
 u64 kpmc_sampler_count(struct kpmc_sampler *sampler);

@@ -11,9 +11,9 @@
 /* Past whatever the compiler begins the function with. */
 #define PROLOGUE_PLACES	8
 
-struct kpmc_decoys {
-	struct kprobe probes[KPMC_NR_DECOYS];
-	struct kprobe *placed[KPMC_NR_DECOYS];
+struct kpmc_padding {
+	struct kprobe probes[KPMC_CHAIN_PADDING];
+	struct kprobe *placed[KPMC_CHAIN_PADDING];
 	int nr;
 };
 
@@ -24,17 +24,17 @@ static noinline notrace void kpmc_sled(void)
 	asm volatile(".rept %c0\nnop\n.endr" : : "i" (SLED_PLACES * PLACE_BYTES / NOP_BYTES));
 }
 
-struct kpmc_decoys *kpmc_decoys_place(const void *address)
+struct kpmc_padding *kpmc_padding_add(const void *address)
 {
-	struct kpmc_decoys *decoys = kzalloc(sizeof(*decoys), GFP_KERNEL_ACCOUNT);
+	struct kpmc_padding *padding = kzalloc(sizeof(*padding), GFP_KERNEL_ACCOUNT);
 	void *sled = kpmc_sled;
 
-	if (!decoys)
+	if (!padding)
 		return NULL;
 	/* objtool would take an address inside it for the target of a branch. */
 	OPTIMIZER_HIDE_VAR(sled);
-	for (int i = PROLOGUE_PLACES; i < SLED_PLACES && decoys->nr < KPMC_NR_DECOYS; i++) {
-		struct kprobe *probe = &decoys->probes[decoys->nr];
+	for (int i = PROLOGUE_PLACES; i < SLED_PLACES && padding->nr < KPMC_CHAIN_PADDING; i++) {
+		struct kprobe *probe = &padding->probes[padding->nr];
 
 		*probe = (struct kprobe){
 			.addr = sled + i * PLACE_BYTES,
@@ -42,17 +42,17 @@ struct kpmc_decoys *kpmc_decoys_place(const void *address)
 		};
 		if (kpmc_kprobe_chain(probe->addr) == kpmc_kprobe_chain(address) &&
 		    !register_kprobe(probe))
-			decoys->placed[decoys->nr++] = probe;
+			padding->placed[padding->nr++] = probe;
 	}
-	if (decoys->nr == KPMC_NR_DECOYS)
-		return decoys;
-	kpmc_decoys_remove(decoys);
+	if (padding->nr == KPMC_CHAIN_PADDING)
+		return padding;
+	kpmc_padding_remove(padding);
 	return NULL;
 }
 
-void kpmc_decoys_remove(struct kpmc_decoys *decoys)
+void kpmc_padding_remove(struct kpmc_padding *padding)
 {
-	if (decoys)
-		unregister_kprobes(decoys->placed, decoys->nr);
-	kfree(decoys);
+	if (padding)
+		unregister_kprobes(padding->placed, padding->nr);
+	kfree(padding);
 }

@@ -6,7 +6,7 @@
 #include "common/unsafe.h"
 #include "kprobe_target.h"
 
-/* Debugging checks put library functions into the way of every trap too. */
+/* With lockdep or a sanitizer, the kprobe trap itself calls library functions. */
 static bool may_be_notrace(const char *name, const char *module)
 {
 	if (IS_ENABLED(CONFIG_LOCKDEP) || IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KCSAN))
@@ -57,7 +57,7 @@ static int check_alias(const struct kprobe *kprobe, const struct kpmc_target *ta
 
 /*
  * The caller's name may be an alias. Its address may be that of something else by now,
- * if a module has gone and another has come. Once @kprobe is registered, that would kill it.
+ * if a module has gone and another has come. A registered kprobe would notice that.
  */
 static int check_address(const struct kprobe *kprobe, const struct kpmc_target *target,
 			 bool is_notrace, bool is_registered)
@@ -85,7 +85,7 @@ static int check_address(const struct kprobe *kprobe, const struct kpmc_target *
 	return err;
 }
 
-int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target)
+int kpmc_kprobe_set_target(struct kprobe *kprobe, const struct kpmc_target *target)
 {
 	void *address = (void *)(unsigned long)target->address;
 
@@ -103,7 +103,7 @@ int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target)
 	return kprobe->symbol_name ? 0 : -ENOMEM;
 }
 
-int kpmc_kprobe_vet(const struct kprobe *kprobe, const struct kpmc_target *target)
+int kpmc_kprobe_check_target(const struct kprobe *kprobe, const struct kpmc_target *target)
 {
 	return check_address(kprobe, target, kpmc_arch_is_notrace(kprobe), true);
 }

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finding a kernel function, and refusing it. A module's only way to look one up is a kprobe. */
+/*
+ * Finding a kernel function, and refusing those that are unsafe to probe. A module's only
+ * way to look up a symbol is to register a kprobe on it.
+ */
 #ifndef KPMC_HOOK_KPROBE_TARGET_H
 #define KPMC_HOOK_KPROBE_TARGET_H
 
 #include <linux/kprobes.h>
 #include <uapi/linux/kpmc_profile.h>
 
-/* Readies @kprobe to be registered, disabled. Free its symbol_name in any case. */
-int kpmc_kprobe_aim(struct kprobe *kprobe, const struct kpmc_target *target);
-/* Only registering tells where a name leads, so this comes after. */
-int kpmc_kprobe_vet(const struct kprobe *kprobe, const struct kpmc_target *target);
+/* Fills in @kprobe, disabled. The caller frees its symbol_name, even after a failure. */
+int kpmc_kprobe_set_target(struct kprobe *kprobe, const struct kpmc_target *target);
+/* Call this once @kprobe is registered, since only then is a name's address known. */
+int kpmc_kprobe_check_target(const struct kprobe *kprobe, const struct kpmc_target *target);
 
-/* From the result of registering or enabling to a target's. */
+/* Turns the result of registering or enabling a kprobe into one of a target's errors. */
 static inline int kpmc_kprobe_error(int err)
 {
 	return !err || err == -ENOMEM || err == -ENOENT ? err : -ENOEXEC;

@@ -16,23 +16,23 @@
 struct probe {
 	struct kretprobe kretprobe;
 	struct kpmc_site *site;
-	struct kpmc_decoys *decoys;
+	struct kpmc_padding *padding;
 	const void *ftrace_site;
-	unsigned int times_off;		/* of all kprobes, when it was armed */
+	unsigned int times_off;		/* kpmc_kprobes_times_off() when it was armed */
 	bool watches_switch;
-	bool keeps_ftrace;
+	bool pins_ftrace;
 };
 
-/* Stands for the site of a function that has none. */
+/* This stands in for the ftrace site of a function that has none, to save a branch. */
 static const u64 no_site;
 
 /* What an instance carries from the entry to the return. */
-struct ticket {
+struct instance_data {
 	struct kpmc_site *site;
-	u64 mark;
+	u64 cookie;
 };
 
-/* Apart, so that its tail calls all come back to one place. */
+/* It is not inline, so that all of the fast path's tail calls return by one way. */
 static noinline u64 enter(struct kpmc_site *site, unsigned int probed_count, unsigned long caller)
 {
 	unsigned long flags;
@@ -41,14 +41,14 @@ static noinline u64 enter(struct kpmc_site *site, unsigned int probed_count, uns
 		return kpmc_call_enter(site, kpmc_level(probed_count), 0,
 				       (struct kpmc_caller){ .address = caller });
 	raw_local_irq_save(flags);
-	return kpmc_quick_enter(0, site, caller, flags);
+	return kpmc_fast_enter(0, site, caller, flags);
 }
 
 static __always_inline bool is_shared(const struct probe *probe)
 {
 	const struct list_head *kprobes = &probe->kretprobe.kp.list;
 
-	/* Alone, it is on no list, or is the only one on its list. */
+	/* A kprobe that has its address to itself is on no list, or is alone on one. */
 	return READ_ONCE(kprobes->next) != READ_ONCE(kprobes->prev) ||
 	       kpmc_arch_site_is_shared(READ_ONCE(probe->ftrace_site));
 }
@@ -56,7 +56,7 @@ static __always_inline bool is_shared(const struct probe *probe)
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *kretprobe = get_kretprobe(instance);
-	struct ticket *ticket = (struct ticket *)instance->data;
+	struct instance_data *data = (struct instance_data *)instance->data;
 	const struct probe *probe;
 
 	/* It is being unregistered. */
@@ -65,17 +65,17 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	probe = container_of(kretprobe, struct probe, kretprobe);
 	if (unlikely(is_shared(probe)))
 		kpmc_note_shared(probe->site);
-	ticket->site = probe->site;
-	ticket->mark = enter(ticket->site, kpmc_arch_probed_count(&kretprobe->kp),
+	data->site = probe->site;
+	data->cookie = enter(data->site, kpmc_arch_probed_count(&kretprobe->kp),
 			     kpmc_arch_caller(regs));
-	return !ticket->mark;
+	return !data->cookie;
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	const struct ticket *ticket = (struct ticket *)instance->data;
+	const struct instance_data *data = (struct instance_data *)instance->data;
 
-	kpmc_call_leave(ticket->site, ticket->mark);
+	kpmc_call_leave(data->site, data->cookie);
 	return 0;
 }
 
@@ -89,8 +89,8 @@ static struct probe *new_probe(struct kpmc_site *site)
 	probe->ftrace_site = &no_site;
 	probe->kretprobe.entry_handler = on_entry;
 	probe->kretprobe.handler = on_return;
-	probe->kretprobe.data_size = sizeof(struct ticket);
-	probe->kretprobe.maxactive = kpmc_site_max_active(site);
+	probe->kretprobe.data_size = sizeof(struct instance_data);
+	probe->kretprobe.maxactive = site->stub ? 1 : site->profile->max_active;
 	return probe;
 }
 
@@ -98,9 +98,9 @@ static void free_probe(struct probe *probe)
 {
 	if (probe->watches_switch)
 		kpmc_kprobes_switch_put();
-	if (probe->keeps_ftrace)
-		kpmc_let_ftrace_off();
-	kpmc_decoys_remove(probe->decoys);
+	if (probe->pins_ftrace)
+		kpmc_ftrace_unpin();
+	kpmc_padding_remove(probe->padding);
 	kfree(probe->kretprobe.kp.symbol_name);
 	kfree(probe);
 }
@@ -113,10 +113,10 @@ static int arm(struct probe *probe, const struct kpmc_target *target)
 	err = register_kretprobe(&probe->kretprobe);
 	if (err)
 		return kpmc_kprobe_error(err);
-	err = kpmc_kprobe_vet(kprobe, target);
+	err = kpmc_kprobe_check_target(kprobe, target);
 	if (!err && kprobe_ftrace(kprobe)) {
-		err = kpmc_keep_ftrace_on();
-		probe->keeps_ftrace = !err;
+		err = kpmc_ftrace_pin();
+		probe->pins_ftrace = !err;
 	}
 	if (!err) {
 		kpmc_kprobes_switch_get();
@@ -138,7 +138,7 @@ static int attach(struct kpmc_site *site, const struct kpmc_target *target)
 
 	if (!probe)
 		return -ENOMEM;
-	err = kpmc_kprobe_aim(&probe->kretprobe.kp, target) ?: arm(probe, target);
+	err = kpmc_kprobe_set_target(&probe->kretprobe.kp, target) ?: arm(probe, target);
 	if (err) {
 		free_probe(probe);
 		return err;
@@ -156,7 +156,7 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 	struct kretprobe *one, **batch = all ?: &one;
 	unsigned int nr = 0;
 
-	/* One grace period for all of them, or without memory, one each. */
+	/* A batch takes one grace period. Without memory for it, each probe takes one. */
 	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_kretprobe_hook) {
 		batch[nr++] = &((struct probe *)site->probe)->kretprobe;
 		if (!all) {
@@ -178,10 +178,10 @@ static void inspect(struct kpmc_site *site)
 	struct probe *probe = site->probe;
 	struct kretprobe *kretprobe = &probe->kretprobe;
 	struct kprobe *kprobe = &kretprobe->kp;
-	/* First, since a module that goes meanwhile takes its probes away too. */
+	/* Ask this first: a module that unloads meanwhile disarms its probes, and is "gone". */
 	bool disarmed = kpmc_arch_is_disarmed(kprobe);
 
-	/* An empty pool, and a probe that was hit inside another's handler. */
+	/* The first counts an empty pool, and the second a hit inside another's handler. */
 	site->missed = (unsigned int)READ_ONCE(kretprobe->nmissed) + READ_ONCE(kprobe->nmissed);
 	if (kprobe_gone(kprobe))
 		site->notes |= KPMC_NOTE_GONE;
@@ -193,20 +193,20 @@ static void inspect(struct kpmc_site *site)
 static size_t pool_bytes(unsigned int max_active)
 {
 	size_t instances = DIV_ROUND_UP(max_active, num_possible_cpus()) *
-			   (sizeof(struct kretprobe_instance) + sizeof(struct ticket));
+			   (sizeof(struct kretprobe_instance) + sizeof(struct instance_data));
 	size_t ring = roundup_pow_of_two(max_active) * sizeof(void *);
 
 	return PAGE_ALIGN(instances + ring) * num_possible_cpus();
 }
 
-static int attach_specimen(struct kpmc_site *site)
+static int attach_stub(struct kpmc_site *site)
 {
 	struct probe *probe = new_probe(site);
 	int err;
 
 	if (!probe)
 		return -ENOMEM;
-	probe->kretprobe.kp.addr = (kprobe_opcode_t *)kpmc_specimens[site->variant].function[true];
+	probe->kretprobe.kp.addr = (kprobe_opcode_t *)kpmc_stubs[site->variant].function[true];
 	err = register_kretprobe(&probe->kretprobe);
 	if (err)
 		free_probe(probe);
@@ -215,10 +215,10 @@ static int attach_specimen(struct kpmc_site *site)
 	return err;
 }
 
-/* By index and not by a branch, so that both ways have the same instructions. */
-static void __kpmc_calls_specimen call_specimen(const struct kpmc_site *site, bool hooked)
+/* An index and not a branch chooses, so that both calls take the same instructions. */
+static void __kpmc_calls_stub call_stub(const struct kpmc_site *site, bool hooked)
 {
-	kpmc_specimens[site->variant].function[hooked]();
+	kpmc_stubs[site->variant].function[hooked]();
 }
 
 static const void *address_of(const struct kpmc_site *site)
@@ -226,8 +226,8 @@ static const void *address_of(const struct kpmc_site *site)
 	return ((const struct probe *)site->probe)->kretprobe.kp.addr;
 }
 
-/* A new probe goes to the front of its chain. Those of others are not known. */
-static unsigned int crowding(const struct kpmc_site *site, const struct kpmc_site *end)
+/* A new probe goes to the front of its chain, so count the later ones. Others' are not known. */
+static unsigned int chain_position(const struct kpmc_site *site, const struct kpmc_site *end)
 {
 	u32 chain = kpmc_kprobe_chain(address_of(site));
 	unsigned int nr = 0;
@@ -238,12 +238,12 @@ static unsigned int crowding(const struct kpmc_site *site, const struct kpmc_sit
 	return nr;
 }
 
-static unsigned int crowd_specimen(struct kpmc_site *site)
+static unsigned int pad_stub_chain(struct kpmc_site *site)
 {
 	struct probe *probe = site->probe;
 
-	probe->decoys = kpmc_decoys_place(address_of(site));
-	return probe->decoys ? KPMC_NR_DECOYS : 0;
+	probe->padding = kpmc_padding_add(address_of(site));
+	return probe->padding ? KPMC_CHAIN_PADDING : 0;
 }
 
 const struct kpmc_hook kpmc_kretprobe_hook = {
@@ -253,8 +253,8 @@ const struct kpmc_hook kpmc_kretprobe_hook = {
 	.detach = detach,
 	.inspect = inspect,
 	.pool_bytes = pool_bytes,
-	.attach_specimen = attach_specimen,
-	.call_specimen = call_specimen,
-	.crowding = crowding,
-	.crowd_specimen = crowd_specimen,
+	.attach_stub = attach_stub,
+	.call_stub = call_stub,
+	.chain_position = chain_position,
+	.pad_stub_chain = pad_stub_chain,
 };

@@ -22,7 +22,7 @@ EXPORT_SYMBOL_GPL(kpmc_regions_measured);
 /* A region is freed by whichever comes last: its destruction, or the end of its measuring. */
 static DEFINE_MUTEX(regions_lock);
 static LIST_HEAD(regions);		/* in the order of their names */
-static struct kpmc_region specimen = { .node = LIST_HEAD_INIT(specimen.node) };
+static struct kpmc_region stub = { .node = LIST_HEAD_INIT(stub.node) };
 
 static struct kpmc_site *site_of(struct kpmc_region *region)
 {
@@ -99,10 +99,10 @@ void kpmc_region_destroy(struct kpmc_region *region)
 }
 EXPORT_SYMBOL_GPL(kpmc_region_destroy);
 
-/* Apart, because asking for the return address costs a stack frame. This is a tail call. */
+/* Asking for the return address costs a stack frame, so it is done here, after a tail call. */
 static noinline u64 begin_with_caller(struct kpmc_site *site, unsigned long flags)
 {
-	return kpmc_claim_and_enter(0, site, _RET_IP_, flags, raw_cpu_ptr(site->cpus));
+	return kpmc_guard_and_enter(0, site, _RET_IP_, flags, raw_cpu_ptr(site->cpus));
 }
 
 /*
@@ -126,12 +126,12 @@ u64 __kpmc_region_begin(struct kpmc_region *region)
 	}
 	if (unlikely(site->wants_caller))
 		return begin_with_caller(site, flags);
-	return kpmc_quick_enter(0, site, 0, flags);
+	return kpmc_fast_enter(0, site, 0, flags);
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_begin);
 
 /*
- * Likewise.
+ * The part of kpmc_region_end() that is not inline.
  *
  * Context: The task or interrupt that began it.
  */
@@ -143,7 +143,7 @@ void __kpmc_region_end(struct kpmc_region *region, u64 token)
 	raw_local_irq_save(flags);
 	site = rcu_dereference_raw(region->site);
 	if (likely(site))
-		kpmc_quick_leave(site, token, flags);
+		kpmc_fast_leave(site, token, flags);
 	else
 		raw_local_irq_restore(flags);
 }
@@ -177,14 +177,14 @@ void kpmc_regions_exit(void)
 	}
 }
 
-/* With no @name, the specimen. */
+/* With no @name, this attaches to the stub. */
 static int attach_to(struct kpmc_site *site, const char *name)
 {
 	struct kpmc_region *region;
 	int err = 0;
 
 	mutex_lock(&regions_lock);
-	region = name ? first_from(name) : &specimen;
+	region = name ? first_from(name) : &stub;
 	if (!region || (name && strcmp(region->name, name))) {
 		err = -ENOENT;
 	} else if (site_of(region)) {
@@ -204,7 +204,7 @@ static int attach(struct kpmc_site *site, const struct kpmc_target *target)
 	return attach_to(site, target->name);
 }
 
-static int attach_specimen(struct kpmc_site *site)
+static int attach_stub(struct kpmc_site *site)
 {
 	return attach_to(site, NULL);
 }
@@ -216,7 +216,7 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 
 		mutex_lock(&regions_lock);
 		RCU_INIT_POINTER(region->site, NULL);
-		if (list_empty(&region->node) && region != &specimen)
+		if (list_empty(&region->node) && region != &stub)
 			kfree(region);
 		mutex_unlock(&regions_lock);
 		site->probe = NULL;
@@ -235,7 +235,7 @@ static void inspect(struct kpmc_site *site)
 	mutex_unlock(&regions_lock);
 }
 
-static void call_specimen(const struct kpmc_site *site, bool hooked)
+static void call_stub(const struct kpmc_site *site, bool hooked)
 {
 	struct kpmc_region *region = site->probe;
 	u64 token;
@@ -243,7 +243,7 @@ static void call_specimen(const struct kpmc_site *site, bool hooked)
 	if (!hooked)
 		return;
 	token = kpmc_region_begin(region);
-	/* As with code between them, the compiler must not run the two together. */
+	/* A real region has code between the two, so the compiler must not merge them here. */
 	OPTIMIZER_HIDE_VAR(token);
 	kpmc_region_end(region, token);
 }
@@ -254,6 +254,6 @@ const struct kpmc_hook kpmc_region_hook = {
 	.attach = attach,
 	.detach = detach,
 	.inspect = inspect,
-	.attach_specimen = attach_specimen,
-	.call_specimen = call_specimen,
+	.attach_stub = attach_stub,
+	.call_stub = call_stub,
 };

@@ -6,11 +6,12 @@
 #include "compat/tracepoint.h"
 #include "hooks.h"
 #include "lib/tracepoints.h"
+#include "profile/call/fast.h"
 
-KPMC_DECLARE_TRACE(kpmc_specimen_begin, TP_PROTO(int unused), TP_ARGS(unused));
-KPMC_DECLARE_TRACE(kpmc_specimen_end, TP_PROTO(int unused), TP_ARGS(unused));
-DEFINE_TRACE(kpmc_specimen_begin_tp, TP_PROTO(int unused), TP_ARGS(unused));
-DEFINE_TRACE(kpmc_specimen_end_tp, TP_PROTO(int unused), TP_ARGS(unused));
+KPMC_DECLARE_TRACE(kpmc_stub_begin, TP_PROTO(int unused), TP_ARGS(unused));
+KPMC_DECLARE_TRACE(kpmc_stub_end, TP_PROTO(int unused), TP_ARGS(unused));
+DEFINE_TRACE(kpmc_stub_begin_tp, TP_PROTO(int unused), TP_ARGS(unused));
+DEFINE_TRACE(kpmc_stub_end_tp, TP_PROTO(int unused), TP_ARGS(unused));
 
 /* Once the notifier is registered, the lock that it is called under protects these. */
 struct edge {
@@ -35,21 +36,21 @@ struct span {
 
 /*
  * A beginning may never have an end, so it must not open a context that nothing
- * would close. The mark keeps it to its own level instead.
+ * would close. The cookie has the level instead, so an end pairs only at its own.
  */
-static __always_inline u64 mark(void)
+static __always_inline u64 cookie(void)
 {
 	return 1 + kpmc_level(preempt_count());
 }
 
 static void on_begin(void *site)
 {
-	kpmc_call_enter(site, KPMC_LEVEL_TASK, mark(), (struct kpmc_caller){});
+	kpmc_call_enter(site, KPMC_LEVEL_TASK, cookie(), (struct kpmc_caller){});
 }
 
 static void on_end(void *site)
 {
-	kpmc_call_leave(site, mark());
+	kpmc_call_leave(site, cookie());
 }
 
 static void connect(struct span *span, struct edge *edge, struct tracepoint *tracepoint)
@@ -127,7 +128,7 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_span_hook) {
 		struct span *span = site->probe;
 
-		if (!site->specimen)
+		if (!site->stub)
 			unregister_tracepoint_module_notifier(&span->notifier);
 		for_each_edge(span, edge)
 			disconnect(span, edge);
@@ -135,7 +136,7 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 		site->probe = NULL;
 	}
 	/* The probes use the site, and never the span. */
-	kpmc_listeners_wait();
+	tracepoint_synchronize_unregister();
 }
 
 static int conclude(struct span *span, int err)
@@ -172,23 +173,23 @@ static void inspect(struct kpmc_site *site)
 		site->notes |= KPMC_NOTE_GONE;
 }
 
-static int attach_specimen(struct kpmc_site *site)
+static int attach_stub(struct kpmc_site *site)
 {
 	struct span *span = new_span(site);
 
 	if (!span)
 		return -ENOMEM;
-	connect(span, &span->edges[0], &__tracepoint_kpmc_specimen_begin_tp);
-	connect(span, &span->edges[1], &__tracepoint_kpmc_specimen_end_tp);
+	connect(span, &span->edges[0], &__tracepoint_kpmc_stub_begin_tp);
+	connect(span, &span->edges[1], &__tracepoint_kpmc_stub_end_tp);
 	return conclude(span, 0);
 }
 
-static void call_specimen(const struct kpmc_site *site, bool hooked)
+static void call_stub(const struct kpmc_site *site, bool hooked)
 {
 	if (!hooked)
 		return;
-	trace_kpmc_specimen_begin_tp(0);
-	trace_kpmc_specimen_end_tp(0);
+	trace_kpmc_stub_begin_tp(0);
+	trace_kpmc_stub_end_tp(0);
 }
 
 const struct kpmc_hook kpmc_span_hook = {
@@ -197,6 +198,6 @@ const struct kpmc_hook kpmc_span_hook = {
 	.attach = attach,
 	.detach = detach,
 	.inspect = inspect,
-	.attach_specimen = attach_specimen,
-	.call_specimen = call_specimen,
+	.attach_stub = attach_stub,
+	.call_stub = call_stub,
 };

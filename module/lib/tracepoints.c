@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/string.h>
-#include <linux/tracepoint.h>
 
 #include "tracepoints.h"
 
@@ -26,45 +25,40 @@ struct tracepoint *kpmc_find_tracepoint(const char *name)
 	return search.found;
 }
 
-int kpmc_listen(const struct kpmc_listener *listeners, size_t nr, void *data)
+int kpmc_tp_register(const struct kpmc_tp_probe *tp_probes, size_t nr, void *data)
 {
 	for (size_t i = 0; i < nr; i++) {
-		struct tracepoint *tracepoint = kpmc_find_tracepoint(listeners[i].tracepoint);
-		int err = listeners[i].optional ? 0 : -ENOMEDIUM;
+		struct tracepoint *tracepoint = kpmc_find_tracepoint(tp_probes[i].tracepoint);
+		int err = tp_probes[i].optional ? 0 : -ENOMEDIUM;
 
 		if (tracepoint)
-			err = tracepoint_probe_register_prio(tracepoint, listeners[i].probe, data,
-							     listeners[i].priority);
+			err = tracepoint_probe_register_prio(tracepoint, tp_probes[i].probe, data,
+							     tp_probes[i].priority);
 		if (err) {
-			kpmc_unlisten(listeners, i, data);
-			kpmc_listeners_wait();
+			kpmc_tp_unregister(tp_probes, i, data);
+			tracepoint_synchronize_unregister();
 			return err;
 		}
 	}
 	return 0;
 }
 
-void kpmc_unlisten(const struct kpmc_listener *listeners, size_t nr, void *data)
+void kpmc_tp_unregister(const struct kpmc_tp_probe *tp_probes, size_t nr, void *data)
 {
 	while (nr--) {
-		struct tracepoint *tracepoint = kpmc_find_tracepoint(listeners[nr].tracepoint);
+		struct tracepoint *tracepoint = kpmc_find_tracepoint(tp_probes[nr].tracepoint);
 
 		if (tracepoint)
-			tracepoint_probe_unregister(tracepoint, listeners[nr].probe, data);
+			tracepoint_probe_unregister(tracepoint, tp_probes[nr].probe, data);
 	}
 }
 #else
-int kpmc_listen(const struct kpmc_listener *listeners, size_t nr, void *data)
+int kpmc_tp_register(const struct kpmc_tp_probe *tp_probes, size_t nr, void *data)
 {
 	return -ENOMEDIUM;
 }
 
-void kpmc_unlisten(const struct kpmc_listener *listeners, size_t nr, void *data)
+void kpmc_tp_unregister(const struct kpmc_tp_probe *tp_probes, size_t nr, void *data)
 {
 }
 #endif
-
-void kpmc_listeners_wait(void)
-{
-	tracepoint_synchronize_unregister();
-}

@@ -4,27 +4,25 @@
 #define KPMC_LIB_TRACEPOINTS_H
 
 #include <linux/limits.h>
-#include <linux/types.h>
+#include <linux/tracepoint.h>
 
-struct tracepoint;
-
+/* Priorities that put a probe before, or after, all others on its tracepoint. */
 #define KPMC_RUN_FIRST	INT_MAX
 #define KPMC_RUN_LAST	INT_MIN
 
-struct kpmc_listener {
+struct kpmc_tp_probe {
 	const char *tracepoint;
 	void *probe;
 	int priority;
-	bool optional;		/* not every kernel has it */
+	bool optional;		/* not every kernel has this tracepoint */
 };
 
-/* NULL if the kernel proper has none of that name. */
+/* Returns NULL if the kernel proper has no tracepoint of that name. */
 struct tracepoint *kpmc_find_tracepoint(const char *name);
 
-/* All of them, in order, or none. Returns -ENOMEDIUM for a missing tracepoint. */
-int kpmc_listen(const struct kpmc_listener *listeners, size_t nr, void *data);
-/* In reverse. The probes may run until kpmc_listeners_wait() has returned. */
-void kpmc_unlisten(const struct kpmc_listener *listeners, size_t nr, void *data);
-void kpmc_listeners_wait(void);
+/* Registers all of them in order, or none. Returns -ENOMEDIUM for a missing tracepoint. */
+int kpmc_tp_register(const struct kpmc_tp_probe *tp_probes, size_t nr, void *data);
+/* The probes may still run until tracepoint_synchronize_unregister() has returned. */
+void kpmc_tp_unregister(const struct kpmc_tp_probe *tp_probes, size_t nr, void *data);
 
 #endif

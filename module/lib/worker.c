@@ -13,7 +13,7 @@
 
 #include "worker.h"
 
-struct errand {
+struct work_item {
 	struct work_struct work;
 	int (*function)(void *data);
 	void *data;
@@ -21,24 +21,24 @@ struct errand {
 	int result;
 };
 
-static void run_errand(struct work_struct *work)
+static void run_item(struct work_struct *work)
 {
-	struct errand *errand = container_of(work, struct errand, work);
-	const struct cred *own = override_creds(errand->cred);
+	struct work_item *item = container_of(work, struct work_item, work);
+	const struct cred *own = override_creds(item->cred);
 
-	errand->result = errand->function(errand->data);
+	item->result = item->function(item->data);
 	revert_creds(own);
 }
 
 int kpmc_in_worker(int (*function)(void *data), void *data)
 {
-	struct errand errand = { .function = function, .data = data, .cred = current_cred() };
+	struct work_item item = { .function = function, .data = data, .cred = current_cred() };
 
 	if (current->flags & PF_WQ_WORKER)
 		return function(data);
-	INIT_WORK_ONSTACK(&errand.work, run_errand);
-	queue_work(system_long_wq, &errand.work);
-	flush_work(&errand.work);
-	destroy_work_on_stack(&errand.work);
-	return errand.result;
+	INIT_WORK_ONSTACK(&item.work, run_item);
+	queue_work(system_long_wq, &item.work);
+	flush_work(&item.work);
+	destroy_work_on_stack(&item.work);
+	return item.result;
 }

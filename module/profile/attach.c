@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Choosing a hook for each target, attaching it and detaching it. */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "attach.h"
+#include "lib/worker.h"
 
 static int name_sites(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 {
@@ -25,7 +27,7 @@ static void choose(struct kpmc_site *site, const struct kpmc_hook *hook)
 	if (!hook)
 		return;
 	site->pairing = hook->pairing;
-	site->selective |= !kpmc_has_unique_marks(hook->pairing);
+	site->selective |= !kpmc_has_unique_cookies(hook->pairing);
 }
 
 static void attach_trampolines(struct kpmc_profile *profile, const struct kpmc_plan *plan)
@@ -57,7 +59,7 @@ static int attach_user_functions(struct kpmc_profile *profile, const struct kpmc
 	if (!any || !hook)
 		return 0;
 	return hook->attach_points(profile->sites, plan->targets, profile->nr_targets, plan->points,
-				   plan->terms->nr_points);
+				   plan->args->nr_points);
 }
 
 static void attach_by_kind(struct kpmc_site *site, const struct kpmc_plan *plan)
@@ -71,7 +73,7 @@ static void attach_by_kind(struct kpmc_site *site, const struct kpmc_plan *plan)
 
 static bool may_skip(const struct kpmc_target *target, int err)
 {
-	/* The target that it repeats has its calls. */
+	/* This is the same code as an earlier target, whose row has its calls. */
 	if (target->kind == KPMC_TARGET_USER && err == -EEXIST)
 		return true;
 	return (target->flags & KPMC_TARGET_OPTIONAL) && err != -ENOMEM && err != -EINTR;
@@ -94,7 +96,7 @@ int kpmc_attach(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 		if (site->error)
 			site->hook = NULL;
 		if (site->error && !may_skip(target, site->error)) {
-			plan->terms->failed_target = site->row;
+			plan->args->failed_target = site->row;
 			return site->error;
 		}
 		any |= !site->error;
@@ -104,6 +106,25 @@ int kpmc_attach(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 	if (!any_pool)
 		profile->notes &= ~KPMC_PROFILE_SCALED;
 	if (!any)
-		plan->terms->failed_target = 0;
+		plan->args->failed_target = 0;
 	return any ? 0 : profile->sites[0].error;
+}
+
+struct attachment {
+	const struct kpmc_hook *hook;
+	struct kpmc_site *sites;
+	unsigned int nr_sites;
+};
+
+static int detach(void *data)
+{
+	const struct attachment *attachment = data;
+
+	attachment->hook->detach(attachment->sites, attachment->nr_sites);
+	return 0;
+}
+
+void kpmc_detach(const struct kpmc_hook *hook, struct kpmc_site *sites, unsigned int nr_sites)
+{
+	kpmc_in_worker(detach, &(struct attachment){ hook, sites, nr_sites });
 }

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Measures what the probes themselves count, with the real handlers on an empty
- * function, the leaf. An outer call is measured around it three ways: around a
- * twin that has no probe, around the leaf, and around the leaf when that is
- * passed over. The leaf's own reading is the overhead inside a call, and the
- * differences between the others are what a caller sees.
+ * Measures what the hooks themselves count, so that it can be taken off.
  *
- * A user function has any number of breakpoints, so there it is one hit that is
- * measured: the outer call is around a twin, and around a breakpoint of each variant.
+ * The real handlers are put on an empty function, the leaf stub. Its own reading is the
+ * overhead inside a call. A second stub, the outer one, is then measured around three things:
  *
- * Each core type is calibrated apart, since the same probes take other cycles there.
+ *	a twin of the leaf that has no hook		the baseline
+ *	the leaf, measured				what such a callee adds to its caller
+ *	the leaf, passed over				what one that is filtered out adds
+ *
+ * A user function can pass any number of breakpoints, so there it is one hit that is
+ * measured. The outer stub goes around a twin, and around a breakpoint of each variant.
+ * Those stubs are in the calling program, which runs them between the open and the start.
+ *
+ * Each core type is calibrated separately, since the same code takes other cycles there.
  */
 #include <linux/kthread.h>
 #include <linux/sched/signal.h>
@@ -18,70 +22,33 @@
 #include <linux/slab.h>
 #include <linux/sort.h>
 
+#include "attach.h"
 #include "calibrate.h"
 #include "calibrate_irq.h"
 #include "common/events.h"
-#include "profile/state/row.h"
+#include "counter/read_sleeping.h"
+#include "profile/call/fast.h"
+#include "profile/state/trials.h"
 
-#define MAX_READINGS	64
 #define MIN_READINGS	8
 /* Disturbed readings are dropped, and on a busy machine that may be most. */
-#define MAX_ROUNDS	(32 * MAX_READINGS)
-/* Any more are taken for the first. */
-#define MAX_CORE_TYPES	4
-
-enum trial {
-	TRIAL_LEAF,
-	TRIAL_AROUND_TWIN,
-	TRIAL_AROUND_LEAF,
-	TRIAL_AROUND_PASSED,
-	NR_TRIALS,
-
-	/* Those of uprobes, which have no use for the first. */
-	TRIAL_AROUND_STEPPED = TRIAL_AROUND_LEAF,
-	TRIAL_AROUND_EMULATED = TRIAL_AROUND_PASSED,
-};
-
-/* Only the handlers of @task write to it, or while that waits, those of @thread. */
-struct kpmc_trials {
-	struct task_struct *task;
-	struct task_struct *thread;
-	struct completion thread_done;
-	void (*thread_work)(struct kpmc_profile *profile);
-	int err;			/* of that work */
-	enum trial first;
-	unsigned int nr_types;
-	unsigned int first_cpu[MAX_CORE_TYPES];
-	unsigned int nr[MAX_CORE_TYPES][NR_TRIALS];
-	s64 readings[][MAX_CORE_TYPES][NR_TRIALS][MAX_READINGS];	/* by event */
-};
+#define MAX_ROUNDS	(32 * KPMC_MAX_READINGS)
 
 struct overheads {
-	struct kpmc_overhead of[MAX_CORE_TYPES][KPMC_MAX_EVENTS];
+	struct kpmc_overhead of[KPMC_MAX_CORE_TYPES][KPMC_MAX_EVENTS];
 };
 
 /*
- * Two probes on one specimen would measure each other. This is no mutex because
+ * Two probes on one stub would measure each other. This is no mutex because
  * lockdep makes every trap dearer for each lock that is held.
  */
-static struct semaphore specimens_free = __SEMAPHORE_INITIALIZER(specimens_free, 1);
-
-size_t kpmc_calibration_size(unsigned int nr_events)
-{
-	return sizeof(struct kpmc_trials) +
-	       nr_events * sizeof_field(struct kpmc_trials, readings[0]);
-}
-
-bool kpmc_is_calibrating(const struct kpmc_profile *profile)
-{
-	return profile->trials->task == current || READ_ONCE(profile->trials->thread) == current;
-}
+static struct semaphore stubs_sem = __SEMAPHORE_INITIALIZER(stubs_sem, 1);
 
 /* CPUs are of one type if one PMU counts for them. Those that are offline go with the first. */
 static void find_core_types(struct kpmc_profile *profile)
 {
 	struct kpmc_trials *trials = profile->trials;
-	int pmus[MAX_CORE_TYPES], cpu;
+	int pmus[KPMC_MAX_CORE_TYPES], cpu;
 
 	for_each_possible_cpu(cpu) {
 		int pmu = kpmc_set_core_pmu(profile->set, cpu);
@@ -89,7 +56,7 @@ static void find_core_types(struct kpmc_profile *profile)
 
 		while (type < trials->nr_types && pmus[type] != pmu)
 			type++;
-		if (pmu < 0 || type == MAX_CORE_TYPES)
+		if (pmu < 0 || type == KPMC_MAX_CORE_TYPES)
 			continue;
 		if (type == trials->nr_types) {
 			pmus[type] = pmu;
@@ -99,40 +66,11 @@ static void find_core_types(struct kpmc_profile *profile)
 	}
 }
 
-static enum trial trial_of(const struct kpmc_profile *profile, const struct kpmc_frame *frame)
-{
-	if (frame->site == kpmc_leaf_specimen(profile))
-		return TRIAL_LEAF;
-	if (frame->flags & KPMC_FRAME_HAS_CALLEE)
-		return TRIAL_AROUND_LEAF;
-	return frame->flags & KPMC_FRAME_PASSED_OVER ? TRIAL_AROUND_PASSED : TRIAL_AROUND_TWIN;
-}
-
-void kpmc_note_uprobe_trial(struct kpmc_frame *outer, enum kpmc_uprobe_variant variant)
-{
-	outer->flags |= variant == KPMC_UPROBE_STEPPED ? KPMC_FRAME_HAS_CALLEE :
-							 KPMC_FRAME_PASSED_OVER;
-}
-
-void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
-{
-	struct kpmc_trials *trials = cpu->profile->trials;
-	enum trial trial = trial_of(cpu->profile, frame);
-	unsigned int at;
-
-	if (frame->flags & KPMC_FRAME_DISTURBED)
-		return;
-	/* The latest are kept, since the first have cold caches. */
-	at = trials->nr[cpu->core_type][trial]++ % MAX_READINGS;
-	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		trials->readings[i][cpu->core_type][trial][at] = frame->ledger[i].own;
-}
-
 static unsigned int fewest_readings(const struct kpmc_trials *trials, unsigned int type)
 {
 	unsigned int fewest = UINT_MAX;
 
-	for (enum trial trial = trials->first; trial < NR_TRIALS; trial++)
+	for (enum kpmc_trial trial = trials->first; trial < KPMC_NR_TRIALS; trial++)
 		fewest = min(fewest, READ_ONCE(trials->nr[type][trial]));
 	return fewest;
 }
@@ -143,9 +81,9 @@ static int compare(const void *a, const void *b)
 }
 
 static s64 percentile(struct kpmc_trials *trials, unsigned int type, unsigned int event,
-		      enum trial trial, unsigned int percent)
+		      enum kpmc_trial trial, unsigned int percent)
 {
-	unsigned int nr = min_t(unsigned int, trials->nr[type][trial], MAX_READINGS);
+	unsigned int nr = min_t(unsigned int, trials->nr[type][trial], KPMC_MAX_READINGS);
 	s64 *readings = trials->readings[event][type][trial];
 
 	sort(readings, nr, sizeof(*readings), compare, NULL);
@@ -155,13 +93,13 @@ static s64 percentile(struct kpmc_trials *trials, unsigned int type, unsigned in
 static struct kpmc_overhead overhead_of(struct kpmc_trials *trials, unsigned int type,
 					unsigned int event)
 {
-	enum trial inner = trials->first == TRIAL_LEAF ? TRIAL_LEAF : TRIAL_AROUND_STEPPED;
-	s64 bare = percentile(trials, type, event, TRIAL_AROUND_TWIN, 50);
+	enum kpmc_trial inner = trials->first == KPMC_TRIAL_LEAF ? KPMC_TRIAL_LEAF : KPMC_TRIAL_AROUND_STEPPED;
+	s64 bare = percentile(trials, type, event, KPMC_TRIAL_AROUND_TWIN, 50);
 
 	return (struct kpmc_overhead){
 		.inside = percentile(trials, type, event, inner, 50),
-		.around = percentile(trials, type, event, TRIAL_AROUND_LEAF, 50) - bare,
-		.passed = percentile(trials, type, event, TRIAL_AROUND_PASSED, 50) - bare,
+		.around = percentile(trials, type, event, KPMC_TRIAL_AROUND_LEAF, 50) - bare,
+		.passed = percentile(trials, type, event, KPMC_TRIAL_AROUND_PASSED, 50) - bare,
 		.spread = percentile(trials, type, event, inner, 90) -
 			  percentile(trials, type, event, inner, 10),
 	};
@@ -169,9 +107,9 @@ static struct kpmc_overhead overhead_of(struct kpmc_trials *trials, unsigned int
 
 /*
  * A type may have no readings: it cannot count the events, and so measures no call, or
- * the caller may not run its user specimens there. It gets the figures of another.
+ * the caller may not run its user stubs there. It gets the figures of another.
  */
-static int work_out(struct kpmc_profile *profile, struct overheads *overheads)
+static int compute_overheads(struct kpmc_profile *profile, struct overheads *overheads)
 {
 	struct kpmc_trials *trials = profile->trials;
 	unsigned int best = 0;
@@ -204,21 +142,21 @@ static void set_overheads(struct kpmc_site *site, const struct overheads *overhe
 	cond_resched();
 }
 
-static void ready_specimen(struct kpmc_site *site, const struct kpmc_hook *hook, u32 every)
+static void init_stub(struct kpmc_site *site, const struct kpmc_hook *hook, u32 every)
 {
 	site->hook = hook;
 	site->pairing = hook ? hook->pairing : KPMC_PAIR_BY_HANDLE;
 	site->every = every;
 }
 
-/* The outer call needs no hook here: its overhead is the same all three ways. */
+/* The outer stub needs no real hook, because its own overhead cancels in the differences. */
 static noinline void call_within_outer(struct kpmc_profile *profile, bool hooked)
 {
-	struct kpmc_site *outer = kpmc_outer_specimen(profile), *leaf = kpmc_leaf_specimen(profile);
-	u64 mark = kpmc_call_enter(outer, KPMC_LEVEL_TASK, 0, (struct kpmc_caller){});
+	struct kpmc_site *outer = kpmc_outer_stub(profile), *leaf = kpmc_leaf_stub(profile);
+	u64 cookie = kpmc_call_enter(outer, KPMC_LEVEL_TASK, 0, (struct kpmc_caller){});
 
-	leaf->hook->call_specimen(leaf, hooked);
-	kpmc_call_leave(outer, mark);
+	leaf->hook->call_stub(leaf, hooked);
+	kpmc_call_leave(outer, cookie);
 }
 
 static void run_rounds(struct kpmc_profile *profile)
@@ -226,7 +164,7 @@ static void run_rounds(struct kpmc_profile *profile)
 	unsigned int type = raw_cpu_ptr(profile->cpus)->core_type;
 
 	for (int i = 0; i < MAX_ROUNDS; i++) {
-		if (fewest_readings(profile->trials, type) >= MAX_READINGS + 8)
+		if (fewest_readings(profile->trials, type) >= KPMC_MAX_READINGS + 8)
 			break;
 		call_within_outer(profile, false);
 		call_within_outer(profile, true);
@@ -235,7 +173,7 @@ static void run_rounds(struct kpmc_profile *profile)
 	}
 }
 
-/* Not a work item, in which lockdep would see locks held. */
+/* A work item would not do: lockdep sees locks held in one, and that makes traps dearer. */
 static int calibration_thread(void *data)
 {
 	struct kpmc_profile *profile = data;
@@ -268,46 +206,46 @@ static int run_trials(struct kpmc_profile *profile, struct overheads *overheads)
 
 	memset(trials->nr, 0, sizeof(trials->nr));
 	if (trials->nr_types > 1)
-		return on_each_core_type(profile, run_rounds) ?: work_out(profile, overheads);
+		return on_each_core_type(profile, run_rounds) ?: compute_overheads(profile, overheads);
 	run_rounds(profile);
-	return work_out(profile, overheads);
+	return compute_overheads(profile, overheads);
 }
 
 /* The overhead of one variant of one hook. */
-struct finding {
+struct variant_overheads {
 	struct overheads alone;
-	struct overheads crowded;
-	unsigned int crowd;		/* 0 until a target needs it measured */
+	struct overheads padded;
+	unsigned int padding;		/* probes before the stub's in @padded, or 0 */
 	struct overheads of_site;
 };
 
-static int apply(struct kpmc_site *site, struct finding *finding)
+static int apply(struct kpmc_site *site, struct variant_overheads *variant)
 {
 	struct kpmc_profile *profile = site->profile;
-	struct kpmc_site *leaf = kpmc_leaf_specimen(profile);
-	unsigned int crowding = site->hook->crowding ? site->hook->crowding(site, leaf) : 0;
+	struct kpmc_site *leaf = kpmc_leaf_stub(profile);
+	unsigned int chain_position = site->hook->chain_position ? site->hook->chain_position(site, leaf) : 0;
 
-	if (crowding && !finding->crowd) {
+	if (chain_position && !variant->padding) {
 		int err;
 
-		finding->crowd = site->hook->crowd_specimen(leaf);
-		err = finding->crowd ? run_trials(profile, &finding->crowded) : -ENOMEM;
+		variant->padding = site->hook->pad_stub_chain(leaf);
+		err = variant->padding ? run_trials(profile, &variant->padded) : -ENOMEM;
 		if (err)
 			return err;
 	}
 	for (unsigned int type = 0; type < profile->trials->nr_types; type++) {
 		for (unsigned int i = 0; i < profile->nr_events; i++) {
-			struct kpmc_overhead overhead = finding->alone.of[type][i];
-			s64 more = finding->crowded.of[type][i].around - overhead.around;
-			s64 search = crowding && more > 0 ? more * crowding / finding->crowd : 0;
+			struct kpmc_overhead overhead = variant->alone.of[type][i];
+			s64 more = variant->padded.of[type][i].around - overhead.around;
+			s64 search = chain_position && more > 0 ? more * chain_position / variant->padding : 0;
 
-			/* The search comes before our handler, so only a caller sees it. */
+			/* The chain is walked before our handler runs, so only a caller counts it. */
 			overhead.around += search;
 			overhead.passed += search;
-			finding->of_site.of[type][i] = overhead;
+			variant->of_site.of[type][i] = overhead;
 		}
 	}
-	set_overheads(site, &finding->of_site);
+	set_overheads(site, &variant->of_site);
 	return 0;
 }
 
@@ -318,70 +256,70 @@ static bool is_like(const struct kpmc_site *site, const struct kpmc_site *model)
 
 static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_site *model)
 {
-	struct finding *finding = kzalloc(sizeof(*finding), GFP_KERNEL_ACCOUNT);
-	struct kpmc_site *leaf = kpmc_leaf_specimen(profile);
+	struct variant_overheads *variant = kzalloc(sizeof(*variant), GFP_KERNEL_ACCOUNT);
+	struct kpmc_site *leaf = kpmc_leaf_stub(profile);
 	int err;
 
-	if (!finding)
+	if (!variant)
 		return -ENOMEM;
-	ready_specimen(leaf, model->hook, 2);
+	init_stub(leaf, model->hook, 2);
 	leaf->variant = model->variant;
-	err = leaf->hook->attach_specimen(leaf);
+	err = leaf->hook->attach_stub(leaf);
 	if (!err) {
-		err = run_trials(profile, &finding->alone);
+		err = run_trials(profile, &variant->alone);
 		kpmc_for_each_target(profile, site)
 			if (!err && is_like(site, model))
-				err = apply(site, finding);
+				err = apply(site, variant);
 		kpmc_detach(leaf->hook, leaf, 1);
 	}
-	kfree(finding);
+	kfree(variant);
 	return err;
 }
 
 static int calibrate_kernel_hooks(struct kpmc_profile *profile)
 {
-	int err = down_killable(&specimens_free);
+	int err = down_killable(&stubs_sem);
 
 	if (err)
 		return err;
 	kpmc_for_each_target(profile, site)
-		if (!err && site->hook && site->hook->attach_specimen && !site->calibrated)
+		if (!err && site->hook && site->hook->attach_stub && !site->calibrated)
 			err = calibrate_variant(profile, site);
-	up(&specimens_free);
+	up(&stubs_sem);
 	return err;
 }
 
 static const struct kpmc_hook *user_hook(const struct kpmc_profile *profile)
 {
 	kpmc_for_each_target(profile, site)
-		if (site->hook && !site->hook->attach_specimen)
+		if (site->hook && !site->hook->attach_stub)
 			return site->hook;
 	return NULL;
 }
 
-static int attach_user_specimens(struct kpmc_profile *profile, const struct kpmc_hook *hook,
-				 const struct kpmc_ioc_profile_open *terms)
+static int attach_user_stubs(struct kpmc_profile *profile, const struct kpmc_hook *hook,
+				 const struct kpmc_ioc_profile_open *args)
 {
-	struct kpmc_site *leaf = kpmc_leaf_specimen(profile), *outer = kpmc_outer_specimen(profile);
+	struct kpmc_site *leaf = kpmc_leaf_stub(profile), *outer = kpmc_outer_stub(profile);
 	const struct kpmc_point points[] = {
-		{ .target = 0, .kind = KPMC_POINT_ENTRY, .offset = terms->specimen_leaf },
-		{ .target = 0, .kind = KPMC_POINT_ENTRY, .offset = terms->specimen_jump },
-		{ .target = 1, .kind = KPMC_POINT_ENTRY, .offset = terms->specimen_outer },
-		{ .target = 1, .kind = KPMC_POINT_RETURN, .offset = terms->specimen_return },
+		{ .target = 0, .kind = KPMC_POINT_ENTRY, .offset = args->specimen_leaf },
+		{ .target = 0, .kind = KPMC_POINT_ENTRY, .offset = args->specimen_jump },
+		{ .target = 1, .kind = KPMC_POINT_ENTRY, .offset = args->specimen_outer },
+		{ .target = 1, .kind = KPMC_POINT_RETURN, .offset = args->specimen_return },
 	};
-	struct kpmc_target *targets = kcalloc(KPMC_NR_SPECIMENS, sizeof(*targets),
+	struct kpmc_target *targets = kcalloc(KPMC_NR_STUBS, sizeof(*targets),
 					      GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!targets)
 		return -ENOMEM;
 	memset(profile->trials->nr, 0, sizeof(profile->trials->nr));
-	profile->trials->first = TRIAL_AROUND_TWIN;
-	ready_specimen(outer, hook, 1);
-	ready_specimen(leaf, hook, 1);
-	targets[0].fd = terms->specimen_fd;
-	targets[1].fd = terms->specimen_fd;
-	err = hook->attach_points(leaf, targets, KPMC_NR_SPECIMENS, points, ARRAY_SIZE(points));
+	profile->trials->first = KPMC_TRIAL_AROUND_TWIN;
+	init_stub(outer, hook, 1);
+	init_stub(leaf, hook, 1);
+	targets[0].fd = args->specimen_fd;
+	targets[1].fd = args->specimen_fd;
+	err = hook->attach_points(leaf, targets, KPMC_NR_STUBS, points, ARRAY_SIZE(points));
 	kfree(targets);
 	return err ?: leaf->error ?: outer->error;
 }
@@ -393,13 +331,13 @@ static void calibrate_disturbances(struct kpmc_profile *profile)
 
 int kpmc_calibration_begin(struct kpmc_profile *profile)
 {
-	profile->trials = kvzalloc(kpmc_calibration_size(profile->nr_events), GFP_KERNEL_ACCOUNT);
+	profile->trials = kvzalloc(kpmc_trials_size(profile->nr_events), GFP_KERNEL_ACCOUNT);
 	if (!profile->trials)
 		return -ENOMEM;
 	profile->trials->task = get_task_struct(current);
 	init_completion(&profile->trials->thread_done);
 	find_core_types(profile);
-	ready_specimen(kpmc_outer_specimen(profile), NULL, 1);
+	init_stub(kpmc_outer_stub(profile), NULL, 1);
 	return profile->work_events ? on_each_core_type(profile, calibrate_disturbances) : 0;
 }
 
@@ -408,7 +346,7 @@ int kpmc_calibrate_hooks(struct kpmc_profile *profile, const struct kpmc_plan *p
 	const struct kpmc_hook *hook = user_hook(profile);
 	int err = calibrate_kernel_hooks(profile);
 
-	return err || !hook ? err : attach_user_specimens(profile, hook, plan->terms);
+	return err || !hook ? err : attach_user_stubs(profile, hook, plan->args);
 }
 
 static void set_uprobe_overheads(struct kpmc_profile *profile, const struct overheads *overheads)
@@ -427,25 +365,7 @@ static void set_uprobe_overheads(struct kpmc_profile *profile, const struct over
 	}
 }
 
-struct kpmc_overhead kpmc_site_overhead(const struct kpmc_cpu *cpu, const struct kpmc_site *site,
-					unsigned int event)
-{
-	/* Only arm64 emulates a return. */
-	const unsigned int exit = IS_ENABLED(CONFIG_ARM64) ? KPMC_UPROBE_EMULATED :
-							     KPMC_UPROBE_STEPPED;
-
-	if (site->kind != KPMC_TARGET_USER)
-		return *kpmc_overhead(cpu, site, event);
-	return (struct kpmc_overhead){
-		.inside = cpu->uprobe_overhead[site->variant][event],
-		.around = cpu->uprobe_overhead[exit][event],
-		.passed = cpu->uprobe_overhead[site->variant][event] +
-			  cpu->uprobe_overhead[exit][event],
-		.spread = cpu->uprobe_spread[event],
-	};
-}
-
-/* The kernel's part of a uprobe depends on the instruction under it. */
+/* The kernel's work on a uprobe depends on the instruction, so no constant can take it off. */
 static void note_rough_uprobes(struct kpmc_profile *profile, const struct overheads *overheads)
 {
 	bool rough = false;
@@ -470,7 +390,7 @@ int kpmc_calibration_conclude(struct kpmc_profile *profile)
 	if (!user_hook(profile))
 		return 0;
 	overheads = kzalloc(sizeof(*overheads), GFP_KERNEL_ACCOUNT);
-	err = overheads ? work_out(profile, overheads) : -ENOMEM;
+	err = overheads ? compute_overheads(profile, overheads) : -ENOMEM;
 	if (!err) {
 		set_uprobe_overheads(profile, overheads);
 		note_rough_uprobes(profile, overheads);
@@ -481,12 +401,12 @@ int kpmc_calibration_conclude(struct kpmc_profile *profile)
 
 void kpmc_calibration_end(struct kpmc_profile *profile)
 {
-	struct kpmc_site *leaf = kpmc_leaf_specimen(profile);
+	struct kpmc_site *leaf = kpmc_leaf_stub(profile);
 
 	if (!profile->trials)
 		return;
-	if (leaf->probe || kpmc_outer_specimen(profile)->probe)
-		kpmc_detach(leaf->hook, leaf, KPMC_NR_SPECIMENS);
+	if (leaf->probe || kpmc_outer_stub(profile)->probe)
+		kpmc_detach(leaf->hook, leaf, KPMC_NR_STUBS);
 	put_task_struct(profile->trials->task);
 	kvfree(profile->trials);
 	profile->trials = NULL;

@@ -2,7 +2,7 @@
 /*
  * Calibrates the part of an interrupt or a preemption that lies outside our hooks.
  *
- * A specimen call makes one pending, and then runs a fixed stretch of code that lets
+ * A stub call makes one pending, and then runs a fixed stretch of code that lets
  * it in. What that adds to the call, beyond the same stretch undisturbed, is the
  * part. The least reading is taken, and a little is left, so that a disturbed call
  * never reads lower than an undisturbed one. A kind that cannot be provoked, as
@@ -15,7 +15,7 @@
 #include <linux/slab.h>
 
 #include "calibrate_irq.h"
-#include "profile/state/cpu.h"
+#include "profile/call/fast.h"
 
 #define NR_ROUNDS	12
 #define UNDISTURBED	KPMC_NR_DISTURBANCES
@@ -56,15 +56,15 @@ static int preemptor(void *unused)
 	return 0;
 }
 
-/* Interrupts are off, and nothing of ours lies beneath this thread. */
+/* A thread with interrupts off cannot have interrupted a handler, so the guard is free. */
 static noinline void read_own(struct kpmc_profile *profile, struct kpmc_frame *frame, u64 *own)
 {
 	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
-	kpmc_take(cpu);
+	kpmc_guard_enter(cpu);
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		own[i] = frame->ledger[i].own + kpmc_meter_read(&cpu->slots[i], frame);
-	kpmc_release(cpu);
+		own[i] = frame->counts[i].own + kpmc_read_event(&cpu->slots[i], frame);
+	kpmc_guard_exit(cpu);
 }
 
 static noinline void let_in(struct trial *trial, struct kpmc_frame *frame)
@@ -72,7 +72,7 @@ static noinline void let_in(struct trial *trial, struct kpmc_frame *frame)
 	read_own(trial->profile, frame, trial->before);
 	local_irq_enable();
 	kpmc_arch_spin(1000);
-	/* One of these two preempts, by the kernel's model. */
+	/* One of these two lets the other thread in, depending on the preemption model. */
 	preempt_enable();
 	cond_resched();
 	preempt_disable();
@@ -80,7 +80,7 @@ static noinline void let_in(struct trial *trial, struct kpmc_frame *frame)
 	read_own(trial->profile, frame, trial->after);
 }
 
-/* What came is judged by the counts, since the tick and other tasks come too. */
+/* Whether only the disturbance that was provoked came, and not a tick or another task too. */
 static bool came_alone(const unsigned int *before, const unsigned int *after, unsigned int outcome)
 {
 	for (unsigned int kind = 0; kind < KPMC_NR_DISTURBANCES; kind++)
@@ -92,18 +92,18 @@ static bool came_alone(const unsigned int *before, const unsigned int *after, un
 
 static void run_trial(struct trial *trial, unsigned int outcome)
 {
-	struct kpmc_site *outer = kpmc_outer_specimen(trial->profile);
+	struct kpmc_site *outer = kpmc_outer_stub(trial->profile);
 	unsigned int counts[KPMC_NR_DISTURBANCES];
 	struct kpmc_frame *frame;
 	struct kpmc_cpu *cpu;
 	bool is_valid;
-	u64 mark;
+	u64 cookie;
 
 	preempt_disable();
 	local_irq_disable();
 	cpu = raw_cpu_ptr(trial->profile->cpus);
-	mark = kpmc_call_enter(outer, KPMC_LEVEL_TASK, 0, (struct kpmc_caller){});
-	if (mark) {
+	cookie = kpmc_call_enter(outer, KPMC_LEVEL_TASK, 0, (struct kpmc_caller){});
+	if (cookie) {
 		frame = cpu->stack->top;
 		memcpy(counts, cpu->nr_disturbances, sizeof(counts));
 		WRITE_ONCE(trial->wants_softirq, outcome == KPMC_SOFTIRQ);
@@ -120,7 +120,7 @@ static void run_trial(struct trial *trial, unsigned int outcome)
 		for (unsigned int i = 0; is_valid && i < cpu->nr_events; i++)
 			trial->least[outcome][i] = min(trial->least[outcome][i],
 						       trial->after[i] - trial->before[i]);
-		kpmc_call_leave(outer, mark);
+		kpmc_call_leave(outer, cookie);
 	}
 	local_irq_enable();
 	preempt_enable();

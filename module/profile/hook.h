@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that a hook and the accounting know of each other. A hook catches the
- * entries and exits of a site, and reports them with kpmc_call_enter() and
- * kpmc_call_leave(), or their forms in quick.h and user_call.h. It keeps nothing
- * about an open call but its mark.
+ * What a hook and the rest of a profile know of each other.
  *
- * What a hook does between those reports is taken off as a calibrated constant.
- * So it must do the same for every site of one variant, specimens included.
+ * A hook catches the entries and exits of a site, and reports them with kpmc_call_enter()
+ * and kpmc_call_leave() from call/fast.h, or with kpmc_user_hit() from call/user.h. All that
+ * it keeps of an open call is a cookie, by which the exit finds its entry.
+ *
+ * The code that a hook runs between those two reports is taken off the cost as a
+ * constant. Calibration measures it on a stub, an empty function with the same hook. So a
+ * hook must run the same instructions for every site of one variant, and for its stub.
  */
 #ifndef KPMC_PROFILE_HOOK_H
 #define KPMC_PROFILE_HOOK_H
@@ -15,25 +17,24 @@
 #include <uapi/linux/kpmc_profile.h>
 
 struct kpmc_cpu;
-struct kpmc_filter;
 struct kpmc_hook;
 struct kpmc_profile;
 
-/* How an exit finds its entry. */
+/* What a hook's cookies are. */
 enum kpmc_pairing {
-	/* The hook hands back the mark that kpmc_call_enter() made. */
+	/* A unique number, which kpmc_call_enter() makes and the hook hands back. */
 	KPMC_PAIR_BY_HANDLE,
-	/* The mark is an address in the kernel's stack, of which the hook takes some. */
-	KPMC_PAIR_BY_TICKET,
-	/* The mark is a place in a user stack: see user_call.h. */
+	/* The address of the hook's own frame on the kernel stack. */
+	KPMC_PAIR_BY_FRAME,
+	/* A position in a user stack: see call/user.h. */
 	KPMC_PAIR_BY_STACK,
-	/* Nothing is carried: an end takes the latest beginning with its mark. */
+	/* Not unique: an exit closes the latest open call that has its site and cookie. */
 	KPMC_PAIR_LATEST,
 };
 
-static __always_inline bool kpmc_has_unique_marks(enum kpmc_pairing pairing)
+static __always_inline bool kpmc_has_unique_cookies(enum kpmc_pairing pairing)
 {
-	return pairing == KPMC_PAIR_BY_HANDLE || pairing == KPMC_PAIR_BY_TICKET;
+	return pairing == KPMC_PAIR_BY_HANDLE || pairing == KPMC_PAIR_BY_FRAME;
 }
 
 /* How the kernel runs the instruction under a uprobe. */
@@ -43,76 +44,77 @@ enum kpmc_uprobe_variant {
 	KPMC_NR_UPROBE_VARIANTS,
 };
 
-/* A target or a specimen, with a hook on it. Constant while the profile runs. */
+/* A target or a stub, with a hook on it. It is constant while the profile runs, unless noted. */
 struct kpmc_site {
 	struct kpmc_profile *profile;
-	struct kpmc_cpu __percpu *cpus;		/* the profile's */
+	struct kpmc_cpu __percpu *cpus;		/* a copy of profile->cpus, to save a load */
 	size_t row_offset;			/* @row, in bytes */
-	u64 bit;				/* one of 64, for telling recursion quickly */
-	enum kpmc_phase phase;			/* in which it is measured */
+	u64 bit;				/* its bit in frame->caller_bits */
+	enum kpmc_phase phase;			/* of the profile, in which it is measured */
 	enum kpmc_pairing pairing;
 	u32 row;
 	u32 every;
-	bool selective;				/* its calls need more than the filter */
+	bool selective;				/* each call must go through kpmc_admit() */
 	bool calibrated;
-	bool specimen;
+	bool stub;
 	bool wants_caller;
-	bool ended_at_jump;			/* set by the first call that does */
-	bool shared;				/* likewise, by kpmc_note_shared() */
+	/* Handlers on any CPU set these two, and nothing clears them. */
+	bool ended_at_jump;
+	bool shared;
 
-	const struct kpmc_hook *hook;		/* NULL if it was skipped */
+	const struct kpmc_hook *hook;		/* NULL if the target was skipped */
 	enum kpmc_target_kind kind;
 	int error;
 	char *name;
-	char *place;
+	char *place;				/* its module or file; for a span, the end */
 
-	/* The hook's. The last two change under profile->lock. */
+	/* The hook writes these. The last two change under profile->lock. */
 	void *probe;				/* NULL unless attached */
-	unsigned int variant;			/* each has its own overhead */
+	unsigned int variant;			/* each is calibrated separately */
 	unsigned int notes;			/* KPMC_NOTE_* */
-	u64 missed;				/* entries that it could not report */
+	u64 missed;				/* entries that the hook could not report */
 
-	u64 missed_before;			/* of those, before the start */
+	u64 missed_before;			/* @missed when the profile started */
 };
 
-/* These may sleep. Those from @inspect on are optional. */
+/* All of these may sleep. A hook has one of the three ways to attach, and @detach. */
 struct kpmc_hook {
 	const char *name;
 	enum kpmc_pairing pairing;
-	/* Returns one of the errors that <linux/kpmc_profile.h> lists for a target. */
+	/* Attaches to one site. The errors are those in <linux/kpmc_profile.h> for a target. */
 	int (*attach)(struct kpmc_site *site, const struct kpmc_target *target);
-	/* In its stead: to every site that is its own, whose error it sets. */
+	/* Attaches at once to every site whose ->hook is this one, and sets their ->error. */
 	void (*attach_all)(struct kpmc_site *sites, const struct kpmc_target *targets,
 			   unsigned int nr_sites);
-	/* Likewise, for user functions. An error that it returns is the whole profile's. */
+	/* The same for user functions. An error that it returns fails the whole profile. */
 	int (*attach_points)(struct kpmc_site *sites, const struct kpmc_target *targets,
 			     unsigned int nr_sites, const struct kpmc_point *points,
 			     unsigned int nr_points);
-	/* From every attached site that is its own, and waits for its handlers. In a worker. */
+	/* Detaches from all of its sites, and waits for its handlers. It runs in a worker. */
 	void (*detach)(struct kpmc_site *sites, unsigned int nr_sites);
 
-	/* Brings site->notes and site->missed up to date. */
+	/* Optional: brings site->notes and site->missed up to date. */
 	void (*inspect)(struct kpmc_site *site);
-	/* What attaching to one site allocates, if that is much. */
+	/* Optional: how much memory attaching to one site takes, if that is much. */
 	size_t (*pool_bytes)(unsigned int max_active);
 
-	/* To an empty function of site->variant. Without it, userspace has the specimens. */
-	int (*attach_specimen)(struct kpmc_site *site);
-	/* Calls that function, or a twin that has no probe. */
-	void (*call_specimen)(const struct kpmc_site *site, bool hooked);
-	/* For probes that are found by a search: how many stand before this one. */
-	unsigned int (*crowding)(const struct kpmc_site *site, const struct kpmc_site *end);
-	/* Puts some before the specimen, until it is detached, and says how many. */
-	unsigned int (*crowd_specimen)(struct kpmc_site *site);
+	/* Attaches to the stub of site->variant. NULL if the stubs are in userspace. */
+	int (*attach_stub)(struct kpmc_site *site);
+	/* Calls that stub, or if not @hooked, a twin of it that has no hook. */
+	void (*call_stub)(const struct kpmc_site *site, bool hooked);
+	/* Optional: how many probes the kernel passes in a hash chain to find this one. */
+	unsigned int (*chain_position)(const struct kpmc_site *site, const struct kpmc_site *end);
+	/* With that: puts probes before the stub's until it is detached, and returns how many. */
+	unsigned int (*pad_stub_chain)(struct kpmc_site *site);
 };
 
-/* NULL where the kernel lacks what the hook needs. */
+/* An entry is NULL where the kernel lacks what that hook needs. */
 struct kpmc_hooks {
 	const struct kpmc_hook *by_kind[KPMC_TARGET_REGION + 1];
-	const struct kpmc_hook *trampoline;	/* tried first, for targets that ask */
+	const struct kpmc_hook *trampoline;	/* tried first, for targets that ask for it */
 };
 
-/* The first from @site on, and before @end, to which @hook is attached; or NULL. */
+/* Returns the first site from @site on, and before @end, to which @hook is attached; or NULL. */
 static inline struct kpmc_site *kpmc_next_attached(struct kpmc_site *site, struct kpmc_site *end,
 						   const struct kpmc_hook *hook)
 {
@@ -126,6 +128,7 @@ static inline struct kpmc_site *kpmc_next_attached(struct kpmc_site *site, struc
 	for (struct kpmc_site *site = kpmc_next_attached(sites, (sites) + (nr), hook); site;	\
 	     site = kpmc_next_attached(site + 1, (sites) + (nr), hook))
 
+/* The kind of context that code runs in. A higher one can interrupt a lower. */
 enum kpmc_level {
 	KPMC_LEVEL_TASK,
 	KPMC_LEVEL_SOFTIRQ,
@@ -133,7 +136,7 @@ enum kpmc_level {
 	KPMC_LEVEL_NMI,
 };
 
-/* The bits of a preempt_count() that tell of a level above @level. */
+/* Returns the bits of preempt_count() that are set only at a level above @level. */
 static __always_inline unsigned int kpmc_above(enum kpmc_level level)
 {
 	return (level < KPMC_LEVEL_SOFTIRQ ? SOFTIRQ_OFFSET : 0) |
@@ -151,35 +154,10 @@ static __always_inline enum kpmc_level kpmc_level(unsigned int count)
 	return count & HARDIRQ_MASK ? KPMC_LEVEL_HARDIRQ : KPMC_LEVEL_SOFTIRQ;
 }
 
-/* An address in the kernel, or an offset in the user's file that @file names. */
+/* Where a call came from: a kernel address, or with @file an offset in that user file. */
 struct kpmc_caller {
 	unsigned long address;
 	const char *file;
 };
-
-/*
- * These work in any context. @level is that of the caller, and @mark is 0 with
- * KPMC_PAIR_BY_HANDLE. Entering returns the call's mark, or 0 if the call is
- * not measured and its exit need not be reported.
- */
-u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
-		    struct kpmc_caller caller);
-void kpmc_call_leave(struct kpmc_site *site, u64 mark);
-/* Before entering: another tool has a hook on this entry too. Marks the open callers as well. */
-void kpmc_note_shared(struct kpmc_site *site);
-
-/*
- * How many calls of @hook's sites got a mark and have not been left, once no
- * handler runs. kpmc_count_exit() takes one off that will never be; it needs
- * interrupts off.
- */
-u64 kpmc_calls_to_come_back(struct kpmc_profile *profile, const struct kpmc_hook *hook);
-void kpmc_count_exit(struct kpmc_site *site);
-
-void kpmc_detach(const struct kpmc_hook *hook, struct kpmc_site *sites, unsigned int nr_sites);
-
-/* What a hook may ask about the site's profile. */
-unsigned int kpmc_site_max_active(const struct kpmc_site *site);
-const struct kpmc_filter *kpmc_site_filter(const struct kpmc_site *site);
 
 #endif

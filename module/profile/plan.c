@@ -3,17 +3,15 @@
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
-#include <linux/vmalloc.h>
 
-#include "calibrate.h"
 #include "plan.h"
 #include "profile/state/row.h"
+#include "profile/state/trials.h"
 
 #define OPEN_FLAGS (KPMC_PROFILE_PERSIST | KPMC_PROFILE_PER_CALL | KPMC_PROFILE_SAW_TRACER)
 
 #define DEFAULT_KEYS	256
-/* Up to so many functions get the full pool, and more share as much between them. */
+/* Up to 16 kretprobes get 2,048 instances each. More of them share that total. */
 #define FULL_POOLS	16
 #define FULL_POOL	2048U
 #define LEAST_POOL	32U
@@ -48,7 +46,7 @@ static int check_target(const struct kpmc_target *target)
 
 static bool is_valid_point(const struct kpmc_plan *plan, const struct kpmc_point *point)
 {
-	return point->target < plan->terms->nr_targets && point->kind <= KPMC_POINT_SWITCH &&
+	return point->target < plan->args->nr_targets && point->kind <= KPMC_POINT_SWITCH &&
 	       plan->targets[point->target].kind == KPMC_TARGET_USER &&
 	       !(point->flags & ~(KPMC_POINT_IN_CALLEE | KPMC_POINT_GO |
 				  KPMC_POINT_SAVES | KPMC_POINT_RESTORES));
@@ -56,31 +54,31 @@ static bool is_valid_point(const struct kpmc_plan *plan, const struct kpmc_point
 
 static int check_plan(const struct kpmc_plan *plan)
 {
-	struct kpmc_ioc_profile_open *terms = plan->terms;
-	bool per_call = terms->flags & KPMC_PROFILE_PER_CALL;
+	struct kpmc_ioc_profile_open *args = plan->args;
+	bool per_call = args->flags & KPMC_PROFILE_PER_CALL;
 
-	if ((terms->flags & ~OPEN_FLAGS) || terms->reserved ||
-	    !terms->nr_targets ||
-	    terms->by > KPMC_BY_CALLER || (terms->max_keys && terms->by == KPMC_BY_NOTHING) ||
-	    ((terms->flags & KPMC_PROFILE_PERSIST) && !terms->name[0]) ||
+	if ((args->flags & ~OPEN_FLAGS) || args->reserved ||
+	    !args->nr_targets ||
+	    args->by > KPMC_BY_CALLER || (args->max_keys && args->by == KPMC_BY_NOTHING) ||
+	    ((args->flags & KPMC_PROFILE_PERSIST) && !args->name[0]) ||
 	    (plan->cpus && cpumask_empty(plan->cpus)))
 		return -EINVAL;
-	/* The stream dies with the file. */
-	if (per_call ? terms->flags & KPMC_PROFILE_PERSIST : !!plan->above)
+	/* A stream ends with its file, so a profile that writes to one cannot persist. */
+	if (per_call ? args->flags & KPMC_PROFILE_PERSIST : !!plan->above)
 		return -EINVAL;
 	if (per_call && !plan->stream)
 		return -ENOSTR;
-	if (terms->max_keys > KPMC_MAX_KEYS || terms->max_active > KPMC_MAX_ACTIVE)
+	if (args->max_keys > KPMC_MAX_KEYS || args->max_active > KPMC_MAX_ACTIVE)
 		return -E2BIG;
-	for (unsigned int i = 0; i < terms->nr_targets; i++) {
+	for (unsigned int i = 0; i < args->nr_targets; i++) {
 		int err = check_target(&plan->targets[i]);
 
 		if (err) {
-			terms->failed_target = i;
+			args->failed_target = i;
 			return err;
 		}
 	}
-	for (unsigned int i = 0; i < terms->nr_points; i++)
+	for (unsigned int i = 0; i < args->nr_points; i++)
 		if (!is_valid_point(plan, &plan->points[i]))
 			return -EINVAL;
 	return 0;
@@ -92,55 +90,47 @@ static size_t size_pools(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 	const struct kpmc_hook *pooled = NULL;
 	unsigned int nr = 0;
 
-	for (unsigned int i = 0; i < plan->terms->nr_targets; i++) {
+	for (unsigned int i = 0; i < plan->args->nr_targets; i++) {
 		const struct kpmc_hook *hook = plan->hooks->by_kind[plan->targets[i].kind];
 
-		/* Those that ask for a trampoline may come to this one too. */
+		/* A target that asks for a trampoline may fall back to this hook. */
 		if (hook && hook->pool_bytes &&
 		    !(plan->targets[i].flags & KPMC_TARGET_NO_FALLBACK)) {
 			pooled = hook;
 			nr++;
 		}
 	}
-	sizes->scaled = !plan->terms->max_active && nr > FULL_POOLS;
-	sizes->max_active = plan->terms->max_active ?: FULL_POOL;
+	sizes->scaled = !plan->args->max_active && nr > FULL_POOLS;
+	sizes->max_active = plan->args->max_active ?: FULL_POOL;
 	if (sizes->scaled)
 		sizes->max_active = max3(FULL_POOLS * FULL_POOL / nr, LEAST_POOL,
 					 2 * num_possible_cpus());
 	return pooled ? nr * pooled->pool_bytes(sizes->max_active) : 0;
 }
 
-int kpmc_size_up(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
+int kpmc_plan_check(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 {
-	struct kpmc_ioc_profile_open *terms = plan->terms;
-	size_t nr_sites = terms->nr_targets + KPMC_NR_SPECIMENS, nr_events = terms->nr_events;
+	struct kpmc_ioc_profile_open *args = plan->args;
+	size_t nr_sites = args->nr_targets + KPMC_NR_STUBS, nr_events = args->nr_events;
 	size_t pools, rows;
 	int err = check_plan(plan);
 
 	if (err)
 		return err;
-	pools = size_pools(plan, sizes) + terms->nr_points * POINT_BYTES;
-	sizes->max_keys = terms->by == KPMC_BY_NOTHING ? 0 : terms->max_keys ?: DEFAULT_KEYS;
-	sizes->nr_rows = terms->nr_targets + sizes->max_keys + 1;
+	pools = size_pools(plan, sizes) + args->nr_points * POINT_BYTES;
+	sizes->max_keys = args->by == KPMC_BY_NOTHING ? 0 : args->max_keys ?: DEFAULT_KEYS;
+	sizes->nr_rows = args->nr_targets + sizes->max_keys + 1;
 	sizes->nr_frames = max(LEAST_FRAMES, 8 * sizes->max_active) +
-			   KPMC_MAX_SPARES * num_possible_cpus();
+			   KPMC_MAX_FREE_FRAMES * num_possible_cpus();
 
 	rows = PAGE_ALIGN(sizes->nr_rows * kpmc_row_size(nr_events));
 	sizes->memory = num_possible_cpus() * (rows + sizeof(struct kpmc_cpu)) +
 			sizes->nr_frames * kpmc_frame_size(nr_events) +
-			kpmc_parked_size(sizes->nr_frames) + kpmc_keys_size(sizes->max_keys) +
-			nr_sites * sizeof(struct kpmc_site) + kpmc_calibration_size(nr_events);
+			kpmc_sleepers_size(sizes->nr_frames) + kpmc_keys_size(sizes->max_keys) +
+			nr_sites * sizeof(struct kpmc_site) + kpmc_trials_size(nr_events);
 
-	terms->memory = sizes->memory + pools;
-	terms->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,
+	args->memory = sizes->memory + pools;
+	args->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,
 				  (u64)si_mem_available() * PAGE_SIZE / 2);
-	return terms->memory > terms->memory_limit ? -EDQUOT : 0;
-}
-
-/* kvmalloc() would round up to huge pages, and take more than was worked out above. */
-void *kpmc_alloc_large(size_t size, int node)
-{
-	if (size < PMD_SIZE)
-		return kvzalloc_node(size, GFP_KERNEL_ACCOUNT, node);
-	return __vmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	return args->memory > args->memory_limit ? -EDQUOT : 0;
 }

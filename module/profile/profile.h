@@ -2,8 +2,14 @@
 /*
  * A profile measures the calls of some targets, with a hidden set of counters.
  *
- * Locks, outermost first: profile->lock; then the catalogue's lock, or the
- * locks of hooks and of the set. The paths that count take none.
+ * It goes through three phases, and never back:
+ *
+ *	OPEN	 The hooks are attached, but only calls of the stubs are measured.
+ *	RUNNING	 Only calls of the targets are measured.
+ *	STOPPED	 The hooks are gone, and the results can still be read.
+ *
+ * control.c changes the phase, under profile->lock. Handlers read it with no lock.
+ * That lock comes before profiles_lock, and before the locks of the hooks and of the set.
  */
 #ifndef KPMC_PROFILE_PROFILE_H
 #define KPMC_PROFILE_PROFILE_H
@@ -23,56 +29,56 @@ struct kpmc_stream;
 struct kpmc_trials;
 
 struct kpmc_profile {
-	/* Read on every call, and constant but for the phase. */
+	/* Handlers read these on every call. Only the phase changes. */
 	enum kpmc_phase phase;
 	unsigned int nr_events;
 	struct kpmc_cpu __percpu *cpus;
-	struct kpmc_parked parked;
+	struct kpmc_sleepers sleepers;
 	struct kpmc_filter filter;
 	struct kpmc_keys keys;
 	struct kpmc_pool pool;
 
-	/* Constant once open. */
+	/* These are constant once it is open. */
 	struct kpmc_set *set;			/* has the name and the id */
-	struct kpmc_site *sites;		/* the targets, then two specimens */
+	struct kpmc_site *sites;		/* the targets, then two stubs */
 	unsigned int nr_targets;
 	unsigned int every;
 	unsigned int max_active;
 	size_t memory;
 	bool persistent;
 	unsigned long work_events;		/* those that any code advances, such as cycles */
-	struct kpmc_stream *stream;		/* for each call; or NULL */
+	struct kpmc_stream *stream;		/* gets a record for each call; or NULL */
 	bool has_thresholds;
 	u64 above[2][KPMC_MAX_EVENTS];		/* the second is for user functions */
 
-	/* Protects changes of phase, what is attached, and these. */
+	/* The lock protects changes of phase, what is attached, and these fields. */
 	struct mutex lock;
 	struct kpmc_trials *trials;		/* until the start */
-	bool listening;
+	bool has_probes;
 	struct kpmc_hyperv *hyperv;		/* or NULL */
-	/* In the lists of hooks that all profiles share, under those lists' locks. */
-	struct hlist_node keeper_node;
+	/* All profiles share these two hooks. Each has a list of them, with its own lock. */
+	struct hlist_node sched_node;
 	struct hlist_node nmi_node;
 	u64 started_ns;
 	u64 stopped_ns;
 
-	/* Written under the catalogue's lock. */
+	/* These are written under profiles_lock. */
 	struct list_head node;
-	const struct file *file;		/* its owner, or NULL; only compared */
+	const struct file *file;		/* its owner, or NULL; never dereferenced */
 	unsigned int notes;			/* KPMC_PROFILE_FILTERED and so on */
 	bool has_begun;				/* it runs, is about to, or did */
 
 	struct kref ref;
 };
 
-#define KPMC_NR_SPECIMENS 2
+#define KPMC_NR_STUBS 2
 
-static inline struct kpmc_site *kpmc_leaf_specimen(const struct kpmc_profile *profile)
+static inline struct kpmc_site *kpmc_leaf_stub(const struct kpmc_profile *profile)
 {
 	return &profile->sites[profile->nr_targets];
 }
 
-static inline struct kpmc_site *kpmc_outer_specimen(const struct kpmc_profile *profile)
+static inline struct kpmc_site *kpmc_outer_stub(const struct kpmc_profile *profile)
 {
 	return &profile->sites[profile->nr_targets + 1];
 }
@@ -81,9 +87,9 @@ static inline struct kpmc_site *kpmc_outer_specimen(const struct kpmc_profile *p
 	for (struct kpmc_site *site = (profile)->sites;				\
 	     site < (profile)->sites + (profile)->nr_targets; site++)
 
-/* A caller's terms, with the arrays that they point to copied in. */
+/* What a caller has asked for, with the arrays that its arguments point to copied in. */
 struct kpmc_plan {
-	struct kpmc_ioc_profile_open *terms;	/* gets the blame and the memory too */
+	struct kpmc_ioc_profile_open *args;	/* its output fields are written too */
 	const struct kpmc_event *events;
 	const struct kpmc_event *alternatives;
 	const struct kpmc_target *targets;
@@ -91,26 +97,33 @@ struct kpmc_plan {
 	const struct cpumask *cpus;		/* or NULL */
 	const s32 *tasks;			/* the pids, then the tids */
 	const u64 *above;			/* or NULL */
-	struct kpmc_stream *stream;		/* likewise; outlives the stop */
+	struct kpmc_stream *stream;		/* or NULL; it must outlive the stop */
 	const struct kpmc_hooks *hooks;
 	const struct file *file;
 };
 
-/* Returns a reference for the caller; the catalogue keeps one until the close. */
-struct kpmc_profile *kpmc_profile_open(const struct kpmc_plan *plan);
-int kpmc_profile_start(struct kpmc_profile *profile);
-void kpmc_profile_stop(struct kpmc_profile *profile);
-/* Returns -ENOENT if someone else closed it first. */
-int kpmc_profile_close(struct kpmc_profile *profile);
+/* The sizes that a plan comes to, with the defaults filled in. */
+struct kpmc_sizes {
+	unsigned int max_keys;
+	unsigned int max_active;
+	bool scaled;		/* max_active is below its usual default */
+	unsigned int nr_rows;
+	unsigned int nr_frames;
+	size_t memory;		/* without the hooks' pools */
+};
+
+/* Allocates a profile and opens its set, but attaches nothing. It has one reference. */
+struct kpmc_profile *kpmc_profile_alloc(const struct kpmc_plan *plan,
+					const struct kpmc_sizes *sizes);
+/* Undoes that, for a profile that nobody else has seen. */
+void kpmc_profile_abort(struct kpmc_profile *profile);
 void kpmc_profile_put(struct kpmc_profile *profile);
 
-/* With user and kernel functions together an event comes twice, and last for user mode alone. */
+/*
+ * Whether @event is the one to report for a user function, or for any other target. A
+ * profile that has both kinds counts an event twice under one label, the second time in
+ * user mode alone.
+ */
 bool kpmc_event_serves(const struct kpmc_profile *profile, unsigned int event, bool is_user);
-
-/* Brings the hook's part of @site up to date. Needs profile->lock. */
-void kpmc_site_inspect(struct kpmc_site *site);
-/* Its KPMC_NOTE_* as of now. Takes that lock. */
-unsigned int kpmc_site_notes(struct kpmc_site *site);
-u64 kpmc_profile_elapsed_ns(struct kpmc_profile *profile);
 
 #endif

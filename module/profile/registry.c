@@ -4,38 +4,38 @@
 
 #include "registry.h"
 
-static DEFINE_MUTEX(catalogue_lock);
+static DEFINE_MUTEX(profiles_lock);
 static LIST_HEAD(profiles);
 static atomic_t nr_profiles;
 
-int kpmc_catalogue_reserve(void)
+int kpmc_profiles_reserve(void)
 {
 	return atomic_add_unless(&nr_profiles, 1, KPMC_MAX_PROFILES) ? 0 : -EUSERS;
 }
 
-void kpmc_catalogue_unreserve(void)
+void kpmc_profiles_unreserve(void)
 {
 	atomic_dec(&nr_profiles);
 }
 
-void kpmc_catalogue_add(struct kpmc_profile *profile)
+void kpmc_profiles_add(struct kpmc_profile *profile)
 {
 	kref_get(&profile->ref);
-	mutex_lock(&catalogue_lock);
+	mutex_lock(&profiles_lock);
 	list_add_tail(&profile->node, &profiles);
-	mutex_unlock(&catalogue_lock);
+	mutex_unlock(&profiles_lock);
 }
 
-bool kpmc_catalogue_remove(struct kpmc_profile *profile)
+bool kpmc_profiles_remove(struct kpmc_profile *profile)
 {
 	bool listed;
 
-	mutex_lock(&catalogue_lock);
+	mutex_lock(&profiles_lock);
 	listed = !list_empty(&profile->node);
 	list_del_init(&profile->node);
-	mutex_unlock(&catalogue_lock);
+	mutex_unlock(&profiles_lock);
 	if (listed)
-		kpmc_catalogue_unreserve();
+		kpmc_profiles_unreserve();
 	return listed;
 }
 
@@ -46,19 +46,19 @@ static void note_overlap(struct kpmc_profile *profile)
 		   (profile->notes | KPMC_PROFILE_OVERLAPPED) & ~KPMC_PROFILE_TRACED);
 }
 
-void kpmc_catalogue_note_tracer(struct kpmc_profile *profile)
+void kpmc_profiles_note_tracer(struct kpmc_profile *profile)
 {
-	mutex_lock(&catalogue_lock);
+	mutex_lock(&profiles_lock);
 	if (!(profile->notes & KPMC_PROFILE_OVERLAPPED))
 		WRITE_ONCE(profile->notes, profile->notes | KPMC_PROFILE_TRACED);
-	mutex_unlock(&catalogue_lock);
+	mutex_unlock(&profiles_lock);
 }
 
-void kpmc_catalogue_started(struct kpmc_profile *profile)
+void kpmc_profiles_started(struct kpmc_profile *profile)
 {
 	struct kpmc_profile *other;
 
-	mutex_lock(&catalogue_lock);
+	mutex_lock(&profiles_lock);
 	list_for_each_entry(other, &profiles, node) {
 		if (other->has_begun && READ_ONCE(other->phase) != KPMC_PHASE_STOPPED) {
 			note_overlap(other);
@@ -68,7 +68,7 @@ void kpmc_catalogue_started(struct kpmc_profile *profile)
 	profile->has_begun = true;
 	if (profile->persistent)
 		WRITE_ONCE(profile->file, NULL);
-	mutex_unlock(&catalogue_lock);
+	mutex_unlock(&profiles_lock);
 }
 
 /* The one with the lowest id in the range, and with @name unless that is NULL. */
@@ -76,7 +76,7 @@ static struct kpmc_profile *find(u64 first_id, u64 final_id, const char *name)
 {
 	struct kpmc_profile *profile, *found = NULL;
 
-	mutex_lock(&catalogue_lock);
+	mutex_lock(&profiles_lock);
 	list_for_each_entry(profile, &profiles, node) {
 		if (profile->set->id >= first_id && profile->set->id <= final_id &&
 		    (!name || !strcmp(profile->set->name, name))) {
@@ -86,7 +86,7 @@ static struct kpmc_profile *find(u64 first_id, u64 final_id, const char *name)
 	}
 	if (found)
 		kref_get(&found->ref);
-	mutex_unlock(&catalogue_lock);
+	mutex_unlock(&profiles_lock);
 	return found;
 }
 

@@ -1,10 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading results, while the CPUs may be adding to them. */
 #include <linux/percpu.h>
+#include <linux/timekeeping.h>
 
-#include "profile/state/row.h"
+#include "results.h"
 
 static_assert(KPMC_NR_BUCKETS <= KPMC_MAX_BUCKETS);
+
+void kpmc_site_inspect(struct kpmc_site *site)
+{
+	lockdep_assert_held(&site->profile->lock);
+	if (site->probe && site->hook->inspect)
+		site->hook->inspect(site);
+	if (READ_ONCE(site->shared))
+		site->notes |= KPMC_NOTE_SHARED;
+}
+
+unsigned int kpmc_site_notes(struct kpmc_site *site)
+{
+	unsigned int notes;
+
+	mutex_lock(&site->profile->lock);
+	kpmc_site_inspect(site);
+	notes = site->notes;
+	mutex_unlock(&site->profile->lock);
+	return notes;
+}
+
+struct kpmc_overhead kpmc_site_overhead(const struct kpmc_cpu *cpu, const struct kpmc_site *site,
+					unsigned int event)
+{
+	/* Only arm64 emulates a return. */
+	const unsigned int exit = IS_ENABLED(CONFIG_ARM64) ? KPMC_UPROBE_EMULATED :
+							     KPMC_UPROBE_STEPPED;
+
+	if (site->kind != KPMC_TARGET_USER)
+		return *kpmc_overhead(cpu, site, event);
+	return (struct kpmc_overhead){
+		.inside = cpu->uprobe_overhead[site->variant][event],
+		.around = cpu->uprobe_overhead[exit][event],
+		.passed = cpu->uprobe_overhead[site->variant][event] +
+			  cpu->uprobe_overhead[exit][event],
+		.spread = cpu->uprobe_spread[event],
+	};
+}
+
+u64 kpmc_profile_elapsed_ns(struct kpmc_profile *profile)
+{
+	u64 elapsed;
+
+	mutex_lock(&profile->lock);
+	elapsed = (profile->phase == KPMC_PHASE_RUNNING ? ktime_get_ns() : profile->stopped_ns) -
+		  profile->started_ns;
+	mutex_unlock(&profile->lock);
+	return elapsed;
+}
 
 unsigned int kpmc_nr_rows(const struct kpmc_profile *profile)
 {
@@ -42,10 +91,10 @@ static struct kpmc_cost whole_cost(const struct kpmc_stats *stats)
 {
 	struct kpmc_cost cost = stats->cost;
 
-	cost.total += stats->plain_cost;
-	cost.self += stats->plain_cost;
-	cost.sum += stats->plain_cost;
-	cost.raw += stats->plain_raw;
+	cost.total += stats->fast_cost;
+	cost.self += stats->fast_cost;
+	cost.sum += stats->fast_cost;
+	cost.raw += stats->fast_raw;
 	return cost;
 }
 
@@ -56,20 +105,20 @@ static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
 	u64 switched = READ_ONCE(row->lost[KPMC_LOSS_SWITCHED]);
 	u64 ended_at_jump = READ_ONCE(row->ended_at_jump);
 	struct kpmc_calls *calls = &result->calls;
-	u64 steps, measured, disturbed, passed_over;
+	u64 fast, measured, disturbed, passed_over;
 	unsigned int sequence;
 
 	do {
 		sequence = raw_read_seqcount_begin(&row->sequence);
-		/* Pairs with kpmc_steps_end(), and the retry's barrier with kpmc_steps_begin(). */
-		steps = smp_load_acquire(&row->quick_steps) & ~1ULL;
-		measured = row->calls + steps / 2;
+		/* Pairs with kpmc_fast_write_end(). An odd value makes the loop go round again. */
+		fast = smp_load_acquire(&row->fast_sequence) & ~1ULL;
+		measured = row->calls + fast / 2;
 		disturbed = row->disturbed;
 		passed_over = row->passed_over;
 		for (unsigned int i = 0; i < nr_events; i++)
 			result->scratch[i] = whole_cost(&row->stats[i]);
 	} while (read_seqcount_retry(&row->sequence, sequence) ||
-		 READ_ONCE(row->quick_steps) != steps);
+		 READ_ONCE(row->fast_sequence) != fast);
 
 	calls->calls += measured;
 	calls->disturbed += disturbed;
@@ -99,7 +148,7 @@ void kpmc_row_read(struct kpmc_profile *profile, u32 index, struct kpmc_result *
 	mutex_lock(&profile->lock);
 	for_each_possible_cpu(cpu)
 		add_closed(row_on(profile, index, cpu), profile->nr_events, result);
-	/* Ends before beginnings, so that no call is seen to end without having begun. */
+	/* Read the closes before the opens, so that no call seems closed but never opened. */
 	smp_rmb();
 	for_each_possible_cpu(cpu)
 		open += READ_ONCE(row_on(profile, index, cpu)->opened);
@@ -139,7 +188,7 @@ void kpmc_row_histogram(const struct kpmc_profile *profile, u32 index, unsigned 
 	}
 }
 
-u64 kpmc_calls_to_come_back(struct kpmc_profile *profile, const struct kpmc_hook *hook)
+u64 kpmc_calls_inflight(struct kpmc_profile *profile, const struct kpmc_hook *hook)
 {
 	u64 nr = 0;
 	int cpu;
@@ -150,7 +199,7 @@ u64 kpmc_calls_to_come_back(struct kpmc_profile *profile, const struct kpmc_hook
 		for_each_possible_cpu(cpu) {
 			struct kpmc_row *row = row_on(profile, index, cpu);
 
-			nr += row->opened - row->quick_steps / 2 - local_read(&row->exits);
+			nr += row->opened - row->fast_sequence / 2 - local_read(&row->exits);
 		}
 		cond_resched();
 	}

@@ -23,46 +23,46 @@ struct poll_table_struct;
  * One CPU's part. Positions count bytes and never wrap. A record that begins near
  * the ring's end runs on into spare room, and leaves as much unused at the start.
  */
-struct kpmc_lane {
+struct kpmc_cpu_buffer {
 	void *ring;			/* NULL if the CPU was not present */
-	unsigned long bytes;		/* then 0 */
+	unsigned long bytes;		/* 0 if it has no ring */
 
-	/* Written by that CPU, in any context. */
+	/* That CPU writes these, in any context. */
 	local_t produced;
 	local_t lost;
 	local_t reserved;
 	unsigned long written;		/* up to here, every writer has finished */
 	unsigned int nr_writers;
 
-	/* Under read_lock. */
+	/* These are under read_lock. */
 	unsigned long read;
 	unsigned long lost_reported;
 	const struct kpmc_record *oldest;	/* during a read; or NULL */
 };
 
 struct kpmc_stream {
-	struct kpmc_lane __percpu *lanes;
+	struct kpmc_cpu_buffer __percpu *buffers;
 	struct pid_namespace *pid_ns;
 	unsigned long wakeup_bytes;
 	bool has_sleeper;
 
 	struct irq_work wakeup;		/* a writer may hold the run queue's lock */
 	wait_queue_head_t sleepers;
-	struct mutex read_lock;		/* one reader at a time, of all the lanes */
+	struct mutex read_lock;		/* one reader at a time, for all the CPUs */
 };
 
-static __always_inline void *kpmc_lane_at(const struct kpmc_lane *lane, unsigned long position)
+static __always_inline void *kpmc_buffer_at(const struct kpmc_cpu_buffer *buffer, unsigned long position)
 {
-	return lane->ring + position % lane->bytes;
+	return buffer->ring + position % buffer->bytes;
 }
 
-/* These may sleep. @terms->bytes gets the size that was chosen. */
-struct kpmc_stream *kpmc_stream_create(struct kpmc_ioc_stream_open *terms);
+/* These may sleep. @args->bytes gets the size that was chosen. */
+struct kpmc_stream *kpmc_stream_create(struct kpmc_ioc_stream_open *args);
 /* NULL is ignored. */
 void kpmc_stream_destroy(struct kpmc_stream *stream);
 void kpmc_stream_status(struct kpmc_stream *stream, struct kpmc_ioc_stream_status *status);
 
-/* Returns the bytes given, which may be 0, or a negative errno. */
+/* Returns the bytes copied, which may be 0, or a negative errno. */
 ssize_t kpmc_stream_read(struct kpmc_stream *stream, char __user *user, size_t size);
 bool kpmc_stream_poll(struct kpmc_stream *stream, struct file *file,
 		      struct poll_table_struct *table);

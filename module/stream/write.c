@@ -24,43 +24,43 @@ static __always_inline void name_task(const struct kpmc_stream *stream, struct k
 }
 
 /* When the ring is full, it is the new record that is lost. */
-static __always_inline bool put(struct kpmc_lane *lane, const struct kpmc_record *record)
+static __always_inline bool put(struct kpmc_cpu_buffer *buffer, const struct kpmc_record *record)
 {
 	unsigned long start;
 
 	do {
-		start = local_read(&lane->reserved);
+		start = local_read(&buffer->reserved);
 		/* Pairs with consume(): the reader is done with what we overwrite. */
-		if (unlikely(start + record->size - smp_load_acquire(&lane->read) > lane->bytes))
+		if (unlikely(start + record->size - smp_load_acquire(&buffer->read) > buffer->bytes))
 			return false;
-	} while (local_cmpxchg(&lane->reserved, start, start + record->size) != start);
-	memcpy(kpmc_lane_at(lane, start), record, record->size);
+	} while (local_cmpxchg(&buffer->reserved, start, start + record->size) != start);
+	memcpy(kpmc_buffer_at(buffer, start), record, record->size);
 	return true;
 }
 
 /* Writers interrupt each other and end in reverse order, so the outermost publishes for all. */
-static __always_inline void end_writing(struct kpmc_lane *lane, unsigned int nr_outer)
+static __always_inline void end_writing(struct kpmc_cpu_buffer *buffer, unsigned int nr_outer)
 {
 	unsigned long end;
 
 	if (unlikely(nr_outer)) {
-		WRITE_ONCE(lane->nr_writers, nr_outer);
+		WRITE_ONCE(buffer->nr_writers, nr_outer);
 		return;
 	}
 	do {
-		WRITE_ONCE(lane->nr_writers, 1);
+		WRITE_ONCE(buffer->nr_writers, 1);
 		barrier();
-		end = local_read(&lane->reserved);
+		end = local_read(&buffer->reserved);
 		/* Pairs with peek(). */
-		smp_store_release(&lane->written, end);
-		WRITE_ONCE(lane->nr_writers, 0);
+		smp_store_release(&buffer->written, end);
+		WRITE_ONCE(buffer->nr_writers, 0);
 		barrier();
-	} while (unlikely(end != local_read(&lane->reserved)));
+	} while (unlikely(end != local_read(&buffer->reserved)));
 }
 
-static __always_inline void wake_if_due(struct kpmc_stream *stream, struct kpmc_lane *lane)
+static __always_inline void wake_if_due(struct kpmc_stream *stream, struct kpmc_cpu_buffer *buffer)
 {
-	if (READ_ONCE(lane->written) - READ_ONCE(lane->read) < stream->wakeup_bytes)
+	if (READ_ONCE(buffer->written) - READ_ONCE(buffer->read) < stream->wakeup_bytes)
 		return;
 	/* Pairs with is_ready(): it sees our record, or we see that it sleeps. */
 	smp_mb();
@@ -72,8 +72,8 @@ static __always_inline void wake_if_due(struct kpmc_stream *stream, struct kpmc_
 
 void kpmc_stream_write(struct kpmc_stream *stream, struct kpmc_record *record)
 {
-	struct kpmc_lane *lane = raw_cpu_ptr(stream->lanes);
-	unsigned int nr_outer = READ_ONCE(lane->nr_writers);
+	struct kpmc_cpu_buffer *buffer = raw_cpu_ptr(stream->buffers);
+	unsigned int nr_outer = READ_ONCE(buffer->nr_writers);
 
 	record->values_at = sizeof(*record);
 	record->size = sizeof(*record) + record->nr_values * sizeof(u64);
@@ -81,11 +81,11 @@ void kpmc_stream_write(struct kpmc_stream *stream, struct kpmc_record *record)
 	record->time_ns = ktime_get_mono_fast_ns();
 	name_task(stream, record);
 
-	local_inc(&lane->produced);
-	WRITE_ONCE(lane->nr_writers, nr_outer + 1);
+	local_inc(&buffer->produced);
+	WRITE_ONCE(buffer->nr_writers, nr_outer + 1);
 	barrier();
-	if (unlikely(!put(lane, record)))
-		local_inc(&lane->lost);
-	end_writing(lane, nr_outer);
-	wake_if_due(stream, lane);
+	if (unlikely(!put(buffer, record)))
+		local_inc(&buffer->lost);
+	end_writing(buffer, nr_outer);
+	wake_if_due(stream, buffer);
 }

@@ -7,10 +7,10 @@
 #include <linux/seq_file.h>
 
 #include "common/names.h"
+#include "counter/control.h"
 #include "counter/default_set.h"
 #include "counter/read_sleeping.h"
 #include "counter/registry.h"
-#include "counter/upkeep.h"
 #include "debugfs.h"
 #include "profile_files.h"
 
@@ -67,7 +67,7 @@ static int counters_show(struct seq_file *file, void *record)
 	struct kpmc_set *set = record;
 
 	kpmc_default_set_wake(set);
-	kpmc_set_settle(set);
+	kpmc_set_flush_restore(set);
 	for (unsigned int i = 0; i < set->nr_events; i++)
 		show_event(file, set, i, (long)file->private);
 	return 0;
@@ -85,7 +85,7 @@ static int gaps_show(struct seq_file *file, void *record)
 {
 	struct kpmc_set *set = record;
 
-	kpmc_set_settle(set);
+	kpmc_set_flush_restore(set);
 	mutex_lock(&set->lock);
 	kpmc_for_each_counter(set, counter)
 		if (counter->has_gap)

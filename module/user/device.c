@@ -10,34 +10,26 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "copy.h"
 #include "counter/default_set.h"
+#include "counter/open.h"
 #include "counter/registry.h"
 #include "device.h"
-#include "file.h"
+#include "ioctls.h"
+#include "profile/control.h"
 #include "profile/registry.h"
-#include "profile_ioctls.h"
 #include "samples.h"
-#include "self_test.h"
-#include "set_ioctls.h"
 #include "stream/stream.h"
-#include "stream_ioctls.h"
 
-int kpmc_reply(const struct kpmc_call *call)
+static int kpmc_ioctl_info(const struct kpmc_ucmd *ucmd)
 {
-	return kpmc_copy_struct_to_user(call->user, call->user_size, call->arg, call->arg_size);
-}
-
-static int kpmc_ioctl_info(const struct kpmc_call *call)
-{
-	struct kpmc_ioc_info *info = call->arg;
+	struct kpmc_ioc_info *info = ucmd->arg;
 
 	info->nr_cpus = nr_cpu_ids;
 	info->flags = IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF) ? KPMC_INFO_PERF_WATCHDOG : 0;
 	if (kpmc_default_set_takes_counters())
 		info->flags |= KPMC_INFO_DEFAULT_SET;
 	strscpy_pad(info->version, KPMC_VERSION, sizeof(info->version));
-	return kpmc_reply(call);
+	return kpmc_ucmd_respond(ucmd);
 }
 
 union ioctl_arg {
@@ -67,7 +59,7 @@ enum right {
 };
 
 struct ioctl_op {
-	int (*run)(const struct kpmc_call *call);
+	int (*run)(const struct kpmc_ucmd *ucmd);
 	enum right needs;
 	u32 size;
 	u32 min_size;
@@ -117,7 +109,7 @@ static bool has_right(enum right right)
 	return right == ANYONE || perfmon_capable();
 }
 
-/* Those who may not count do not get to write to the log either. */
+/* Only a caller with the capability gets a line in the log, so that others cannot fill it. */
 static int refuse_as_too_new(unsigned int cmd, int err)
 {
 	if (has_right(COUNTING))
@@ -129,7 +121,7 @@ static int refuse_as_too_new(unsigned int cmd, int err)
 static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user)
 {
 	union ioctl_arg arg;
-	struct kpmc_call call = { .file = file, .user = (void __user *)user, .arg = &arg };
+	struct kpmc_ucmd ucmd = { .file = file, .user = (void __user *)user, .arg = &arg };
 	const struct ioctl_op *op;
 	int err;
 
@@ -138,21 +130,21 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long user
 	if (_IOC_NR(cmd) >= ARRAY_SIZE(ops))
 		return refuse_as_too_new(cmd, -ENOTTY);
 	op = &ops[array_index_nospec(_IOC_NR(cmd), ARRAY_SIZE(ops))];
-	/* On every call: the file's mode, or who opened it, grants nothing. */
+	/* This is checked on every call: the file's mode, or who opened it, grants nothing. */
 	if (!has_right(op->needs))
 		return -EPERM;
 
-	if (get_user(call.user_size, (u32 __user *)call.user))
+	if (get_user(ucmd.user_size, (u32 __user *)ucmd.user))
 		return -EFAULT;
-	err = kpmc_check_size(call.user_size, op->min_size);
+	err = kpmc_check_size(ucmd.user_size, op->min_size);
 	if (err)
 		return err;
-	call.arg_size = op->size;
-	err = copy_struct_from_user(&arg, op->size, call.user, call.user_size);
+	ucmd.arg_size = op->size;
+	err = copy_struct_from_user(&arg, op->size, ucmd.user, ucmd.user_size);
 	if (err)
 		return err == -E2BIG ? refuse_as_too_new(cmd, err) : err;
-	arg.size = call.user_size;
-	return op->run(&call);
+	arg.size = ucmd.user_size;
+	return op->run(&ucmd);
 }
 
 static ssize_t device_read(struct file *file, char __user *user, size_t size, loff_t *position)

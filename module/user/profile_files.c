@@ -8,12 +8,11 @@
 
 #include "counter/parse.h"
 #include "hook/region.h"
-#include "profile/calibrate.h"
 #include "profile/registry.h"
-#include "profile/state/row.h"
+#include "profile/results.h"
 #include "profile_files.h"
 
-/* A position is a profile's id, above one of its rows. */
+/* A position in the file has a profile's id in its high bits, and a row in the low. */
 #define ROW_BITS 20
 static_assert(KPMC_MAX_TARGETS + KPMC_MAX_KEYS < BIT(ROW_BITS));
 
@@ -44,7 +43,7 @@ static void show_target(struct seq_file *file, const struct kpmc_site *site)
 	show_word(file, site->name);
 }
 
-/* A whole number, unless that would be 0 for something. */
+/* The mean is rounded to a whole number, unless that would show a real cost as 0. */
 static void show_mean(struct seq_file *file, u64 sum, u64 calls)
 {
 	u64 mean = DIV_ROUND_CLOSEST(sum, calls);
@@ -97,7 +96,7 @@ static int profiles_show(struct seq_file *file, void *record)
 	if (kpmc_row_site(profile, cursor->row)->error)
 		return 0;
 	kpmc_row_read(profile, cursor->row, &cursor->result);
-	/* A key that lost a race, or an "other" that nothing fell into. */
+	/* Skip an empty row: a key that two CPUs added at once, or an unused "(other)". */
 	if (profile->keys.max && !memchr_inv(&cursor->result.calls, 0, sizeof(struct kpmc_calls)))
 		return 0;
 	for (unsigned int i = 0; i < profile->nr_events; i++)
@@ -162,7 +161,7 @@ static const struct file_operations profiles_fops = {
 	.release = seq_release_private,
 };
 
-/* @detail ends the note's word. */
+/* @detail follows @note with no space, as in "within_spread=cycles". */
 static void show_note(struct seq_file *file, const struct kpmc_profile *profile,
 		      const struct kpmc_site *site, const char *note, const char *detail)
 {
@@ -174,7 +173,7 @@ static void show_note(struct seq_file *file, const struct kpmc_profile *profile,
 	seq_printf(file, " %s%s\n", note, detail);
 }
 
-/* What the figures in any row of one target show. */
+/* The notes of one target that come from the figures in its rows. */
 struct doubts {
 	unsigned long within_spread;	/* a bit for each event */
 	bool passed_over;

@@ -5,14 +5,12 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "copy.h"
-#include "file.h"
 #include "hook/hooks.h"
 #include "hook/region.h"
-#include "profile/calibrate.h"
+#include "ioctls.h"
+#include "profile/control.h"
 #include "profile/registry.h"
-#include "profile/state/row.h"
-#include "profile_ioctls.h"
+#include "profile/results.h"
 
 /* The sizes of array elements when they were first released. */
 #define MIN_TARGET_SIZE		offsetofend(struct kpmc_target, place)
@@ -22,7 +20,7 @@
 #define MIN_COST_SIZE		offsetofend(struct kpmc_cost, at_min)
 #define MIN_BUCKET_SIZE		offsetofend(struct kpmc_bucket, calls)
 
-/* What the terms point to. */
+/* The kernel's copies of the arrays that the ioctl's struct points to. */
 struct arrays {
 	struct kpmc_event events[KPMC_MAX_EVENTS];
 	struct kpmc_event alternatives[KPMC_MAX_ALTERNATIVES];
@@ -64,9 +62,9 @@ static int copy_arrays_in(struct arrays *arrays, struct kpmc_ioc_profile_open *a
 	       kpmc_copy_cpus_in(&arrays->cpus, arg->cpus, arg->cpus_size, &arg->failed_cpu);
 }
 
-static struct kpmc_profile *open_profile(const struct kpmc_call *call)
+static struct kpmc_profile *open_profile(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_profile_open *arg = call->arg;
+	struct kpmc_ioc_profile_open *arg = ucmd->arg;
 	struct kpmc_profile *profile;
 	struct arrays *arrays;
 	int err;
@@ -85,7 +83,7 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 
 	err = copy_arrays_in(arrays, arg);
 	profile = err ? ERR_PTR(err) : kpmc_profile_open(&(struct kpmc_plan){
-		.terms = arg,
+		.args = arg,
 		.events = arrays->events,
 		.alternatives = arrays->alternatives,
 		.targets = arrays->targets,
@@ -93,18 +91,18 @@ static struct kpmc_profile *open_profile(const struct kpmc_call *call)
 		.cpus = arg->cpus_size ? &arrays->cpus : NULL,
 		.tasks = arrays->tasks,
 		.above = arg->above ? arrays->above : NULL,
-		.stream = arg->flags & KPMC_PROFILE_PER_CALL ? kpmc_stream_of(call->file) : NULL,
+		.stream = arg->flags & KPMC_PROFILE_PER_CALL ? kpmc_stream_of(ucmd->file) : NULL,
 		.hooks = &kpmc_hooks,
-		.file = call->file,
+		.file = ucmd->file,
 	});
 	kvfree(arrays->points);
 	kvfree(arrays);
 	return profile;
 }
 
-int kpmc_ioctl_profile_open(const struct kpmc_call *call)
+int kpmc_ioctl_profile_open(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_profile_open *arg = call->arg;
+	struct kpmc_ioc_profile_open *arg = ucmd->arg;
 	struct kpmc_profile *profile;
 	int err;
 
@@ -114,12 +112,12 @@ int kpmc_ioctl_profile_open(const struct kpmc_call *call)
 	arg->failed_cpu = -1;
 	arg->failed_target = -1;
 	arg->failed_pid = 0;
-	profile = open_profile(call);
+	profile = open_profile(ucmd);
 	arg->id = IS_ERR(profile) ? 0 : profile->set->id;
-	err = kpmc_reply(call);
+	err = kpmc_ucmd_respond(ucmd);
 	if (IS_ERR(profile))
 		return PTR_ERR(profile);
-	/* The caller will never know of it. */
+	/* The caller has not learnt its id, and so could never close it. */
 	if (err)
 		kpmc_profile_close(profile);
 	kpmc_profile_put(profile);
@@ -127,8 +125,8 @@ int kpmc_ioctl_profile_open(const struct kpmc_call *call)
 }
 
 /* Calls @action with a reference to the profile. */
-static int with_profile(const struct kpmc_call *call, u64 id, u32 must_be_zero,
-			int (*action)(const struct kpmc_call *call, struct kpmc_profile *profile))
+static int with_profile(const struct kpmc_ucmd *ucmd, u64 id, u32 must_be_zero,
+			int (*action)(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile))
 {
 	struct kpmc_profile *profile;
 	int err;
@@ -138,64 +136,64 @@ static int with_profile(const struct kpmc_call *call, u64 id, u32 must_be_zero,
 	profile = kpmc_profile_by_id(id);
 	if (!profile)
 		return -ENOENT;
-	err = action(call, profile);
+	err = action(ucmd, profile);
 	kpmc_profile_put(profile);
 	return err;
 }
 
-static int check_owner(const struct kpmc_call *call, const struct kpmc_profile *profile)
+static int check_owner(const struct kpmc_ucmd *ucmd, const struct kpmc_profile *profile)
 {
 	const struct file *owner = READ_ONCE(profile->file);
 
-	return !owner || owner == call->file ? 0 : -EPERM;
+	return !owner || owner == ucmd->file ? 0 : -EPERM;
 }
 
-static int start(const struct kpmc_call *call, struct kpmc_profile *profile)
+static int start(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile)
 {
-	return check_owner(call, profile) ?: kpmc_profile_start(profile);
+	return check_owner(ucmd, profile) ?: kpmc_profile_start(profile);
 }
 
-static int stop(const struct kpmc_call *call, struct kpmc_profile *profile)
+static int stop(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile)
 {
-	const struct kpmc_ioc_control *arg = call->arg;
-	int err = check_owner(call, profile);
+	const struct kpmc_ioc_control *arg = ucmd->arg;
+	int err = check_owner(ucmd, profile);
 
 	if (err)
 		return err;
 	kpmc_profile_stop(profile);
 	if (arg->flags & KPMC_PROFILE_SAW_TRACER)
-		kpmc_catalogue_note_tracer(profile);
+		kpmc_profiles_note_tracer(profile);
 	return 0;
 }
 
-static int close(const struct kpmc_call *call, struct kpmc_profile *profile)
+static int close(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile)
 {
-	return check_owner(call, profile) ?: kpmc_profile_close(profile);
+	return check_owner(ucmd, profile) ?: kpmc_profile_close(profile);
 }
 
-static int control(const struct kpmc_call *call,
-		   int (*action)(const struct kpmc_call *call, struct kpmc_profile *profile))
+static int control(const struct kpmc_ucmd *ucmd,
+		   int (*action)(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile))
 {
-	const struct kpmc_ioc_control *arg = call->arg;
+	const struct kpmc_ioc_control *arg = ucmd->arg;
 
-	return with_profile(call, arg->id, arg->flags, action);
+	return with_profile(ucmd, arg->id, arg->flags, action);
 }
 
-int kpmc_ioctl_profile_start(const struct kpmc_call *call)
+int kpmc_ioctl_profile_start(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, start);
+	return control(ucmd, start);
 }
 
-int kpmc_ioctl_profile_stop(const struct kpmc_call *call)
+int kpmc_ioctl_profile_stop(const struct kpmc_ucmd *ucmd)
 {
-	const struct kpmc_ioc_control *arg = call->arg;
+	const struct kpmc_ioc_control *arg = ucmd->arg;
 
-	return with_profile(call, arg->id, arg->flags & ~KPMC_PROFILE_SAW_TRACER, stop);
+	return with_profile(ucmd, arg->id, arg->flags & ~KPMC_PROFILE_SAW_TRACER, stop);
 }
 
-int kpmc_ioctl_profile_close(const struct kpmc_call *call)
+int kpmc_ioctl_profile_close(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, close);
+	return control(ucmd, close);
 }
 
 static int describe(struct kpmc_profile *profile, struct kpmc_ioc_profile_describe *arg)
@@ -221,9 +219,9 @@ static int describe(struct kpmc_profile *profile, struct kpmc_ioc_profile_descri
 	return err;
 }
 
-int kpmc_ioctl_profile_describe(const struct kpmc_call *call)
+int kpmc_ioctl_profile_describe(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_profile_describe *arg = call->arg;
+	struct kpmc_ioc_profile_describe *arg = ucmd->arg;
 	struct kpmc_profile *profile;
 	int err;
 
@@ -248,7 +246,7 @@ int kpmc_ioctl_profile_describe(const struct kpmc_call *call)
 		return -ENOENT;
 	err = describe(profile, arg);
 	kpmc_profile_put(profile);
-	return err ?: kpmc_reply(call);
+	return err ?: kpmc_ucmd_respond(ucmd);
 }
 
 static void fill_target(struct kpmc_target *target, struct kpmc_site *site)
@@ -262,9 +260,9 @@ static void fill_target(struct kpmc_target *target, struct kpmc_site *site)
 	target->notes = kpmc_site_notes(site);
 }
 
-static int describe_target(const struct kpmc_call *call, struct kpmc_profile *profile)
+static int describe_target(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile)
 {
-	const struct kpmc_ioc_profile_target *arg = call->arg;
+	const struct kpmc_ioc_profile_target *arg = ucmd->arg;
 	const struct kpmc_cpu *first = per_cpu_ptr(profile->cpus, cpumask_first(cpu_possible_mask));
 	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
 	struct kpmc_target *target;
@@ -289,11 +287,11 @@ static int describe_target(const struct kpmc_call *call, struct kpmc_profile *pr
 	return err;
 }
 
-int kpmc_ioctl_profile_target(const struct kpmc_call *call)
+int kpmc_ioctl_profile_target(const struct kpmc_ucmd *ucmd)
 {
-	const struct kpmc_ioc_profile_target *arg = call->arg;
+	const struct kpmc_ioc_profile_target *arg = ucmd->arg;
 
-	return with_profile(call, arg->id, arg->flags, describe_target);
+	return with_profile(ucmd, arg->id, arg->flags, describe_target);
 }
 
 /* Appends to @room, and leaves it at what remains. */
@@ -340,9 +338,9 @@ static int copy_result_out(struct kpmc_profile *profile, u32 row, struct kpmc_re
 	return err;
 }
 
-static int read_row(const struct kpmc_call *call, struct kpmc_profile *profile)
+static int read_row(const struct kpmc_ucmd *ucmd, struct kpmc_profile *profile)
 {
-	struct kpmc_ioc_profile_read *arg = call->arg;
+	struct kpmc_ioc_profile_read *arg = ucmd->arg;
 	unsigned int nr_rows = kpmc_nr_rows(profile);
 	struct kpmc_result *result;
 	int err;
@@ -354,19 +352,19 @@ static int read_row(const struct kpmc_call *call, struct kpmc_profile *profile)
 		return -ENOMEM;
 	err = copy_result_out(profile, array_index_nospec(arg->row, nr_rows), result, arg);
 	kfree(result);
-	return err ?: kpmc_reply(call);
+	return err ?: kpmc_ucmd_respond(ucmd);
 }
 
-int kpmc_ioctl_profile_read(const struct kpmc_call *call)
+int kpmc_ioctl_profile_read(const struct kpmc_ucmd *ucmd)
 {
-	const struct kpmc_ioc_profile_read *arg = call->arg;
+	const struct kpmc_ioc_profile_read *arg = ucmd->arg;
 
-	return with_profile(call, arg->id, arg->flags | arg->reserved, read_row);
+	return with_profile(ucmd, arg->id, arg->flags | arg->reserved, read_row);
 }
 
-int kpmc_ioctl_region_next(const struct kpmc_call *call)
+int kpmc_ioctl_region_next(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_region *arg = call->arg;
+	struct kpmc_ioc_region *arg = ucmd->arg;
 	bool measured;
 
 	if (arg->flags)
@@ -376,5 +374,5 @@ int kpmc_ioctl_region_next(const struct kpmc_call *call)
 	if (!kpmc_region_next(arg->name, &measured))
 		return -ENOENT;
 	arg->flags = measured ? KPMC_REGION_MEASURED : 0;
-	return kpmc_reply(call);
+	return kpmc_ucmd_respond(ucmd);
 }

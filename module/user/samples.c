@@ -26,7 +26,7 @@ struct drafts {
 	struct draft by_level[NR_LEVELS];
 };
 
-/* Too large for an NMI's stack. */
+/* A record that is being built. It is too large for an NMI's stack. */
 static struct drafts __percpu *drafts;
 
 /* stack_trace_save_regs() is not exported, so unwind from here, and look for the sample. */
@@ -77,7 +77,7 @@ void kpmc_record_sample(const struct kpmc_sample *sample, void *data)
 		.address = instruction_pointer(sample->regs),
 	};
 
-	/* An interrupt's count changes late, so one can come to a draft that is in use. */
+	/* preempt_count() changes late in an interrupt, so this level's draft may be in use. */
 	if (!recorder->with_stacks || !in_kernel || READ_ONCE(draft->busy)) {
 		kpmc_stream_write(recorder->stream, &brief.record);
 		return;

@@ -8,7 +8,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
-#include "self_test.h"
+#include "ioctls.h"
 
 #define NR_COMPARISONS	64
 #define NR_TIMINGS	8
@@ -27,7 +27,7 @@ static void compare_with_perf(struct kpmc_set *set, int cpu, struct kpmc_ioc_che
 	arg->agreed += before <= perf.count && perf.count <= after && before < after;
 }
 
-/* By the clock, because a guest's cycle counter leaves out what its hypervisor does. */
+/* This uses the clock, because a guest's cycle counter leaves out what its hypervisor does. */
 static u32 time_a_read(struct kpmc_set *set)
 {
 	u64 least = U32_MAX;
@@ -44,9 +44,9 @@ static u32 time_a_read(struct kpmc_set *set)
 	return least;
 }
 
-int kpmc_ioctl_check_reads(const struct kpmc_call *call)
+int kpmc_ioctl_check_reads(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_check_reads *arg = call->arg;
+	struct kpmc_ioc_check_reads *arg = ucmd->arg;
 	int cpu = raw_smp_processor_id();
 	/* Not pinned, so that it evicts nobody. */
 	const struct kpmc_opts opts = {
@@ -66,7 +66,7 @@ int kpmc_ioctl_check_reads(const struct kpmc_call *call)
 	if (arg->compared)
 		arg->read_ns = time_a_read(set);
 	kpmc_close(set);
-	return kpmc_reply(call);
+	return kpmc_ucmd_respond(ucmd);
 }
 
 typedef void leaf_t(void);
@@ -154,9 +154,9 @@ static void play(enum kpmc_scene scene, bool with_faults)
 	}
 }
 
-int kpmc_ioctl_self_test(const struct kpmc_call *call)
+int kpmc_ioctl_self_test(const struct kpmc_ucmd *ucmd)
 {
-	const struct kpmc_ioc_self_test *arg = call->arg;
+	const struct kpmc_ioc_self_test *arg = ucmd->arg;
 
 	if ((arg->flags & ~KPMC_SELF_TEST_FAULTS) || arg->scene > KPMC_SCENE_INTERRUPTED)
 		return -EINVAL;

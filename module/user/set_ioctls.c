@@ -8,21 +8,20 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "copy.h"
 #include "counter/control.h"
 #include "counter/default_set.h"
+#include "counter/open.h"
 #include "counter/read_sleeping.h"
 #include "counter/registry.h"
-#include "counter/upkeep.h"
-#include "set_ioctls.h"
+#include "ioctls.h"
 
-/* Its size when it was first released. */
+/* The struct's size when it was first released. */
 #define MIN_READING_SIZE offsetofend(struct kpmc_reading, running_ns)
 
-static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event *events,
-				 struct cpumask *cpus, struct kpmc_blame *blame)
+static struct kpmc_set *open_set(const struct kpmc_ucmd *ucmd, struct kpmc_event *events,
+				 struct cpumask *cpus, struct kpmc_culprit *culprit)
 {
-	const struct kpmc_ioc_open *arg = call->arg;
+	const struct kpmc_ioc_open *arg = ucmd->arg;
 	struct kpmc_request request = {
 		.name = arg->name[0] ? arg->name : NULL,
 		.events = events,
@@ -30,7 +29,7 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 		.opts.flags = arg->flags & ~KPMC_SET_PERSIST,
 		.opts.cpus = arg->cpus_size ? cpus : NULL,
 		.owner = arg->flags & KPMC_SET_PERSIST ? KPMC_OWNER_NAME : KPMC_OWNER_FILE,
-		.file = call->file,
+		.file = ucmd->file,
 		.displaces = kpmc_default_set(),
 	};
 	struct kpmc_set *set;
@@ -42,7 +41,7 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 		return ERR_PTR(-EINVAL);
 	err = kpmc_copy_events_in(events, KPMC_ARRAY(arg->events, arg->nr_events, arg->event_size));
 	if (!err && arg->cpus_size)
-		err = kpmc_copy_cpus_in(cpus, arg->cpus, arg->cpus_size, &blame->cpu);
+		err = kpmc_copy_cpus_in(cpus, arg->cpus, arg->cpus_size, &culprit->cpu);
 	if (err)
 		return ERR_PTR(err);
 
@@ -51,34 +50,34 @@ static struct kpmc_set *open_set(const struct kpmc_call *call, struct kpmc_event
 		if (!request.opts.task)
 			return ERR_PTR(-ESRCH);
 	}
-	set = kpmc_set_open(&request, blame);
+	set = kpmc_set_open(&request, culprit);
 	if (request.opts.task)
 		put_task_struct(request.opts.task);
 	return set;
 }
 
-int kpmc_ioctl_open(const struct kpmc_call *call)
+int kpmc_ioctl_open(const struct kpmc_ucmd *ucmd)
 {
 	struct kpmc_event *events = kcalloc(KPMC_MAX_EVENTS, sizeof(*events), GFP_KERNEL_ACCOUNT);
 	struct kpmc_set *set = ERR_PTR(-ENOMEM);
-	struct kpmc_blame blame = KPMC_NO_BLAME;
-	struct kpmc_ioc_open *arg = call->arg;
+	struct kpmc_culprit culprit = KPMC_NO_CULPRIT;
+	struct kpmc_ioc_open *arg = ucmd->arg;
 	cpumask_var_t cpus;
 	int err;
 
 	if (events && zalloc_cpumask_var(&cpus, GFP_KERNEL_ACCOUNT)) {
-		set = open_set(call, events, cpus, &blame);
+		set = open_set(ucmd, events, cpus, &culprit);
 		free_cpumask_var(cpus);
 	}
 	kfree(events);
 
 	arg->id = IS_ERR(set) ? 0 : set->id;
-	arg->failed_event = blame.event;
-	arg->failed_cpu = blame.cpu;
-	err = kpmc_reply(call);
+	arg->failed_event = culprit.event;
+	arg->failed_cpu = culprit.cpu;
+	err = kpmc_ucmd_respond(ucmd);
 	if (IS_ERR(set))
 		return PTR_ERR(set);
-	/* The caller will never know of it. */
+	/* The caller has not learnt its id, and so could never close it. */
 	if (err)
 		kpmc_set_close(set, KPMC_AT_ONCE);
 	kpmc_set_put(set);
@@ -91,63 +90,63 @@ static bool may_control(const struct kpmc_set *set, const struct file *file)
 	       (set->owner == KPMC_OWNER_FILE && set->file == file);
 }
 
-static int control(const struct kpmc_call *call,
-		   int (*action)(struct kpmc_set *set, struct kpmc_blame *blame))
+static int control(const struct kpmc_ucmd *ucmd,
+		   int (*action)(struct kpmc_set *set, struct kpmc_culprit *culprit))
 {
-	struct kpmc_ioc_control *arg = call->arg;
-	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_ioc_control *arg = ucmd->arg;
+	struct kpmc_culprit culprit = KPMC_NO_CULPRIT;
 	struct kpmc_set *set;
 	int err;
 
 	if (arg->flags)
 		return -EINVAL;
-	/* First, so that a struct we cannot write to changes nothing. */
+	/* Write back first, so that the set is not changed if the struct is read-only. */
 	arg->failed_event = -1;
 	arg->failed_cpu = -1;
-	err = kpmc_reply(call);
+	err = kpmc_ucmd_respond(ucmd);
 	if (err)
 		return err;
 
 	set = kpmc_find_by_id(arg->id);
 	if (!set)
 		return -ENOENT;
-	err = may_control(set, call->file) ? action(set, &blame) : -EPERM;
+	err = may_control(set, ucmd->file) ? action(set, &culprit) : -EPERM;
 	kpmc_set_put(set);
 	if (!err)
 		return 0;
-	arg->failed_event = blame.event;
-	arg->failed_cpu = blame.cpu;
-	return kpmc_reply(call) ?: err;
+	arg->failed_event = culprit.event;
+	arg->failed_cpu = culprit.cpu;
+	return kpmc_ucmd_respond(ucmd) ?: err;
 }
 
-static int stop_set(struct kpmc_set *set, struct kpmc_blame *blame)
+static int stop_set(struct kpmc_set *set, struct kpmc_culprit *culprit)
 {
 	return kpmc_set_stop(set);
 }
 
-static int close_set(struct kpmc_set *set, struct kpmc_blame *blame)
+static int close_set(struct kpmc_set *set, struct kpmc_culprit *culprit)
 {
 	return kpmc_set_close(set, KPMC_AT_ONCE);
 }
 
-int kpmc_ioctl_start(const struct kpmc_call *call)
+int kpmc_ioctl_start(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, kpmc_set_start);
+	return control(ucmd, kpmc_set_start);
 }
 
-int kpmc_ioctl_stop(const struct kpmc_call *call)
+int kpmc_ioctl_stop(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, stop_set);
+	return control(ucmd, stop_set);
 }
 
-int kpmc_ioctl_reset(const struct kpmc_call *call)
+int kpmc_ioctl_reset(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, kpmc_set_reset);
+	return control(ucmd, kpmc_set_reset);
 }
 
-int kpmc_ioctl_close(const struct kpmc_call *call)
+int kpmc_ioctl_close(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, close_set);
+	return control(ucmd, close_set);
 }
 
 static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
@@ -160,18 +159,18 @@ static int read_set(struct kpmc_set *set, struct kpmc_ioc_read *arg)
 		return -EMSGSIZE;
 	arg->nr_readings = set->nr_events;
 
-	/* All of them before the copy, which may fault. */
+	/* Read them all before copying any, since a page fault would come between them. */
 	kpmc_default_set_wake(set);
-	kpmc_set_settle(set);
+	kpmc_set_flush_restore(set);
 	for (unsigned int i = 0; !err && i < set->nr_events; i++)
 		err = kpmc_set_read(set, i, arg->cpu, &readings[i]);
 	return err ?: kpmc_copy_array_out(user, readings, set->nr_events, sizeof(*readings),
 					  MIN_READING_SIZE);
 }
 
-int kpmc_ioctl_read(const struct kpmc_call *call)
+int kpmc_ioctl_read(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_read *arg = call->arg;
+	struct kpmc_ioc_read *arg = ucmd->arg;
 	int err = kpmc_check_size(arg->reading_size, MIN_READING_SIZE);
 	struct kpmc_set *set;
 
@@ -184,7 +183,7 @@ int kpmc_ioctl_read(const struct kpmc_call *call)
 		return -ENOENT;
 	err = read_set(set, arg);
 	kpmc_set_put(set);
-	return err ?: kpmc_reply(call);
+	return err ?: kpmc_ucmd_respond(ucmd);
 }
 
 static int copy_cpus_out(const struct kpmc_set *set, const struct kpmc_ioc_describe *arg)
@@ -215,9 +214,9 @@ static int describe_set(const struct kpmc_set *set, struct kpmc_ioc_describe *ar
 	return err;
 }
 
-int kpmc_ioctl_describe(const struct kpmc_call *call)
+int kpmc_ioctl_describe(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_ioc_describe *arg = call->arg;
+	struct kpmc_ioc_describe *arg = ucmd->arg;
 	struct kpmc_set *set;
 	int err;
 
@@ -240,5 +239,5 @@ int kpmc_ioctl_describe(const struct kpmc_call *call)
 		return -ENOENT;
 	err = describe_set(set, arg);
 	kpmc_set_put(set);
-	return err ?: kpmc_reply(call);
+	return err ?: kpmc_ucmd_respond(ucmd);
 }

@@ -3,23 +3,21 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "copy.h"
 #include "counter/default_set.h"
 #include "counter/sampler.h"
-#include "file.h"
+#include "ioctls.h"
 #include "samples.h"
 #include "stream/stream.h"
-#include "stream_ioctls.h"
 
-int kpmc_ioctl_stream_open(const struct kpmc_call *call)
+int kpmc_ioctl_stream_open(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_file *file = call->file->private_data;
+	struct kpmc_file *file = ucmd->file->private_data;
 	struct kpmc_stream *stream;
 	int err;
 
 	mutex_lock(&file->lock);
-	stream = file->stream ? ERR_PTR(-EEXIST) : kpmc_stream_create(call->arg);
-	err = PTR_ERR_OR_ZERO(stream) ?: kpmc_reply(call);
+	stream = file->stream ? ERR_PTR(-EEXIST) : kpmc_stream_create(ucmd->arg);
+	err = PTR_ERR_OR_ZERO(stream) ?: kpmc_ucmd_respond(ucmd);
 	if (!err)
 		/* Pairs with kpmc_stream_of(). */
 		smp_store_release(&file->stream, stream);
@@ -29,20 +27,20 @@ int kpmc_ioctl_stream_open(const struct kpmc_call *call)
 	return err;
 }
 
-int kpmc_ioctl_stream_status(const struct kpmc_call *call)
+int kpmc_ioctl_stream_status(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_stream *stream = kpmc_stream_of(call->file);
-	struct kpmc_ioc_stream_status *arg = call->arg;
+	struct kpmc_stream *stream = kpmc_stream_of(ucmd->file);
+	struct kpmc_ioc_stream_status *arg = ucmd->arg;
 
 	if (arg->flags)
 		return -EINVAL;
 	if (!stream)
 		return -ENOSTR;
 	kpmc_stream_status(stream, arg);
-	return kpmc_reply(call);
+	return kpmc_ucmd_respond(ucmd);
 }
 
-/* Opened stopped, so that no record comes before the id. */
+/* The sampler is opened stopped, so that no record is written before it has its id. */
 static int create_sampler(struct kpmc_recorder *recorder, struct kpmc_ioc_sampler_open *arg,
 			  struct cpumask *cpus)
 {
@@ -54,7 +52,7 @@ static int create_sampler(struct kpmc_recorder *recorder, struct kpmc_ioc_sample
 		.handler = kpmc_record_sample,
 		.data = recorder,
 	};
-	struct kpmc_blame blame = KPMC_NO_BLAME;
+	struct kpmc_culprit culprit = KPMC_NO_CULPRIT;
 	struct kpmc_event event;
 	int err = kpmc_copy_events_in(&event, KPMC_ARRAY(arg->event, 1, arg->event_size));
 
@@ -68,10 +66,10 @@ static int create_sampler(struct kpmc_recorder *recorder, struct kpmc_ioc_sample
 	if (arg->tid && !opts.task)
 		return -ESRCH;
 
-	recorder->sampler = kpmc_sampler_create(NULL, &event, &opts, kpmc_default_set(), &blame);
+	recorder->sampler = kpmc_sampler_create(NULL, &event, &opts, kpmc_default_set(), &culprit);
 	if (opts.task)
 		put_task_struct(opts.task);
-	arg->failed_cpu = blame.cpu;
+	arg->failed_cpu = culprit.cpu;
 	if (IS_ERR(recorder->sampler))
 		return PTR_ERR(recorder->sampler);
 	arg->id = recorder->sampler->set->id;
@@ -79,27 +77,27 @@ static int create_sampler(struct kpmc_recorder *recorder, struct kpmc_ioc_sample
 	return arg->flags & KPMC_SET_STOPPED ? 0 : kpmc_sampler_start(recorder->sampler);
 }
 
-int kpmc_ioctl_sampler_open(const struct kpmc_call *call)
+int kpmc_ioctl_sampler_open(const struct kpmc_ucmd *ucmd)
 {
-	struct kpmc_file *file = call->file->private_data;
-	struct kpmc_ioc_sampler_open *arg = call->arg;
+	struct kpmc_file *file = ucmd->file->private_data;
+	struct kpmc_ioc_sampler_open *arg = ucmd->arg;
 	struct kpmc_recorder *recorder;
 	int err = -ENOMEM, reply_err;
 	cpumask_var_t cpus;
 
-	if (!kpmc_stream_of(call->file))
+	if (!kpmc_stream_of(ucmd->file))
 		return -ENOSTR;
 	arg->id = 0;
 	arg->min_period = 0;
 	arg->failed_cpu = -1;
 	recorder = kzalloc(sizeof(*recorder), GFP_KERNEL_ACCOUNT);
 	if (recorder && zalloc_cpumask_var(&cpus, GFP_KERNEL_ACCOUNT)) {
-		recorder->stream = kpmc_stream_of(call->file);
+		recorder->stream = kpmc_stream_of(ucmd->file);
 		recorder->with_stacks = arg->flags & KPMC_SAMPLER_STACKS;
 		err = create_sampler(recorder, arg, cpus);
 		free_cpumask_var(cpus);
 	}
-	reply_err = kpmc_reply(call);
+	reply_err = kpmc_ucmd_respond(ucmd);
 	if (err || reply_err) {
 		if (recorder)
 			kpmc_sampler_close(recorder->sampler);
@@ -112,11 +110,11 @@ int kpmc_ioctl_sampler_open(const struct kpmc_call *call)
 	return 0;
 }
 
-static int with_recorder(const struct kpmc_call *call, u64 id, u32 must_be_zero,
-			 int (*action)(const struct kpmc_call *call,
+static int with_recorder(const struct kpmc_ucmd *ucmd, u64 id, u32 must_be_zero,
+			 int (*action)(const struct kpmc_ucmd *ucmd,
 				       struct kpmc_recorder *recorder))
 {
-	struct kpmc_file *file = call->file->private_data;
+	struct kpmc_file *file = ucmd->file->private_data;
 	struct kpmc_recorder *recorder;
 	int err = -ENOENT;
 
@@ -125,7 +123,7 @@ static int with_recorder(const struct kpmc_call *call, u64 id, u32 must_be_zero,
 	mutex_lock(&file->lock);
 	list_for_each_entry(recorder, &file->samplers, node) {
 		if (recorder->id == id) {
-			err = action(call, recorder);
+			err = action(ucmd, recorder);
 			break;
 		}
 	}
@@ -133,28 +131,28 @@ static int with_recorder(const struct kpmc_call *call, u64 id, u32 must_be_zero,
 	return err;
 }
 
-static int control(const struct kpmc_call *call,
-		   int (*action)(const struct kpmc_call *call, struct kpmc_recorder *recorder))
+static int control(const struct kpmc_ucmd *ucmd,
+		   int (*action)(const struct kpmc_ucmd *ucmd, struct kpmc_recorder *recorder))
 {
-	const struct kpmc_ioc_control *arg = call->arg;
+	const struct kpmc_ioc_control *arg = ucmd->arg;
 
-	return with_recorder(call, arg->id, arg->flags, action);
+	return with_recorder(ucmd, arg->id, arg->flags, action);
 }
 
-static int start(const struct kpmc_call *call, struct kpmc_recorder *recorder)
+static int start(const struct kpmc_ucmd *ucmd, struct kpmc_recorder *recorder)
 {
 	return kpmc_sampler_start(recorder->sampler);
 }
 
-/* So that the stream's counts are final. Expedited, for a process may have 1,000 threads. */
-static int stop(const struct kpmc_call *call, struct kpmc_recorder *recorder)
+/* Waiting makes the stream's counts final. It is expedited, since each thread may need one. */
+static int stop(const struct kpmc_ucmd *ucmd, struct kpmc_recorder *recorder)
 {
 	kpmc_sampler_stop(recorder->sampler);
 	synchronize_rcu_expedited();
 	return 0;
 }
 
-static int close(const struct kpmc_call *call, struct kpmc_recorder *recorder)
+static int close(const struct kpmc_ucmd *ucmd, struct kpmc_recorder *recorder)
 {
 	list_del(&recorder->node);
 	kpmc_sampler_close(recorder->sampler);
@@ -162,9 +160,9 @@ static int close(const struct kpmc_call *call, struct kpmc_recorder *recorder)
 	return 0;
 }
 
-static int tell_status(const struct kpmc_call *call, struct kpmc_recorder *recorder)
+static int tell_status(const struct kpmc_ucmd *ucmd, struct kpmc_recorder *recorder)
 {
-	struct kpmc_ioc_sampler_status *arg = call->arg;
+	struct kpmc_ioc_sampler_status *arg = ucmd->arg;
 	struct kpmc_sampler_status status;
 
 	kpmc_sampler_status(recorder->sampler, &status);
@@ -175,27 +173,27 @@ static int tell_status(const struct kpmc_call *call, struct kpmc_recorder *recor
 	return 0;
 }
 
-int kpmc_ioctl_sampler_start(const struct kpmc_call *call)
+int kpmc_ioctl_sampler_start(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, start);
+	return control(ucmd, start);
 }
 
-int kpmc_ioctl_sampler_stop(const struct kpmc_call *call)
+int kpmc_ioctl_sampler_stop(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, stop);
+	return control(ucmd, stop);
 }
 
-int kpmc_ioctl_sampler_close(const struct kpmc_call *call)
+int kpmc_ioctl_sampler_close(const struct kpmc_ucmd *ucmd)
 {
-	return control(call, close);
+	return control(ucmd, close);
 }
 
-int kpmc_ioctl_sampler_status(const struct kpmc_call *call)
+int kpmc_ioctl_sampler_status(const struct kpmc_ucmd *ucmd)
 {
-	const struct kpmc_ioc_sampler_status *arg = call->arg;
+	const struct kpmc_ioc_sampler_status *arg = ucmd->arg;
 
-	return with_recorder(call, arg->id, arg->flags | arg->reserved, tell_status) ?:
-	       kpmc_reply(call);
+	return with_recorder(ucmd, arg->id, arg->flags | arg->reserved, tell_status) ?:
+	       kpmc_ucmd_respond(ucmd);
 }
 
 void kpmc_close_samplers(struct kpmc_file *file)

@@ -2,12 +2,15 @@
 /*
  * What the trampoline's assembly and its C share.
  *
- * ftrace makes a function's site call kpmc_trampoline, which saves the argument
- * registers and calls the enter handler. If that gives 0, it restores them
- * and goes on into the function's body, and leaves nothing on the stack.
- * Otherwise it seals the ticket, copies the arguments that are on the stack,
- * calls the body, breaks the seal, calls the leave handler, and returns
- * to the function's caller.
+ * ftrace patches a function's site to call kpmc_trampoline, which
+ *
+ *	1. saves the argument registers, and calls the enter handler;
+ *	2. if that returns 0, restores them and jumps into the function's body, leaving
+ *	   nothing on the stack;
+ *	3. otherwise writes the magic number into its frame, copies the arguments that are
+ *	   on the stack, and calls the body;
+ *	4. overwrites the magic number, calls the leave handler, and returns to the
+ *	   function's caller.
  */
 #ifndef KPMC_HOOK_TRAMPOLINE_ABI_H
 #define KPMC_HOOK_TRAMPOLINE_ABI_H
@@ -16,9 +19,9 @@
 #define KPMC_PROBE_STACK_BYTES	8
 #define KPMC_PROBE_LEAVE	16
 
-#define KPMC_TICKET_PROBE	0
-#define KPMC_TICKET_SEAL	8
-#define KPMC_TICKET_SIZE	16
+#define KPMC_TRAMP_FRAME_PROBE	0
+#define KPMC_TRAMP_FRAME_MAGIC	8
+#define KPMC_TRAMP_FRAME_SIZE	16
 
 #ifndef __ASSEMBLY__
 #include <linux/build_bug.h>
@@ -28,38 +31,38 @@
 struct kpmc_group;
 struct kpmc_probe;
 struct kpmc_site;
-struct kpmc_stragglers;
-struct kpmc_ticket;
+struct kpmc_inflight;
+struct kpmc_tramp_frame;
 
-/* The first fills in the ticket's probe. @body is where the site's own call returns to. */
-typedef u64 kpmc_enter_fn(struct kpmc_ticket *ticket, unsigned long body, unsigned long caller);
-typedef void kpmc_leave_fn(struct kpmc_probe *probe, struct kpmc_ticket *ticket);
+/* The first fills in frame->probe. @body is where the site's own call returns to. */
+typedef u64 kpmc_enter_fn(struct kpmc_tramp_frame *frame, unsigned long body, unsigned long caller);
+typedef void kpmc_leave_fn(struct kpmc_probe *probe, struct kpmc_tramp_frame *frame);
 
-/* One function. It outlives its site for as long as calls are inside. */
+/* One hooked function. It outlives its site for as long as calls of it are open. */
 struct kpmc_probe {
-	unsigned long secret;		/* the same in all */
+	unsigned long secret;		/* the same in every probe */
 	unsigned long stack_bytes;
 	kpmc_leave_fn *leave;		/* NULL once kpmc is going */
 	struct kpmc_site *site;		/* NULL once detached */
 	unsigned long body;		/* the address after ftrace's call */
-	struct kpmc_stragglers *stragglers;
+	struct kpmc_inflight *inflight;
 	struct kpmc_group *group;	/* NULL unless ftrace has been told of it */
 	bool bypassed;			/* a call went to a live patch unmeasured */
 };
 
-/* On the stack of an open call. Its address is the call's mark. */
-struct kpmc_ticket {
+/* On the stack of an open call. Its address is the call's cookie. */
+struct kpmc_tramp_frame {
 	struct kpmc_probe *probe;
-	/* Its own address plus the secret, so that no copy of it is taken for one. */
-	unsigned long seal;
+	/* The frame's address plus the secret, so that a stale copy elsewhere does not match. */
+	unsigned long magic;
 };
 
 static_assert(offsetof(struct kpmc_probe, secret) == KPMC_PROBE_SECRET);
 static_assert(offsetof(struct kpmc_probe, stack_bytes) == KPMC_PROBE_STACK_BYTES);
 static_assert(offsetof(struct kpmc_probe, leave) == KPMC_PROBE_LEAVE);
-static_assert(offsetof(struct kpmc_ticket, probe) == KPMC_TICKET_PROBE);
-static_assert(offsetof(struct kpmc_ticket, seal) == KPMC_TICKET_SEAL);
-static_assert(sizeof(struct kpmc_ticket) == KPMC_TICKET_SIZE);
+static_assert(offsetof(struct kpmc_tramp_frame, probe) == KPMC_TRAMP_FRAME_PROBE);
+static_assert(offsetof(struct kpmc_tramp_frame, magic) == KPMC_TRAMP_FRAME_MAGIC);
+static_assert(sizeof(struct kpmc_tramp_frame) == KPMC_TRAMP_FRAME_SIZE);
 #endif
 
 #endif

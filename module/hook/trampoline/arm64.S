@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The trampoline that ticket.h describes, and its specimens. */
+/* The trampoline that abi.h describes, and its stubs. */
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
 #include "hook/trampoline/abi.h"
 
-/* A ticket, and above it a frame record. */
-#define FRAME_SIZE	(KPMC_TICKET_SIZE + 16)
+/* A struct kpmc_tramp_frame, and above it a frame record. */
+#define FRAME_SIZE	(KPMC_TRAMP_FRAME_SIZE + 16)
 /* x0 to x8, and the body. */
 #define SAVED_SIZE	80
 
-/* A dynamic one is patched into compiled code alone, and x18 may not point to any. */
+/* A dynamic shadow stack is patched only into compiled code, and may not exist at all. */
 #if defined(CONFIG_SHADOW_CALL_STACK) && !defined(CONFIG_DYNAMIC_SCS)
 #define HAS_SHADOW_STACK
 #endif
@@ -49,8 +49,8 @@ SYM_FUNC_START(\name)
 	mov	x30, x9
 	protect_return_address
 	stp	x0, x1, [sp, #-(SAVED_SIZE + FRAME_SIZE)]!
-	stp	x29, x30, [sp, #SAVED_SIZE + KPMC_TICKET_SIZE]
-	add	x29, sp, #SAVED_SIZE + KPMC_TICKET_SIZE
+	stp	x29, x30, [sp, #SAVED_SIZE + KPMC_TRAMP_FRAME_SIZE]
+	add	x29, sp, #SAVED_SIZE + KPMC_TRAMP_FRAME_SIZE
 	stp	x2, x3, [sp, #16]
 	stp	x4, x5, [sp, #32]
 	stp	x6, x7, [sp, #48]
@@ -68,17 +68,17 @@ SYM_FUNC_START(\name)
 	cbz	x0, .Lnot_measured\@
 	ldp	x0, x1, [sp], #SAVED_SIZE
 
-	ldr	x11, [sp, #KPMC_TICKET_PROBE]
+	ldr	x11, [sp, #KPMC_TRAMP_FRAME_PROBE]
 	ldp	x11, x12, [x11, #KPMC_PROBE_SECRET]	// and KPMC_PROBE_STACK_BYTES
 	add	x11, sp, x11
-	str	x11, [sp, #KPMC_TICKET_SEAL]
+	str	x11, [sp, #KPMC_TRAMP_FRAME_MAGIC]
 	cbnz	x12, .Lcopy_arguments\@
 .Lcall\@:
 	bl	.Lenter_body\@
 
-	/* The results take the ticket's place, which breaks its seal. */
-	sub	sp, x29, #KPMC_TICKET_SIZE
-	ldr	x2, [sp, #KPMC_TICKET_PROBE]
+	/* The results are saved over the frame, which also wipes its magic number. */
+	sub	sp, x29, #KPMC_TRAMP_FRAME_SIZE
+	ldr	x2, [sp, #KPMC_TRAMP_FRAME_PROBE]
 	stp	x0, x1, [sp]
 	mov	x0, x2
 	mov	x1, sp
@@ -98,7 +98,7 @@ SYM_FUNC_START(\name)
 .Lenter_body\@:
 	ret	x10
 
-/* Not a byte more than there is: the caller's frame may be the last on its stack. */
+/* Copy exactly stack_bytes: the caller's frame may be at the very end of its stack. */
 .Lcopy_arguments\@:
 	sub	x11, sp, x12
 	and	sp, x11, #~15
@@ -152,15 +152,15 @@ SYM_CODE_END(kpmc_like_plt)
 	.size	\name, . - \name
 .endm
 
-.macro	specimen name, destination
+.macro	stub name, destination
 	empty_function \name, bl \destination
 	.section .rodata, "a"
 	.quad	kpmc_route_twin, \name, .L\name\()_body
 .endm
 
-	.globl	kpmc_route_specimens
-kpmc_route_specimens:
-	specimen kpmc_near_specimen, kpmc_trampoline
-	specimen kpmc_ftrace_specimen, kpmc_like_ftrace_caller
-	specimen kpmc_plt_specimen, kpmc_like_plt
+	.globl	kpmc_route_stubs
+kpmc_route_stubs:
+	stub kpmc_near_stub, kpmc_trampoline
+	stub kpmc_ftrace_stub, kpmc_like_ftrace_caller
+	stub kpmc_plt_stub, kpmc_like_plt
 	empty_function kpmc_route_twin, nop

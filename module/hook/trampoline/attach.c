@@ -46,7 +46,7 @@ static int find_body(struct job *job, struct kprobe *finder, const struct kpmc_t
 		return -EMSGSIZE;
 	if (!target->place[0] && kpmc_may_be_one_way(target->name))
 		return -EOPNOTSUPP;
-	err = kpmc_kprobe_aim(finder, target);
+	err = kpmc_kprobe_set_target(finder, target);
 	if (err)
 		return err;
 	err = register_kprobe(finder);
@@ -54,7 +54,7 @@ static int find_body(struct job *job, struct kprobe *finder, const struct kpmc_t
 		return kpmc_kprobe_error(err);
 	job->registered[job->nr_registered++] = finder;
 	*body = kpmc_arch_body(finder);
-	return kpmc_kprobe_vet(finder, target) ?: *body ? 0 : -EOPNOTSUPP;
+	return kpmc_kprobe_check_target(finder, target) ?: *body ? 0 : -EOPNOTSUPP;
 }
 
 static void find_bodies(struct job *job, const struct kpmc_target *targets)
@@ -144,7 +144,7 @@ static int run(struct job *job, const struct kpmc_target *targets, unsigned int 
 
 	if (!kpmc_resident_module)
 		return -ENOPKG;
-	/* Held throughout, so that a module which goes meanwhile finds its group. */
+	/* The lock is held throughout, so that a module's notifier cannot miss a new group. */
 	job->batch = kpmc_batch_create_and_lock(nr_sites);
 	if (IS_ERR(job->batch))
 		return PTR_ERR(job->batch);
@@ -186,8 +186,8 @@ static void attach_all(struct kpmc_site *sites, const struct kpmc_target *target
 	kvfree(job.calls);
 }
 
-/* Calibrations take turns. Only the calibrating task calls it, so it needs no batch. */
-static struct kpmc_probe specimen;
+/* One calibration runs at a time, and only its task calls the stub, so this needs no batch. */
+static struct kpmc_probe stub;
 
 static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 {
@@ -195,12 +195,12 @@ static void detach(struct kpmc_site *sites, unsigned int nr_sites)
 						     &kpmc_trampoline_hook);
 	struct kpmc_probe *probe = first->probe;
 
-	if (probe == &specimen) {
+	if (probe == &stub) {
 		mutex_lock(&kpmc_trampoline_lock);
 		kpmc_map_remove(probe);
 		mutex_unlock(&kpmc_trampoline_lock);
 	} else {
-		kpmc_batch_detach(container_of(probe->stragglers, struct kpmc_batch, stragglers),
+		kpmc_batch_detach(container_of(probe->inflight, struct kpmc_batch, inflight),
 				  first->profile);
 	}
 	kpmc_for_each_attached(site, sites, nr_sites, &kpmc_trampoline_hook)
@@ -222,40 +222,40 @@ static void inspect(struct kpmc_site *site)
 	mutex_unlock(&kpmc_trampoline_lock);
 }
 
-static const struct kpmc_route_specimen *specimen_of(const struct kpmc_site *site)
+static const struct kpmc_route_stub *stub_of(const struct kpmc_site *site)
 {
-	return &kpmc_resident_module->specimens[site->variant / NR_SIZES];
+	return &kpmc_resident_module->stubs[site->variant / NR_SIZES];
 }
 
-static int attach_specimen(struct kpmc_site *site)
+static int attach_stub(struct kpmc_site *site)
 {
 	int err;
 
-	specimen = (struct kpmc_probe){
+	stub = (struct kpmc_probe){
 		.stack_bytes = site->variant % NR_SIZES * sizeof(long),
 		.leave = kpmc_trampoline_leave,
 		.site = site,
-		.body = specimen_of(site)->body,
+		.body = stub_of(site)->body,
 	};
 	mutex_lock(&kpmc_trampoline_lock);
-	err = kpmc_map_add(&specimen);
+	err = kpmc_map_add(&stub);
 	mutex_unlock(&kpmc_trampoline_lock);
-	site->probe = err ? NULL : &specimen;
+	site->probe = err ? NULL : &stub;
 	return err;
 }
 
-/* By index and not by a branch, so that both ways have the same instructions. */
-static void call_specimen(const struct kpmc_site *site, bool hooked)
+/* An index and not a branch chooses, so that both calls take the same instructions. */
+static void call_stub(const struct kpmc_site *site, bool hooked)
 {
-	specimen_of(site)->function[hooked]();
+	stub_of(site)->function[hooked]();
 }
 
 const struct kpmc_hook kpmc_trampoline_hook = {
 	.name = "trampoline",
-	.pairing = KPMC_PAIR_BY_TICKET,
+	.pairing = KPMC_PAIR_BY_FRAME,
 	.attach_all = attach_all,
 	.detach = detach,
 	.inspect = inspect,
-	.attach_specimen = attach_specimen,
-	.call_specimen = call_specimen,
+	.attach_stub = attach_stub,
+	.call_stub = call_stub,
 };

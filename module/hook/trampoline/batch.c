@@ -16,6 +16,7 @@
 #include "lib/tracepoints.h"
 #include "map.h"
 #include "profile/call/ftrace_pin.h"
+#include "profile/results.h"
 
 #define STILL_ATTACHED	(LONG_MAX / 2)
 
@@ -95,7 +96,7 @@ static int on_module(struct notifier_block *notifier, unsigned long state, void 
 	if (state == MODULE_STATE_GOING && is_livepatch_module(module))
 		kpmc_wait_for_trampolines();
 	mutex_lock(&kpmc_trampoline_lock);
-	list_for_each_entry(batch, &batches, stragglers.node) {
+	list_for_each_entry(batch, &batches, inflight.node) {
 		kpmc_for_each_probe(batch, probe) {
 			if (probe->group && is_text_going(probe->body, module, state))
 				kpmc_group_remove(batch, probe->group);
@@ -105,15 +106,15 @@ static int on_module(struct notifier_block *notifier, unsigned long state, void 
 	return NOTIFY_OK;
 }
 
-/* After that of kprobes: code that still takes a kprobe has not been through here. */
+/* It runs after kprobes' notifier, so code that still accepts a kprobe has not been here yet. */
 static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = -1 };
 
 static void on_exit(void *unused, struct task_struct *task)
 {
-	kpmc_tickets_void(secret);
+	kpmc_abandon_tramp_frames(secret);
 }
 
-static const struct kpmc_listener listener = { "sched_process_exit", on_exit };
+static const struct kpmc_tp_probe tp_probe = { "sched_process_exit", on_exit };
 
 static int watch(void)
 {
@@ -123,7 +124,7 @@ static int watch(void)
 		return 0;
 	if (!secret)
 		secret = get_random_long() | 1;
-	err = kpmc_listen(&listener, 1, NULL);
+	err = kpmc_tp_register(&tp_probe, 1, NULL);
 	if (err)
 		return err;
 	register_module_notifier(&module_notifier);
@@ -131,20 +132,20 @@ static int watch(void)
 	return 0;
 }
 
-/* Frees the batches that are over, and returns whether any awaits a straggler. */
-static bool reap(void)
+/* Frees the batches that are finished. Returns whether a detached one still has calls open. */
+static bool free_finished(void)
 {
 	struct kpmc_batch *batch, *next;
-	bool draining = false;
+	bool is_draining = false;
 
 	mutex_lock(&watch_lock);
 	mutex_lock(&kpmc_trampoline_lock);
-	list_for_each_entry_safe(batch, next, &batches, stragglers.node) {
-		long stragglers = atomic_long_read_acquire(&batch->stragglers.count);
+	list_for_each_entry_safe(batch, next, &batches, inflight.node) {
+		long inflight = atomic_long_read_acquire(&batch->inflight.count);
 
-		draining |= stragglers && stragglers < STILL_ATTACHED / 2;
-		if (!stragglers) {
-			list_del(&batch->stragglers.node);
+		is_draining |= inflight && inflight < STILL_ATTACHED / 2;
+		if (!inflight) {
+			list_del(&batch->inflight.node);
 			kvfree(batch);
 		}
 	}
@@ -152,22 +153,22 @@ static bool reap(void)
 	/* Only holders of watch_lock change the list. */
 	if (watching && list_empty(&batches)) {
 		unregister_module_notifier(&module_notifier);
-		kpmc_unlisten(&listener, 1, NULL);
+		kpmc_tp_unregister(&tp_probe, 1, NULL);
 		watching = false;
 	}
 	mutex_unlock(&watch_lock);
-	return draining;
+	return is_draining;
 }
 
-/* The last straggler may be under the scheduler's locks, where it could queue no work. */
-static void reap_and_repeat(struct work_struct *work)
+/* This polls, because the last call may return under the scheduler's locks, and cannot queue it. */
+static void free_and_repeat(struct work_struct *work)
 {
-	if (reap())
+	if (free_finished())
 		queue_delayed_work(system_long_wq, to_delayed_work(work),
 				   round_jiffies_relative(HZ));
 }
 
-static DECLARE_DELAYED_WORK(reaper, reap_and_repeat);
+static DECLARE_DELAYED_WORK(free_work, free_and_repeat);
 
 struct kpmc_batch *kpmc_batch_create_and_lock(unsigned int nr_probes)
 {
@@ -178,26 +179,26 @@ struct kpmc_batch *kpmc_batch_create_and_lock(unsigned int nr_probes)
 	if (!batch)
 		return ERR_PTR(-ENOMEM);
 	mutex_lock(&watch_lock);
-	err = watch() ?: kpmc_keep_ftrace_on();
+	err = watch() ?: kpmc_ftrace_pin();
 	if (err) {
 		mutex_unlock(&watch_lock);
-		queue_delayed_work(system_long_wq, &reaper, 0);
+		queue_delayed_work(system_long_wq, &free_work, 0);
 		kvfree(batch);
 		return ERR_PTR(err);
 	}
 	INIT_LIST_HEAD(&batch->groups);
-	batch->stragglers.owner = kpmc_resident_module->owner;
-	atomic_long_set(&batch->stragglers.count, STILL_ATTACHED);
+	batch->inflight.owner = kpmc_resident_module->owner;
+	atomic_long_set(&batch->inflight.count, STILL_ATTACHED);
 	batch->nr_probes = nr_probes;
 	kpmc_for_each_probe(batch, probe) {
 		probe->secret = secret;
 		probe->leave = kpmc_trampoline_leave;
-		probe->stragglers = &batch->stragglers;
+		probe->inflight = &batch->inflight;
 	}
-	__module_get(batch->stragglers.owner);
+	__module_get(batch->inflight.owner);
 
 	mutex_lock(&kpmc_trampoline_lock);
-	list_add(&batch->stragglers.node, &batches);
+	list_add(&batch->inflight.node, &batches);
 	mutex_unlock(&watch_lock);
 	return batch;
 }
@@ -222,11 +223,11 @@ void kpmc_batch_detach(struct kpmc_batch *batch, struct kpmc_profile *profile)
 	kick_all_cpus_sync();
 	cpus_read_unlock();
 
-	inside = kpmc_calls_to_come_back(profile, &kpmc_trampoline_hook);
-	atomic_long_sub(STILL_ATTACHED - inside - 1, &batch->stragglers.count);
-	kpmc_stragglers_put(&batch->stragglers);
-	kpmc_let_ftrace_off();
-	mod_delayed_work(system_long_wq, &reaper, 0);
+	inside = kpmc_calls_inflight(profile, &kpmc_trampoline_hook);
+	atomic_long_sub(STILL_ATTACHED - inside - 1, &batch->inflight.count);
+	kpmc_inflight_put(&batch->inflight);
+	kpmc_ftrace_unpin();
+	mod_delayed_work(system_long_wq, &free_work, 0);
 }
 
 void __init kpmc_trampolines_init(void)
@@ -255,11 +256,11 @@ static void orphan_batches(void)
 	struct kpmc_batch *batch, *next;
 
 	mutex_lock(&kpmc_trampoline_lock);
-	list_for_each_entry_safe(batch, next, &batches, stragglers.node) {
+	list_for_each_entry_safe(batch, next, &batches, inflight.node) {
 		kpmc_for_each_probe(batch, probe)
 			WRITE_ONCE(probe->leave, NULL);
-		list_del(&batch->stragglers.node);
-		kpmc_resident_module->adopt(&batch->stragglers);
+		list_del(&batch->inflight.node);
+		kpmc_resident_module->adopt(&batch->inflight);
 	}
 	mutex_unlock(&kpmc_trampoline_lock);
 }
@@ -269,10 +270,10 @@ void kpmc_trampolines_exit(void)
 	if (!kpmc_resident_module)
 		return;
 	if (secret) {
-		cancel_delayed_work_sync(&reaper);
+		cancel_delayed_work_sync(&free_work);
 		orphan_batches();
-		reap();
-		kpmc_listeners_wait();
+		free_finished();
+		tracepoint_synchronize_unregister();
 		/* For calls that found the handler, and have not left it yet. */
 		kpmc_wait_for_trampolines();
 	}

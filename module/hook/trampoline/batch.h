@@ -30,7 +30,7 @@ struct kpmc_group {
 };
 
 struct kpmc_batch {
-	struct kpmc_stragglers stragglers;	/* first, for kpmc_resident.adopt() */
+	struct kpmc_inflight inflight;	/* first, for kpmc_resident.adopt() */
 	struct list_head groups;
 	unsigned int nr_probes;
 	struct kpmc_probe probes[];	/* by target; those of other hooks have no site */

@@ -18,40 +18,40 @@ void kpmc_on_shared_site(unsigned long ip, unsigned long caller, struct ftrace_o
 		WRITE_ONCE((*kpmc_probe_of(body))->bypassed, true);
 }
 
-static __always_inline u64 enter(struct kpmc_ticket *ticket, struct kpmc_probe *probe,
+static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe,
 				 unsigned long caller)
 {
 	unsigned long flags;
 
-	ticket->probe = probe;
+	frame->probe = probe;
 	raw_local_irq_save(flags);
-	return kpmc_quick_enter((unsigned long)ticket, probe->site, caller, flags);
+	return kpmc_fast_enter((unsigned long)frame, probe->site, caller, flags);
 }
 
 /* Unregistering from ftrace waits for every task that is on its way to these two. */
-noinline u64 kpmc_trampoline_enter_shared(struct kpmc_ticket *ticket, unsigned long body,
+noinline u64 kpmc_trampoline_enter_shared(struct kpmc_tramp_frame *frame, unsigned long body,
 					  unsigned long caller)
 {
 	struct kpmc_probe *probe = *kpmc_probe_of(body);
 
 	kpmc_note_shared(probe->site);
-	return enter(ticket, probe, caller);
+	return enter(frame, probe, caller);
 }
 
-u64 kpmc_trampoline_enter(struct kpmc_ticket *ticket, unsigned long body, unsigned long caller)
+u64 kpmc_trampoline_enter(struct kpmc_tramp_frame *frame, unsigned long body, unsigned long caller)
 {
 	if (unlikely(kpmc_arch_has_kprobe(body)))
-		return kpmc_trampoline_enter_shared(ticket, body, caller);
-	return enter(ticket, *kpmc_probe_of(body), caller);
+		return kpmc_trampoline_enter_shared(frame, body, caller);
+	return enter(frame, *kpmc_probe_of(body), caller);
 }
 
 static noinline void leave_late(struct kpmc_probe *probe, unsigned long flags)
 {
 	raw_local_irq_restore(flags);
-	kpmc_stragglers_put(probe->stragglers);
+	kpmc_inflight_put(probe->inflight);
 }
 
-void kpmc_trampoline_leave(struct kpmc_probe *probe, struct kpmc_ticket *ticket)
+void kpmc_trampoline_leave(struct kpmc_probe *probe, struct kpmc_tramp_frame *frame)
 {
 	struct kpmc_site *site;
 	unsigned long flags;
@@ -59,12 +59,12 @@ void kpmc_trampoline_leave(struct kpmc_probe *probe, struct kpmc_ticket *ticket)
 	raw_local_irq_save(flags);
 	site = READ_ONCE(probe->site);
 	if (likely(site))
-		kpmc_quick_leave(site, (unsigned long)ticket, flags);
+		kpmc_fast_leave(site, (unsigned long)frame, flags);
 	else
 		leave_late(probe, flags);
 }
 
-static void void_ticket(struct kpmc_probe *probe)
+static void abandon_call(struct kpmc_probe *probe)
 {
 	struct kpmc_site *site;
 	unsigned long flags;
@@ -79,16 +79,19 @@ static void void_ticket(struct kpmc_probe *probe)
 	}
 }
 
-/* Searching costs an exit some hundred instructions, where a list would cost every call a few. */
-void kpmc_tickets_void(unsigned long secret)
+/*
+ * Searching the stack costs a task's exit some hundred instructions, where a list of open
+ * frames would cost every call a few.
+ */
+void kpmc_abandon_tramp_frames(unsigned long secret)
 {
-	/* What lies above that is the user's to write. */
-	const void *end = (void *)task_pt_regs(current) - sizeof(struct kpmc_ticket);
+	/* Stop below the saved registers, whose values the user controls. */
+	const void *end = (void *)task_pt_regs(current) - sizeof(struct kpmc_tramp_frame);
 
 	for (const void *at = __builtin_frame_address(0); at <= end; at += sizeof(long)) {
-		const struct kpmc_ticket *ticket = at;
+		const struct kpmc_tramp_frame *frame = at;
 
-		if (READ_ONCE_NOCHECK(ticket->seal) == (unsigned long)ticket + secret)
-			void_ticket(READ_ONCE_NOCHECK(ticket->probe));
+		if (READ_ONCE_NOCHECK(frame->magic) == (unsigned long)frame + secret)
+			abandon_call(READ_ONCE_NOCHECK(frame->probe));
 	}
 }

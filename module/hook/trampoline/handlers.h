@@ -14,6 +14,6 @@ void kpmc_on_shared_site(unsigned long ip, unsigned long caller, struct ftrace_o
 			 struct ftrace_regs *regs);
 
 /* For the current task, which is exiting: none of its open calls will return. */
-void kpmc_tickets_void(unsigned long secret);
+void kpmc_abandon_tramp_frames(unsigned long secret);
 
 #endif

@@ -12,7 +12,7 @@
 /* The assembly has these, and calls the static calls and kpmc_leave_orphan(). */
 void kpmc_trampoline(void);
 void kpmc_shared_trampoline(void);
-extern const struct kpmc_route_specimen kpmc_route_specimens[];
+extern const struct kpmc_route_stub kpmc_route_stubs[];
 asmlinkage void kpmc_leave_orphan(struct kpmc_probe *probe);
 
 DEFINE_STATIC_CALL_NULL(kpmc_enter, kpmc_enter_fn);
@@ -24,12 +24,12 @@ static LIST_HEAD(orphans);
 
 void kpmc_leave_orphan(struct kpmc_probe *probe)
 {
-	kpmc_stragglers_put(probe->stragglers);
+	kpmc_inflight_put(probe->inflight);
 }
 
 static void free_orphans(void)
 {
-	struct kpmc_stragglers *block, *next;
+	struct kpmc_inflight *block, *next;
 
 	list_for_each_entry_safe(block, next, &orphans, node) {
 		if (!atomic_long_read_acquire(&block->count)) {
@@ -47,7 +47,7 @@ static void connect(kpmc_enter_fn *enter, kpmc_enter_fn *enter_shared, kpmc_leav
 	free_orphans();
 }
 
-static void adopt(struct kpmc_stragglers *block)
+static void adopt(struct kpmc_inflight *block)
 {
 	list_add(&block->node, &orphans);
 }
@@ -57,7 +57,7 @@ const struct kpmc_resident kpmc_resident = {
 	.owner = THIS_MODULE,
 	.trampoline = kpmc_trampoline,
 	.shared_trampoline = kpmc_shared_trampoline,
-	.specimens = kpmc_route_specimens,
+	.stubs = kpmc_route_stubs,
 	.connect = connect,
 	.adopt = adopt,
 };

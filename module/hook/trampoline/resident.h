@@ -5,7 +5,7 @@
  * A task that sleeps in a profiled function returns through the trampoline, perhaps
  * days later. So the trampoline is a module of its own, which such calls hold, and
  * kpmc can be unloaded. The next kpmc may be of another release: raise the version
- * with any change to this file, to ticket.h or to the assembly.
+ * with any change to this file, to abi.h or to the assembly.
  */
 #ifndef KPMC_HOOK_TRAMPOLINE_RESIDENT_H
 #define KPMC_HOOK_TRAMPOLINE_RESIDENT_H
@@ -17,7 +17,7 @@
 #define KPMC_RESIDENT_VERSION 1
 
 /* The start of a kvmalloc()ed block of probes. It holds @owner until the count is zero. */
-struct kpmc_stragglers {
+struct kpmc_inflight {
 	struct list_head node;
 	struct module *owner;
 	/* Once detached: the calls that are still inside. Until then, far from zero. */
@@ -25,7 +25,7 @@ struct kpmc_stragglers {
 };
 
 /* Two empty functions of the same instructions. The second is built calling the trampoline. */
-struct kpmc_route_specimen {
+struct kpmc_route_stub {
 	void (*function[2])(void);
 	unsigned long body;		/* of the second */
 };
@@ -36,21 +36,21 @@ struct kpmc_resident {
 	/* Only ftrace's sites may call these. The second is for a site that others hook too. */
 	void (*trampoline)(void);
 	void (*shared_trampoline)(void);
-	const struct kpmc_route_specimen *specimens;	/* by route */
+	const struct kpmc_route_stub *stubs;	/* by route */
 	/* Says what the two call, or with NULLs that kpmc is going. */
 	void (*connect)(kpmc_enter_fn *enter, kpmc_enter_fn *enter_shared, kpmc_leave_fn *leave);
 	/* Takes over freeing a block whose probes have no leave handler any more. */
-	void (*adopt)(struct kpmc_stragglers *block);
+	void (*adopt)(struct kpmc_inflight *block);
 };
 
 extern const struct kpmc_resident kpmc_resident;
 
 /* Any context. The block may be freed as soon as the count is down. */
-static inline void kpmc_stragglers_put(struct kpmc_stragglers *stragglers)
+static inline void kpmc_inflight_put(struct kpmc_inflight *inflight)
 {
-	struct module *owner = stragglers->owner;
+	struct module *owner = inflight->owner;
 
-	if (atomic_long_dec_and_test(&stragglers->count))
+	if (atomic_long_dec_and_test(&inflight->count))
 		module_put(owner);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The trampoline that ticket.h describes, and its specimen. */
+/* The trampoline that abi.h describes, and its stub. */
 #include <linux/cfi_types.h>
 #include <linux/linkage.h>
 #include <linux/objtool.h>
@@ -12,7 +12,7 @@
 #include "hook/trampoline/abi.h"
 
 /* From %rbp. */
-#define TICKET		(-KPMC_TICKET_SIZE)
+#define FRAME		(-KPMC_TRAMP_FRAME_SIZE)
 #define ARGUMENTS	16
 
 /* The arguments and the body. Only variadic and nested functions read %rax and %r10. */
@@ -54,36 +54,36 @@ SYM_TYPED_FUNC_START(\name)
 	UNWIND_HINT_FUNC
 	push	%rbp
 	mov	%rsp, %rbp
-	sub	$KPMC_TICKET_SIZE, %rsp
+	sub	$KPMC_TRAMP_FRAME_SIZE, %rsp
 	save_registers
 
-	lea	TICKET(%rbp), %rdi
+	lea	FRAME(%rbp), %rdi
 	mov	%\own_body, %rsi
 	mov	8(%rbp), %rdx
 	call	\enter
 	test	%rax, %rax
 	jz	.Lnot_measured\@
 
-	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rdi
-	add	KPMC_PROBE_SECRET(%rdi), %rax		/* the mark is the ticket's address */
-	mov	%rax, TICKET + KPMC_TICKET_SEAL(%rbp)
+	mov	FRAME + KPMC_TRAMP_FRAME_PROBE(%rbp), %rdi
+	add	KPMC_PROBE_SECRET(%rdi), %rax		/* the cookie is the frame's address */
+	mov	%rax, FRAME + KPMC_TRAMP_FRAME_MAGIC(%rbp)
 	cmpq	$0, KPMC_PROBE_STACK_BYTES(%rdi)
 	restore_registers
 	jnz	.Lcopy_arguments\@
 .Lcall\@:
 	call	kpmc_enter_body
 
-	/* The results take the ticket's place, which breaks its seal. */
-	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rdi
-	mov	%rax, TICKET(%rbp)
-	mov	%rdx, TICKET + 8(%rbp)
-	lea	TICKET(%rbp), %rsi
+	/* The results are saved over the frame, which also wipes its magic number. */
+	mov	FRAME + KPMC_TRAMP_FRAME_PROBE(%rbp), %rdi
+	mov	%rax, FRAME(%rbp)
+	mov	%rdx, FRAME + 8(%rbp)
+	lea	FRAME(%rbp), %rsi
 	cmpq	$0, KPMC_PROBE_LEAVE(%rdi)
 	jz	.Lorphan\@
 	call	__SCT__kpmc_leave
 .Lleft\@:
-	mov	TICKET(%rbp), %rax
-	mov	TICKET + 8(%rbp), %rdx
+	mov	FRAME(%rbp), %rax
+	mov	FRAME + 8(%rbp), %rdx
 	leave
 	RET
 
@@ -96,9 +96,9 @@ SYM_TYPED_FUNC_START(\name)
 	leave
 	jmp	kpmc_enter_body
 
-/* Not a byte more than there is: the caller's frame may be the last on its stack. */
+/* Copy exactly stack_bytes: the caller's frame may be at the very end of its stack. */
 .Lcopy_arguments\@:
-	mov	TICKET + KPMC_TICKET_PROBE(%rbp), %rax
+	mov	FRAME + KPMC_TRAMP_FRAME_PROBE(%rbp), %rax
 	mov	KPMC_PROBE_STACK_BYTES(%rax), %rax
 	sub	%rax, %rsp
 1:	mov	ARGUMENTS - 8(%rbp, %rax), %r10
@@ -123,14 +123,14 @@ SYM_FUNC_END(\name)
  * mitigation of ITS gives a return a thunk or none by its place in the cache line.
  */
 	.balign	64
-SYM_TYPED_FUNC_START(kpmc_route_specimen)
+SYM_TYPED_FUNC_START(kpmc_route_stub)
 	call	kpmc_trampoline
 .Lbody:
 	ANNOTATE_NOENDBR
 	RET
-SYM_FUNC_END(kpmc_route_specimen)
+SYM_FUNC_END(kpmc_route_stub)
 /* Like any site of ftrace's, it calls before it has a frame. */
-STACK_FRAME_NON_STANDARD_FP kpmc_route_specimen
+STACK_FRAME_NON_STANDARD_FP kpmc_route_stub
 
 	.balign	64
 SYM_TYPED_FUNC_START(kpmc_route_twin)
@@ -140,4 +140,4 @@ SYM_FUNC_END(kpmc_route_twin)
 
 	.section .rodata, "a"
 	.balign	8
-SYM_DATA(kpmc_route_specimens, .quad kpmc_route_twin, kpmc_route_specimen, .Lbody)
+SYM_DATA(kpmc_route_stubs, .quad kpmc_route_twin, kpmc_route_stub, .Lbody)

@@ -29,7 +29,7 @@ static int hold_files(struct kpmc_uprobes *probes, const struct kpmc_target *tar
 		probes->file_of[i] = kpmc_code_file_get(probes, targets[i].fd);
 		if (!probes->file_of[i])
 			return -ENOMEM;
-		/* Until its entry is found. */
+		/* spread_points() clears this when it finds the function's entry. */
 		probes->sites[i].error = probes->file_of[i]->error ?: -ENOEXEC;
 	}
 	return 0;
@@ -47,7 +47,7 @@ static int compare_points(const void *left, const void *right)
 	       (int)a->point.target - (int)b->point.target;
 }
 
-/* Each point once for every inode of its file. Without @copies it only counts them. */
+/* Copies each point once for every inode of its file. Without @copies it only counts them. */
 static size_t spread_points(struct kpmc_uprobes *probes, const struct kpmc_point *points,
 			    unsigned int nr_points, struct kpmc_site_point *copies)
 {
@@ -113,7 +113,7 @@ static int make_room_for_fibers(struct kpmc_uprobes *probes, const struct kpmc_p
 	return 0;
 }
 
-/* Fails the functions that need it. All those of a file need to know of its switches. */
+/* Fails the functions that need this breakpoint. For a switch of fibers, that is the whole file. */
 static void refuse(struct kpmc_breakpoint *breakpoint, int err)
 {
 	kpmc_for_each_point(each, breakpoint) {
@@ -132,7 +132,7 @@ static bool is_needed(const struct kpmc_breakpoint *breakpoint)
 	return false;
 }
 
-/* Two containers of one image have one inode under their two overlays. */
+/* Two targets are one function if two overlays, as of two containers, share its inode. */
 static void note_entries(struct kpmc_breakpoint *breakpoint)
 {
 	const struct kpmc_code_file *first = file_of(breakpoint->owner, breakpoint->points->site);
@@ -180,7 +180,7 @@ struct registration {
 	struct task_struct *caller;
 };
 
-/* For a worker, since a failure halfway has to take breakpoints out again. */
+/* This runs in a worker, since a failure halfway has to remove breakpoints again. */
 static int register_all(void *data)
 {
 	const struct registration *registration = data;
@@ -268,7 +268,7 @@ static int unregister_needless(void *data)
 	return 0;
 }
 
-/* For a worker. */
+/* This runs in a worker. */
 static int destroy(void *data)
 {
 	struct kpmc_uprobes *probes = data;
@@ -297,7 +297,7 @@ static int set_up(struct kpmc_uprobes *probes, const struct kpmc_target *targets
 		return err;
 	kpmc_for_each_breakpoint(probes, each)
 		describe(probes, each);
-	/* First, so that nobody comes into the filter unheard. */
+	/* Follow first, so that no process comes into the filter unnoticed. */
 	err = kpmc_uprobes_follow(probes) ?:
 	      kpmc_in_worker(register_all, &(struct registration){ probes, current }) ?:
 	      check_files(probes);
@@ -321,8 +321,8 @@ static int attach_points(struct kpmc_site *sites, const struct kpmc_target *targ
 		return -ENOMEM;
 	INIT_LIST_HEAD(&probes->files);
 	probes->sites = sites;
-	probes->filter = kpmc_site_filter(sites);
-	probes->only_mm = sites->specimen ? current->mm : NULL;
+	probes->filter = &sites->profile->filter;
+	probes->only_mm = sites->stub ? current->mm : NULL;
 	mutex_init(&probes->lock);
 	mutex_lock(&probes->lock);
 	err = set_up(probes, targets, nr_sites, points, nr_points);

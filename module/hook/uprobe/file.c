@@ -52,7 +52,7 @@ static bool is_known(const struct kpmc_code_file *code, const struct inode *inod
 	return code;
 }
 
-/* Returns a reference to a file that @pid maps by that name, and that is news; or NULL. */
+/* Returns a file that @pid maps under @code's name, and whose inode is new to us; or NULL. */
 static struct file *find_lower(const struct kpmc_code_file *code, struct pid *pid)
 {
 	struct task_struct *task = get_pid_task(pid, PIDTYPE_PID);
@@ -78,7 +78,10 @@ static struct file *find_lower(const struct kpmc_code_file *code, struct pid *pi
 	return found;
 }
 
-/* A change of name, owner or links copies a file up, and its mappings stay with the old one. */
+/*
+ * On overlayfs, a change of name, owner or links copies a file up. Processes that have mapped
+ * it keep the lower inode, which needs breakpoints too.
+ */
 static int add_lower(struct kpmc_uprobes *probes, struct kpmc_code_file *code)
 {
 	for (unsigned int i = 0; i < probes->filter->nr_entries; i++) {

@@ -15,7 +15,7 @@
 /* Refreshing locks every process that maps a file, so it gets a tenth of the time at most. */
 #define REST_FACTOR 9
 
-/* It is asked only about those that map the instruction. */
+/* uprobes ask only about an mm that maps the instruction, so this also notes the mapping. */
 static bool wants(struct kpmc_breakpoint *breakpoint, struct mm_struct *mm)
 {
 	if (!kpmc_uprobes_want_mm(breakpoint->owner, mm))
@@ -56,7 +56,7 @@ static bool filter_anew(struct uprobe_consumer *consumer,
 	return true;
 }
 
-/* A breakpoint goes only if every handler says so, and so this leaves it to the others. */
+/* A breakpoint is removed only if every handler asks, so this leaves the choice to the others. */
 static int abstain(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs))
 {
 	return UPROBE_HANDLER_REMOVE;
@@ -95,7 +95,7 @@ static void refresh(struct work_struct *work)
 	WRITE_ONCE(probes->next_refresh, jiffies + REST_FACTOR * (jiffies - began));
 }
 
-/* Its calls are missed until the worker has been, so that does not wait. */
+/* The task's calls are missed until the worker has run, so it is queued with no delay. */
 static void on_arrival(struct kpmc_uprobes *probes, struct task_struct *task)
 {
 	unsigned int index = atomic_fetch_inc(&probes->nr_newcomers);
@@ -105,7 +105,7 @@ static void on_arrival(struct kpmc_uprobes *probes, struct task_struct *task)
 	mod_delayed_work(system_long_wq, &probes->refresh, 0);
 }
 
-/* Until the worker has been, each breakpoint that it hits removes itself. */
+/* The worker can wait, since each breakpoint that the task hits meanwhile removes itself. */
 static void on_departure(struct kpmc_uprobes *probes)
 {
 	long rest = READ_ONCE(probes->next_refresh) - jiffies;
@@ -142,8 +142,8 @@ static void on_cgroup_move(void *data, struct cgroup *destination, const char *p
 		on_departure(probes);
 }
 
-/* Last, so that the filter has heard of a new task. */
-static const struct kpmc_listener listeners[] = {
+/* These run last, so that the filter's own probe has seen a new task. */
+static const struct kpmc_tp_probe tp_probes[] = {
 	{ "task_newtask", on_new_task, KPMC_RUN_LAST },
 	{ "cgroup_attach_task", on_cgroup_move, KPMC_RUN_LAST, true },
 };
@@ -154,13 +154,13 @@ int kpmc_uprobes_follow(struct kpmc_uprobes *probes)
 
 	if (probes->only_mm || !probes->filter->on_tasks)
 		return 0;
-	/* Under CFI, a listener of the wrong type would be an oops. */
+	/* Under CFI, a tp_probe of the wrong type would be an oops. */
 	check_trace_callback_type_task_newtask(on_new_task);
 	INIT_DELAYED_WORK(&probes->refresh, refresh);
 	probes->next_refresh = jiffies;
 	probes->following = true;
-	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), probes);
-	probes->listening = !err;
+	err = kpmc_tp_register(tp_probes, ARRAY_SIZE(tp_probes), probes);
+	probes->has_probes = !err;
 	return err;
 }
 
@@ -169,9 +169,9 @@ void kpmc_uprobes_unfollow(struct kpmc_uprobes *probes)
 	if (!probes->following)
 		return;
 	WRITE_ONCE(probes->following, false);
-	/* Even a failure to listen may have queued the work. */
-	if (probes->listening)
-		kpmc_unlisten(listeners, ARRAY_SIZE(listeners), probes);
-	kpmc_listeners_wait();
+	/* Even a failed registration may have queued the work. */
+	if (probes->has_probes)
+		kpmc_tp_unregister(tp_probes, ARRAY_SIZE(tp_probes), probes);
+	tracepoint_synchronize_unregister();
 	cancel_delayed_work_sync(&probes->refresh);
 }

@@ -6,7 +6,7 @@
 
 #include "probes.h"
 
-/* As a file and an offset, which mean the same in every process. */
+/* Turns @address into a file and an offset, which mean the same in every process. */
 static struct kpmc_caller locate(unsigned long address, char *name, size_t size)
 {
 	struct kpmc_caller caller = {};
@@ -58,11 +58,11 @@ static bool find_in_goroutine(struct pt_regs *regs, u64 *position)
 	if (!kpmc_peek_user(goroutine, &low) || !kpmc_peek_user(goroutine + sizeof(low), &high) ||
 	    sp < low || sp >= high)
 		return false;
-	*position = kpmc_goroutine_mark(goroutine) | (u32)(sp - high);
+	*position = kpmc_goroutine_cookie(goroutine) | (u32)(sp - high);
 	return true;
 }
 
-static u64 mark_of(struct pt_regs *regs, bool is_go, unsigned long caller)
+static u64 cookie_of(struct pt_regs *regs, bool is_go, unsigned long caller)
 {
 	unsigned long sp = user_stack_pointer(regs);
 	enum kpmc_stack stack = KPMC_STACK_OTHER;
@@ -77,11 +77,11 @@ static u64 mark_of(struct pt_regs *regs, bool is_go, unsigned long caller)
 	/* Another tool's uretprobe may have changed the return address. */
 	if (current->utask && current->utask->return_instances)
 		caller = 0;
-	return FIELD_PREP(KPMC_MARK_STACK, stack) | FIELD_PREP(KPMC_MARK_CALLER, caller) |
-	       FIELD_PREP(KPMC_MARK_POSITION, position);
+	return FIELD_PREP(KPMC_COOKIE_STACK, stack) | FIELD_PREP(KPMC_COOKIE_CALLER, caller) |
+	       FIELD_PREP(KPMC_COOKIE_POSITION, position);
 }
 
-/* Apart, since a plain entry or return needs none of this. */
+/* This is not inline, since a plain entry or return needs none of it. */
 static noinline void report_in_detail(const struct kpmc_breakpoint *breakpoint,
 				      struct kpmc_hit hit, struct pt_regs *regs)
 {
@@ -116,11 +116,11 @@ int kpmc_uprobe_handler(struct uprobe_consumer *consumer, KPMC_UPROBE_REGS(regs)
 		.detail = &no_detail,
 	};
 
-	/* It was forked by a process that has the breakpoint, or has left the cgroup. */
+	/* The task has inherited the breakpoint by a fork, or has left the cgroup. */
 	if (!kpmc_uprobes_want_mm(breakpoint->owner, current->mm))
 		return UPROBE_HANDLER_REMOVE;
 
-	hit.mark = mark_of(regs, breakpoint->is_go, kpmc_arch_user_caller(regs));
+	hit.cookie = cookie_of(regs, breakpoint->is_go, kpmc_arch_user_caller(regs));
 	if (breakpoint->wants_detail)
 		report_in_detail(breakpoint, hit, regs);
 	else

@@ -54,13 +54,13 @@ struct kpmc_uprobes {
 	unsigned int nr_breakpoints;
 	struct kpmc_fibers *fibers;
 	const struct kpmc_filter *filter;
-	const struct mm_struct *only_mm;	/* for specimens; only compared */
+	const struct mm_struct *only_mm;	/* for stubs; only compared */
 	const struct task_struct *checker;	/* gets breakpoints in what it maps meanwhile */
 
 	/* For processes that come into the filter, or leave it. */
 	struct mutex lock;			/* holds a refresh back while they are attached */
 	bool following;
-	bool listening;
+	bool has_probes;
 	struct delayed_work refresh;
 	unsigned long next_refresh;		/* in jiffies */
 	atomic_t nr_newcomers;

@@ -1,12 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "account.h"
-#include "profile/emit.h"
+#include "admit.h"
+#include "profile/state/trials.h"
+#include "stream/stream.h"
+
+u64 kpmc_read_event_slow(struct kpmc_slot *slot, struct kpmc_frame *frame)
+{
+	u64 now = 0;
+
+	if (kpmc_read_slot(slot, kpmc_slot_event(slot), &now))
+		frame->flags |= KPMC_FRAME_UNREADABLE;
+	/* The fast read leaves the offset out. It is constant, since nobody resets this set. */
+	return now - READ_ONCE(slot->offset);
+}
 
 void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site)
 {
 	caller->flags |= KPMC_FRAME_PASSED_OVER;
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		kpmc_take_off(&caller->ledger[i], kpmc_overhead(cpu, site, i)->passed);
+		kpmc_take_off(&caller->counts[i], kpmc_overhead(cpu, site, i)->passed);
 }
 
 void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_loss why)
@@ -14,14 +26,14 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 	struct kpmc_frame *frame = context->top, *parent = frame->parent, *outer = frame->outer;
 	u64 *lost = &kpmc_row(cpu, kpmc_frame_row(frame))->lost[why];
 
-	/* Pairs with kpmc_row_read(), which must not see the loss before the opening. */
+	/* Pairs with kpmc_row_read(), which must not see the loss before the open. */
 	smp_wmb();
 	if (READ_ONCE(cpu->profile->phase) != KPMC_PHASE_STOPPED)
 		WRITE_ONCE(*lost, *lost + 1);
 
 	for (unsigned int i = 0; parent && i < cpu->nr_events; i++) {
-		const struct kpmc_ledger *from = &frame->ledger[i];
-		struct kpmc_ledger *to = &parent->ledger[i];
+		const struct kpmc_counts *from = &frame->counts[i];
+		struct kpmc_counts *to = &parent->counts[i];
 
 		to->own += from->own;
 		kpmc_take_over_pause(to, from);
@@ -29,9 +41,9 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 		to->account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
 		to->callees += from->callees;
 		if (outer) {
-			outer->ledger[i].inner_cost += from->inner_cost;
-			outer->ledger[i].inner_raw += from->inner_raw;
-			outer->ledger[i].inner_irq += from->inner_irq;
+			outer->counts[i].inner_cost += from->inner_cost;
+			outer->counts[i].inner_raw += from->inner_raw;
+			outer->counts[i].inner_irq += from->inner_irq;
 		}
 	}
 	if (parent) {
@@ -39,7 +51,7 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 		kpmc_pass_over(cpu, parent, frame->site);
 	}
 	context->top = parent;
-	kpmc_frame_give(cpu, frame);
+	kpmc_frame_free(cpu, frame);
 }
 
 void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
@@ -49,67 +61,62 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 		kpmc_discard(cpu, context, why);
 }
 
-/*
- * A recursion counts once in the totals. Each call adds what its inner ones
- * have not, so that those are kept even if the outermost never returns.
- */
-void kpmc_record(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
-	struct kpmc_row *row = kpmc_row(cpu, kpmc_frame_row(frame));
-	/* With keys, the outermost call of a recursion may have another row. */
-	struct kpmc_row *total_row = frame->outer ? kpmc_row(cpu, frame->total_row) : row;
-	struct kpmc_stats *stats = row->stats, *totals = total_row->stats;
-	const struct kpmc_stats *site_stats = kpmc_site_row(cpu, frame->site)->stats;
-	const struct kpmc_ledger *ledger = frame->ledger, *end = ledger + cpu->nr_events;
-	bool disturbed = frame->flags & KPMC_FRAME_DISTURBED;
+	const struct kpmc_profile *profile = cpu->profile;
+	const struct kpmc_site *site = frame->site;
+	struct kpmc_record *record = &cpu->record;
+	bool is_wanted = !profile->has_thresholds;
 
-	raw_write_seqcount_begin(&row->sequence);
-	if (unlikely(total_row != row))
-		raw_write_seqcount_begin(&total_row->sequence);
-	row->calls++;
-	if (unlikely(disturbed))
-		row->disturbed++;
-	if (unlikely(frame->flags & KPMC_FRAME_PASSED_OVER))
-		row->passed_over++;
-	do {
-		struct kpmc_price price = kpmc_price_of(ledger, &site_stats->overhead);
+	for (unsigned int i = 0; i < cpu->nr_events; i++) {
+		cpu->costs[i] = kpmc_call_cost(&frame->counts[i],
+					       kpmc_overhead(cpu, site, i)).total;
+		is_wanted |= cpu->costs[i] > profile->above[site->kind == KPMC_TARGET_USER][i];
+	}
+	if (!is_wanted)
+		return;
 
-		totals->cost.total += price.cost - ledger->inner_cost;
-		totals->cost.raw += price.raw - ledger->inner_raw;
-		totals->cost.irq += ledger->account[KPMC_TO_IRQ] - ledger->inner_irq;
-		stats->cost.self += price.self;
-		stats->cost.sum += price.cost;
-		if (unlikely(disturbed))
-			stats->cost.disturbed_sum += price.cost;
-		kpmc_distribute(stats, price.cost);
-		site_stats++;
-		stats++;
-		totals++;
-	} while (++ledger != end);
-	if (unlikely(total_row != row))
-		raw_write_seqcount_end(&total_row->sequence);
-	raw_write_seqcount_end(&row->sequence);
-	if (frame->flags & KPMC_FRAME_STREAMED)
-		kpmc_emit_call(cpu, frame);
+	record->type = KPMC_RECORD_CALL;
+	record->nr_values = cpu->nr_events;
+	record->flags = frame->flags & KPMC_FRAME_DISTURBED ? KPMC_RECORD_DISTURBED : 0;
+	if (kpmc_level_of(site, kpmc_context(cpu)->level) != KPMC_LEVEL_TASK)
+		record->flags |= KPMC_RECORD_INTERRUPT;
+	if (frame->flags & KPMC_FRAME_PASSED_OVER)
+		record->flags |= KPMC_RECORD_PASSED_OVER;
+	if (frame->flags & KPMC_FRAME_ENDED_AT_JUMP)
+		record->flags |= KPMC_RECORD_ENDED_AT_JUMP;
+	if (READ_ONCE(site->shared))
+		record->flags |= KPMC_RECORD_SHARED;
+	if (data_race(site->notes) & KPMC_NOTE_ROUGH)
+		record->flags |= KPMC_RECORD_ROUGH;
+	record->source = profile->set->id;
+	record->call.began_ns = frame->began_ns;
+	record->call.target = site->row;
+	record->call.depth = frame->depth - 1;
+	kpmc_stream_write(profile->stream, record);
 }
 
-void kpmc_charge_caller(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+/* The outer stub's flags tell what it has called. */
+static enum kpmc_trial trial_of(const struct kpmc_profile *profile, const struct kpmc_frame *frame)
 {
-	struct kpmc_frame *parent = frame->parent, *outer = frame->outer;
-	unsigned int i = 0;
+	if (frame->site == kpmc_leaf_stub(profile))
+		return KPMC_TRIAL_LEAF;
+	if (frame->flags & KPMC_FRAME_HAS_CALLEE)
+		return KPMC_TRIAL_AROUND_LEAF;
+	return frame->flags & KPMC_FRAME_PASSED_OVER ? KPMC_TRIAL_AROUND_PASSED :
+						       KPMC_TRIAL_AROUND_TWIN;
+}
 
-	parent->flags |= (frame->flags & KPMC_FRAME_INHERITED) | KPMC_FRAME_HAS_CALLEE;
-	do {
-		const struct kpmc_overhead *overhead = kpmc_overhead(cpu, frame->site, i);
-		const struct kpmc_ledger *from = &frame->ledger[i];
-		struct kpmc_price price = kpmc_price_of(from, overhead);
+void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
+{
+	struct kpmc_trials *trials = cpu->profile->trials;
+	enum kpmc_trial trial = trial_of(cpu->profile, frame);
+	unsigned int at;
 
-		kpmc_charge(&parent->ledger[i], from, price, overhead);
-		parent->ledger[i].account[KPMC_TO_IRQ] += from->account[KPMC_TO_IRQ];
-		if (unlikely(outer)) {
-			outer->ledger[i].inner_cost += price.cost;
-			outer->ledger[i].inner_raw += price.raw;
-			outer->ledger[i].inner_irq += from->account[KPMC_TO_IRQ];
-		}
-	} while (++i < cpu->nr_events);
+	if (frame->flags & KPMC_FRAME_DISTURBED)
+		return;
+	/* The latest readings replace the first, which had cold caches. */
+	at = trials->nr[cpu->core_type][trial]++ % KPMC_MAX_READINGS;
+	for (unsigned int i = 0; i < cpu->nr_events; i++)
+		trials->readings[i][cpu->core_type][trial][at] = frame->counts[i].own;
 }

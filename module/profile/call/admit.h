@@ -1,18 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whether a call is measured, and in which row. For sites that are selective. */
+/* Whether a call is measured, and in which row. */
 #ifndef KPMC_PROFILE_CALL_ADMIT_H
 #define KPMC_PROFILE_CALL_ADMIT_H
 
+#include <linux/sched/task_stack.h>
+
+#include "profile/profile.h"
 #include "profile/state/row.h"
+
+/* A trampoline's frames must not be what overflows a stack. An interrupt's has no known bounds. */
+#define KPMC_LEAST_STACK_LEFT		(THREAD_SIZE / 8 * 3)
+#define KPMC_MAX_INTERRUPT_DEPTH	32
 
 struct kpmc_admission {
 	u32 row;
-	u32 flags;		/* its frame's; or KPMC_NO_FRAME */
+	u32 flags;		/* for its frame; or KPMC_NO_FRAME if it is passed over */
 };
 
 #define KPMC_NO_FRAME U32_MAX
 
-/* Whether @site->every passes over this call. It may be asked again about one that it does not. */
+/* Applies the filter, --every and the keys. A call with none of those need not come here. */
+struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context *context,
+				 const struct kpmc_site *site, enum kpmc_level level,
+				 struct kpmc_caller caller);
+/* Applies the filter alone. */
+bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level);
+/* Returns the level that a call really runs at, given the one that its hook reported. */
+enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level);
+
+/* Whether the profile is in the phase in which @site is measured. */
+static __always_inline bool kpmc_is_live(const struct kpmc_site *site)
+{
+	/* Pairs with the release in kpmc_profile_start(), which publishes the overheads. */
+	return smp_load_acquire(&site->profile->phase) == site->phase;
+}
+
+/*
+ * Whether --every passes over this call. A call that it lets in changes nothing until
+ * kpmc_restart_countdown(), so the slow path may ask again after the fast path has.
+ */
 static __always_inline bool kpmc_counts_down(struct kpmc_cpu *cpu, const struct kpmc_site *site)
 {
 	struct kpmc_row *row = kpmc_site_row(cpu, site);
@@ -24,16 +50,24 @@ static __always_inline bool kpmc_counts_down(struct kpmc_cpu *cpu, const struct 
 	return true;
 }
 
-static __always_inline void kpmc_rewind(struct kpmc_cpu *cpu, const struct kpmc_site *site)
+static __always_inline void kpmc_restart_countdown(struct kpmc_cpu *cpu,
+						   const struct kpmc_site *site)
 {
 	kpmc_site_row(cpu, site)->countdown = site->every - 1;
 }
 
-/* @level is the hook's. */
-enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level);
-bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level);
-struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context *context,
-				 const struct kpmc_site *site, enum kpmc_level level,
-				 struct kpmc_caller caller);
+/* Whether the limits on depth and on the kernel stack let @parent have one more callee. */
+static __always_inline bool kpmc_has_room(const struct kpmc_site *site,
+					  const struct kpmc_frame *parent, u64 cookie)
+{
+	unsigned long left = cookie - (unsigned long)task_stack_page(current);
+
+	if (parent->depth == KPMC_MAX_DEPTH)
+		return false;
+	if (site->pairing != KPMC_PAIR_BY_FRAME)
+		return true;
+	return left < THREAD_SIZE ? left >= KPMC_LEAST_STACK_LEFT :
+				    parent->depth < KPMC_MAX_INTERRUPT_DEPTH;
+}
 
 #endif

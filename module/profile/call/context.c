@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps other tasks and interrupts out of a call's cost. */
+/*
+ * Keeps interrupts and other tasks out of a call's cost, by probes on their tracepoints.
+ *
+ * An interrupt pauses the running frame and pushes a context on cpu->stack, in which its own
+ * calls nest. Its exit pops that, and resumes the frame with the counts between going to "irq".
+ * A context switch pauses the running frame, moves the task's frames to profile->sleepers,
+ * and takes the next task's frames from there.
+ */
 #include <linux/interrupt.h>
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 #include <trace/events/irq.h>
 #include <trace/events/sched.h>
 
-#include "account.h"
 #include "compat/compiler.h"
 #include "compat/features.h"
 #include "context.h"
 #include "context_rt.h"
-#include "context_x86.h"
-#include "ftrace_pin.h"
 #include "lib/tracepoints.h"
 #include "preempt.h"
-#include "profile/hyperv.h"
 
 struct irqaction;
 
@@ -35,8 +38,8 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
 	struct kpmc_frame *top = (--cpu->context)->top;
 
 	for (unsigned int i = 0; top && i < cpu->nr_events; i++) {
-		cpu->irq_left_at[i] = kpmc_meter_read(&cpu->slots[i], top);
-		kpmc_resume_event(&top->ledger[i], &top->ledger[i], KPMC_TO_IRQ,
+		cpu->irq_left_at[i] = kpmc_read_event(&cpu->slots[i], top);
+		kpmc_resume_event(&top->counts[i], &top->counts[i], KPMC_TO_IRQ,
 				  cpu->irq_left_at[i]);
 	}
 }
@@ -59,12 +62,12 @@ static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame
 		return;
 	cpu->nr_disturbances[kind]++;
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
-		struct kpmc_ledger *ledger = &frame->ledger[i];
+		struct kpmc_counts *counts = &frame->counts[i];
 		u64 part = min(cpu->entry_exit[kind][i] >> is_light,
-			       ledger->paused_at - cpu->irq_left_at[i]);
+			       counts->paused_at - cpu->irq_left_at[i]);
 
-		ledger->own -= part;
-		ledger->account[KPMC_TO_IRQ] += part;
+		counts->own -= part;
+		counts->account[KPMC_TO_IRQ] += part;
 	}
 }
 
@@ -80,18 +83,21 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 			pause_for_interrupt(cpu, context->top, level, is_light);
 		context = kpmc_context_push(cpu, level);
 	}
-	context->holds++;
+	context->nesting++;
 }
 
 static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level)
 {
 	struct kpmc_context *context = cpu->context;
 
-	/* Its entry may have come before the profile did. */
-	if (context->level != level || !context->holds || --context->holds)
+	/* The interrupt may have begun before the profile was opened. */
+	if (context->level != level || !context->nesting || --context->nesting)
 		return;
 
-	/* A function that is still open is one of those that called the tracepoint. */
+	/*
+	 * A function that is still open has called this tracepoint, and will return. A span or
+	 * a region that is still open has missed its end.
+	 */
 	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
 		kpmc_pause(cpu, context->top);
 		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
@@ -101,9 +107,9 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 	}
 	if (!context->top)
 		return kpmc_context_pop(cpu);
-	/* The last of them to close must end the context. */
+	/* The last of those functions to close must pop the context, on the slow path. */
 	for (struct kpmc_frame *frame = context->top; frame; frame = frame->parent)
-		frame->flags |= KPMC_FRAME_GENERAL;
+		frame->flags |= KPMC_FRAME_SLOW;
 }
 
 static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering,
@@ -113,17 +119,17 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
-	/* A thread that runs a handler does so on its own account. */
+	/* A threaded handler is its task's own work, and interrupts no call. */
 	if (unlikely(level == KPMC_LEVEL_TASK))
 		return;
 	raw_local_irq_save(flags);
 	cpu = raw_cpu_ptr(profile->cpus);
-	if (likely(kpmc_claim(cpu))) {
+	if (likely(kpmc_guard_try_enter(cpu))) {
 		if (entering)
 			enter_interrupt(cpu, level, is_light);
 		else
 			leave_interrupt(cpu, level);
-		kpmc_release(cpu);
+		kpmc_guard_exit(cpu);
 	} else {
 		kpmc_disturb(cpu);
 	}
@@ -150,7 +156,7 @@ static void on_irq_exit(void *profile, int irq, struct irqaction *action, int re
 	kpmc_interrupt_ends(profile);
 }
 
-/* Nothing of ours lies beneath a task, so the claim succeeds. */
+/* A task cannot have interrupted one of our handlers, so the guard is free. */
 static __always_inline void cross_task_softirq(struct kpmc_profile *profile,
 					       void (*cross)(struct kpmc_cpu *cpu))
 {
@@ -159,9 +165,9 @@ static __always_inline void cross_task_softirq(struct kpmc_profile *profile,
 
 	raw_local_irq_save(flags);
 	cpu = raw_cpu_ptr(profile->cpus);
-	kpmc_take(cpu);
+	kpmc_guard_enter(cpu);
 	cross(cpu);
-	kpmc_release(cpu);
+	kpmc_guard_exit(cpu);
 	raw_local_irq_restore(flags);
 }
 
@@ -197,7 +203,7 @@ static void on_reschedule_entry(void *profile, int vector)
 	cross_interrupt(profile, true, true);
 }
 
-/* What is open at a switch and should not be, such as a region that was never ended. */
+/* Discards what should not be open at a switch, such as a region that was never ended. */
 static noinline void clear_leftovers(struct kpmc_cpu *cpu, const struct task_struct *prev)
 {
 	kpmc_discard_above(cpu, &cpu->switching, NULL, KPMC_LOSS_UNPAIRED);
@@ -213,7 +219,7 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 	struct kpmc_frame *top = cpu->stack->top;
 
 	kpmc_pause(cpu, top);
-	/* Its last switch. sched_process_exit comes while it still makes calls. */
+	/* This is the task's last switch. sched_process_exit is too early: calls follow it. */
 	if (READ_ONCE(prev->__state) == TASK_DEAD) {
 		kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_EXITED);
 		return;
@@ -221,20 +227,20 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 	top->flags |= KPMC_FRAME_DISTURBED;
 	if (preempt)
 		kpmc_task_preempted(cpu, top);
-	kpmc_park(&cpu->profile->parked, prev, top);
+	kpmc_sleeper_add(&cpu->profile->sleepers, prev, top);
 }
 
 static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
 {
 	kpmc_schedule_checkpoint(cpu, top);
-	kpmc_resume(cpu, top, cpu->nobody, KPMC_TO_PROBES);
+	kpmc_resume(cpu, top, cpu->sink, KPMC_TO_PROBES);
 }
 
-/* Interrupts are off, and our handlers do not schedule, so the claim succeeds. */
+/* Interrupts are off, and our handlers do not schedule, so the guard is free. */
 static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct *prev,
 				  const struct task_struct *next, bool preempt)
 {
-	kpmc_claim(cpu);
+	kpmc_guard_try_enter(cpu);
 	if (unlikely(cpu->task != prev || cpu->context != cpu->stack || cpu->switching.top))
 		clear_leftovers(cpu, prev);
 	if (cpu->stack->top)
@@ -242,13 +248,13 @@ static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct
 	if (kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
 		kpmc_task_softirq_switch(cpu, prev, next);
 	cpu->task = next;
-	cpu->stack->top = kpmc_unpark(&cpu->profile->parked, next);
+	cpu->stack->top = kpmc_sleeper_take(&cpu->profile->sleepers, next);
 	if (cpu->stack->top)
 		switch_in(cpu, cpu->stack->top);
-	kpmc_release(cpu);
+	kpmc_guard_exit(cpu);
 }
 
-/* With no call open on either side, there is one word to write, and no claim to make. */
+/* If neither task has a call open, this writes one word, and needs no guard. */
 static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
@@ -256,7 +262,7 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
 	if (cpu->context != cpu->stack || cpu->stack->top || cpu->switching.top ||
-	    kpmc_may_be_parked(&profile->parked, next) ||
+	    kpmc_may_be_sleeper(&profile->sleepers, next) ||
 	    kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
 		switch_calls(cpu, prev, next, preempt);
 	else
@@ -276,13 +282,13 @@ static void on_schedule_exit(void *profile, bool is_switch)
 #endif
 
 /*
- * Every other probe on these tracepoints, a span's too, runs inside the
- * interrupt. The exit is hooked first, so that no entry goes without one.
+ * Our entry probes run first and our exit probes last, so that any other probe counts as part
+ * of the interrupt. Each exit is registered before its entry, so that no entry goes unmatched.
  */
 #define VECTOR_EXIT(name)	{ name "_exit", on_vector_exit, KPMC_RUN_LAST, true }
 #define VECTOR_ENTRY(name)	{ name "_entry", on_vector_entry, KPMC_RUN_FIRST, true }
 
-static const struct kpmc_listener listeners[] = {
+static const struct kpmc_tp_probe tp_probes[] = {
 #ifdef KPMC_HAVE_SCHED_ENTRY_TP
 	{ "sched_exit_tp", on_schedule_exit, KPMC_RUN_LAST },
 	{ "sched_entry_tp", on_schedule_entry, KPMC_RUN_FIRST },
@@ -307,33 +313,18 @@ static const struct kpmc_listener listeners[] = {
 	VECTOR_EXIT("thermal_apic"), VECTOR_ENTRY("thermal_apic"),
 };
 
-int kpmc_contexts_listen(struct kpmc_profile *profile)
+int kpmc_context_hooks_register(struct kpmc_profile *profile)
 {
-	int err;
-
-	/* Under CFI, a listener of the wrong type would be an oops. */
+	/* Under CFI, a probe of the wrong type would be an oops. */
 	check_trace_callback_type_sched_switch(on_switch);
 	check_trace_callback_type_irq_handler_entry(on_irq_entry);
 	check_trace_callback_type_irq_handler_exit(on_irq_exit);
 	check_trace_callback_type_softirq_entry(on_softirq_entry);
 	check_trace_callback_type_softirq_exit(on_softirq_exit);
-	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), profile);
-	if (err)
-		return err;
-	kpmc_hyperv_listen(profile);
-	kpmc_nmi_listen(profile);
-	err = kpmc_keeper_listen(profile);
-	if (err) {
-		kpmc_contexts_unlisten(profile);
-		kpmc_listeners_wait();
-	}
-	return err;
+	return kpmc_tp_register(tp_probes, ARRAY_SIZE(tp_probes), profile);
 }
 
-void kpmc_contexts_unlisten(struct kpmc_profile *profile)
+void kpmc_context_hooks_unregister(struct kpmc_profile *profile)
 {
-	kpmc_keeper_unlisten(profile);
-	kpmc_nmi_unlisten(profile);
-	kpmc_hyperv_unlisten(profile);
-	kpmc_unlisten(listeners, ARRAY_SIZE(listeners), profile);
+	kpmc_tp_unregister(tp_probes, ARRAY_SIZE(tp_probes), profile);
 }

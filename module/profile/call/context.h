@@ -2,19 +2,19 @@
 #ifndef KPMC_PROFILE_CALL_CONTEXT_H
 #define KPMC_PROFILE_CALL_CONTEXT_H
 
-#include "profile/state/cpu.h"
+#include "account.h"
 
-/* For an interrupt. The frame beneath has been paused. Returns the context to use. */
+/* Opens a context for an interrupt, once the frame beneath is paused. Returns the one to use. */
 struct kpmc_context *kpmc_context_push(struct kpmc_cpu *cpu, enum kpmc_level level);
-/* Ends an empty context, and resumes the frame beneath. */
+/* Ends a context that has no open call, and resumes the frame beneath. */
 void kpmc_context_pop(struct kpmc_cpu *cpu);
 
-/* From inside an interrupt: what it counts between these two is no call's cost. */
+/* What an interrupt counts between these two is in no call's cost. They take the guard. */
 void kpmc_interrupt_begins(struct kpmc_profile *profile);
 void kpmc_interrupt_ends(struct kpmc_profile *profile);
 
-/* Follow interrupts and context switches. These may sleep. */
-int kpmc_contexts_listen(struct kpmc_profile *profile);
-void kpmc_contexts_unlisten(struct kpmc_profile *profile);
+/* These may sleep. The probes may run until tracepoint_synchronize_unregister() returns. */
+int kpmc_context_hooks_register(struct kpmc_profile *profile);
+void kpmc_context_hooks_unregister(struct kpmc_profile *profile);
 
 #endif

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "account.h"
 #include "context_rt.h"
 
-/* Where @task's calls wait among the parked ones. No task has this address. */
+/* The key in profile->sleepers for the calls that a softirq has interrupted. It is no task's. */
 static const struct task_struct *aside(const struct task_struct *task)
 {
 	return (const void *)task + 1;
@@ -16,13 +15,13 @@ void kpmc_task_softirq_begins(struct kpmc_cpu *cpu)
 		return;
 	kpmc_pause(cpu, top);
 	top->flags |= KPMC_FRAME_DISTURBED;
-	kpmc_park(&cpu->profile->parked, aside(current), top);
+	kpmc_sleeper_add(&cpu->profile->sleepers, aside(current), top);
 	cpu->stack->top = NULL;
 }
 
 void kpmc_task_softirq_ends(struct kpmc_cpu *cpu)
 {
-	struct kpmc_frame *top = kpmc_unpark(&cpu->profile->parked, aside(current));
+	struct kpmc_frame *top = kpmc_sleeper_take(&cpu->profile->sleepers, aside(current));
 
 	kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_UNPAIRED);
 	cpu->stack->top = top;
@@ -30,22 +29,22 @@ void kpmc_task_softirq_ends(struct kpmc_cpu *cpu)
 		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
 }
 
-/* Moves the start of the pause to now. */
+/* Restarts the pause of the interrupted calls. If the softirq was running, "irq" gets the rest. */
 static void catch_up(struct kpmc_cpu *cpu, const struct task_struct *task, bool was_running)
 {
-	struct kpmc_frame *top = kpmc_unpark(&cpu->profile->parked, aside(task));
+	struct kpmc_frame *top = kpmc_sleeper_take(&cpu->profile->sleepers, aside(task));
 
 	if (!top)
 		return;
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
-		struct kpmc_ledger *ledger = &top->ledger[i];
-		u64 now = kpmc_meter_read(&cpu->slots[i], top);
+		struct kpmc_counts *counts = &top->counts[i];
+		u64 now = kpmc_read_event(&cpu->slots[i], top);
 
 		if (was_running)
-			ledger->account[KPMC_TO_IRQ] += now - ledger->paused_at;
-		ledger->paused_at = now;
+			counts->account[KPMC_TO_IRQ] += now - counts->paused_at;
+		counts->paused_at = now;
 	}
-	kpmc_park(&cpu->profile->parked, aside(task), top);
+	kpmc_sleeper_add(&cpu->profile->sleepers, aside(task), top);
 }
 
 void kpmc_task_softirq_switch(struct kpmc_cpu *cpu, const struct task_struct *prev,

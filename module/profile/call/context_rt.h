@@ -4,17 +4,17 @@
  * be switched out, so it cannot be a context of its CPU. The task's open calls
  * are put aside until it ends, and its own calls take their place.
  *
- * These need interrupts off and the CPU claimed.
+ * These need interrupts off and the guard.
  */
 #ifndef KPMC_PROFILE_CALL_CONTEXT_RT_H
 #define KPMC_PROFILE_CALL_CONTEXT_RT_H
 
+#include "account.h"
 #include "compat/softirq.h"
-#include "profile/state/cpu.h"
 
 void kpmc_task_softirq_begins(struct kpmc_cpu *cpu);
 void kpmc_task_softirq_ends(struct kpmc_cpu *cpu);
-/* What other tasks count meanwhile is not the softirq's. */
+/* Keeps what other tasks count, while a softirq is switched out, from going to "irq". */
 void kpmc_task_softirq_switch(struct kpmc_cpu *cpu, const struct task_struct *prev,
 			      const struct task_struct *next);
 

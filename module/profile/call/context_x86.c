@@ -1,22 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Keeps x86's NMI handlers out of a call's cost. The kernel runs every NMI_LOCAL
- * handler for every NMI, so one of ours goes first in that chain and one last.
- *
- * An NMI can land where a counter cannot be read, and pausing the frame there would
- * lose the call. So the frame runs on, and the last handler moves what it has
- * gathered since the first, for the events that both could read.
- */
+/* x86's interrupts that have no tracepoint: NMIs, and the vectors of Hyper-V. */
+#include <linux/kprobes.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/rculist.h>
+#include <linux/slab.h>
+#include <asm/hypervisor.h>
 #include <asm/nmi.h>
 
+#include "context.h"
 #include "context_x86.h"
-#include "profile/state/cpu.h"
+#include "ftrace_pin.h"
+#include "lib/worker.h"
 
+/*
+ * The kernel runs every NMI_LOCAL handler for every NMI, so one of ours goes first in that
+ * chain and one last.
+ *
+ * An NMI can land where a counter cannot be read, and pausing the frame there would lose
+ * the call. So the frame runs on, and the last handler moves to "irq" what it has counted
+ * since the first, for the events that both could read.
+ */
 static DEFINE_MUTEX(nmi_lock);		/* for writers of the list, and the registration */
-static HLIST_HEAD(listeners);
+static HLIST_HEAD(nmi_profiles);
 
 static bool read_own(struct kpmc_cpu *cpu, const struct kpmc_frame *frame, size_t event, u64 *own)
 {
@@ -25,7 +31,7 @@ static bool read_own(struct kpmc_cpu *cpu, const struct kpmc_frame *frame, size_
 
 	if (kpmc_read_slot(slot, kpmc_slot_event(slot), &now))
 		return false;
-	*own = frame->ledger[event].own + now - READ_ONCE(slot->offset);
+	*own = frame->counts[event].own + now - READ_ONCE(slot->offset);
 	return true;
 }
 
@@ -50,8 +56,8 @@ static void nmi_ends(struct kpmc_cpu *cpu)
 	checkpoint->frame = NULL;
 	for (unsigned int i = 0; frame && frame == cpu->context->top && i < cpu->nr_events; i++) {
 		if ((checkpoint->events & BIT(i)) && read_own(cpu, frame, i, &own)) {
-			frame->ledger[i].own -= own - checkpoint->own[i];
-			frame->ledger[i].account[KPMC_TO_IRQ] += own - checkpoint->own[i];
+			frame->counts[i].own -= own - checkpoint->own[i];
+			frame->counts[i].account[KPMC_TO_IRQ] += own - checkpoint->own[i];
 		}
 	}
 }
@@ -62,13 +68,13 @@ static __always_inline int for_each_profile(void (*action)(struct kpmc_cpu *cpu)
 
 	/* The PMU's own handler comes between ours, so neither is inside it. */
 	raw_cpu_write(kpmc_driver_at_rest, true);
-	hlist_for_each_entry_rcu(profile, &listeners, nmi_node) {
+	hlist_for_each_entry_rcu(profile, &nmi_profiles, nmi_node) {
 		struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
 		kpmc_disturb(cpu);
-		if (kpmc_claim(cpu)) {
+		if (kpmc_guard_try_enter(cpu)) {
 			action(cpu);
-			kpmc_release(cpu);
+			kpmc_guard_exit(cpu);
 		}
 	}
 	raw_cpu_write(kpmc_driver_at_rest, false);
@@ -85,22 +91,22 @@ static int last_handler(unsigned int type, struct pt_regs *regs)
 	return for_each_profile(nmi_ends);
 }
 
-void kpmc_nmi_listen(struct kpmc_profile *profile)
+static void register_nmi(struct kpmc_profile *profile)
 {
 	mutex_lock(&nmi_lock);
-	if (hlist_empty(&listeners)) {
+	if (hlist_empty(&nmi_profiles)) {
 		register_nmi_handler(NMI_LOCAL, last_handler, 0, "kpmc_last");
 		register_nmi_handler(NMI_LOCAL, first_handler, NMI_FLAG_FIRST, "kpmc_first");
 	}
-	hlist_add_head_rcu(&profile->nmi_node, &listeners);
+	hlist_add_head_rcu(&profile->nmi_node, &nmi_profiles);
 	mutex_unlock(&nmi_lock);
 }
 
-void kpmc_nmi_unlisten(struct kpmc_profile *profile)
+static void unregister_nmi(struct kpmc_profile *profile)
 {
 	mutex_lock(&nmi_lock);
 	hlist_del_rcu(&profile->nmi_node);
-	if (hlist_empty(&listeners)) {
+	if (hlist_empty(&nmi_profiles)) {
 		/* Each waits for a grace period. */
 		unregister_nmi_handler(NMI_LOCAL, "kpmc_first");
 		unregister_nmi_handler(NMI_LOCAL, "kpmc_last");
@@ -108,4 +114,108 @@ void kpmc_nmi_unlisten(struct kpmc_profile *profile)
 		synchronize_rcu();
 	}
 	mutex_unlock(&nmi_lock);
+}
+
+#if defined(CONFIG_HYPERVISOR_GUEST) && defined(CONFIG_KPROBES_ON_FTRACE)
+/*
+ * For Hyper-V's timer and devices, kretprobes on the handlers stand in for tracepoints. If
+ * one cannot be placed or is missed, the interrupt stays in the call's cost, and
+ * kpmc_was_interrupted() still marks the call as disturbed.
+ */
+static const char *const handlers[] = { "__sysvec_hyperv_stimer0", "__sysvec_hyperv_callback" };
+
+struct vector {
+	struct kretprobe kretprobe;
+	struct kpmc_profile *profile;
+};
+
+struct kpmc_hyperv {
+	struct vector vectors[ARRAY_SIZE(handlers)];
+	struct kretprobe *registered[ARRAY_SIZE(handlers)];
+	unsigned int nr_registered;
+};
+
+static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(instance);
+	struct kpmc_profile **profile = (struct kpmc_profile **)instance->data;
+
+	/* It is being unregistered. */
+	if (unlikely(!kretprobe))
+		return 1;
+	*profile = container_of(kretprobe, struct vector, kretprobe)->profile;
+	kpmc_interrupt_begins(*profile);
+	return 0;
+}
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	kpmc_interrupt_ends(*(struct kpmc_profile **)instance->data);
+	return 0;
+}
+
+static void register_hyperv(struct kpmc_profile *profile)
+{
+	struct kpmc_hyperv *hyperv;
+
+	if (!hypervisor_is_type(X86_HYPER_MS_HYPERV))
+		return;
+	hyperv = kzalloc(sizeof(*hyperv), GFP_KERNEL_ACCOUNT);
+	if (!hyperv || kpmc_ftrace_pin()) {
+		kfree(hyperv);
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++) {
+		struct vector *vector = &hyperv->vectors[i];
+
+		vector->profile = profile;
+		vector->kretprobe.kp.symbol_name = handlers[i];
+		vector->kretprobe.entry_handler = on_entry;
+		vector->kretprobe.handler = on_return;
+		vector->kretprobe.data_size = sizeof(profile);
+		/* These handlers run with interrupts off, so they never nest. */
+		vector->kretprobe.maxactive = num_possible_cpus();
+		if (!register_kretprobe(&vector->kretprobe))
+			hyperv->registered[hyperv->nr_registered++] = &vector->kretprobe;
+	}
+	profile->hyperv = hyperv;
+}
+
+static int unregister_vectors(void *data)
+{
+	struct kpmc_hyperv *hyperv = data;
+
+	unregister_kretprobes(hyperv->registered, hyperv->nr_registered);
+	return 0;
+}
+
+static void unregister_hyperv(struct kpmc_profile *profile)
+{
+	if (!profile->hyperv)
+		return;
+	kpmc_in_worker(unregister_vectors, profile->hyperv);
+	kpmc_ftrace_unpin();
+	kfree(profile->hyperv);
+	profile->hyperv = NULL;
+}
+#else
+static void register_hyperv(struct kpmc_profile *profile)
+{
+}
+
+static void unregister_hyperv(struct kpmc_profile *profile)
+{
+}
+#endif
+
+void kpmc_x86_hooks_register(struct kpmc_profile *profile)
+{
+	register_hyperv(profile);
+	register_nmi(profile);
+}
+
+void kpmc_x86_hooks_unregister(struct kpmc_profile *profile)
+{
+	unregister_nmi(profile);
+	unregister_hyperv(profile);
 }

@@ -4,16 +4,16 @@
 
 struct kpmc_profile;
 
-#ifdef CONFIG_X86_LOCAL_APIC
+#ifdef CONFIG_X86
 /* These may sleep. The second waits for the handlers. */
-void kpmc_nmi_listen(struct kpmc_profile *profile);
-void kpmc_nmi_unlisten(struct kpmc_profile *profile);
+void kpmc_x86_hooks_register(struct kpmc_profile *profile);
+void kpmc_x86_hooks_unregister(struct kpmc_profile *profile);
 #else
-static inline void kpmc_nmi_listen(struct kpmc_profile *profile)
+static inline void kpmc_x86_hooks_register(struct kpmc_profile *profile)
 {
 }
 
-static inline void kpmc_nmi_unlisten(struct kpmc_profile *profile)
+static inline void kpmc_x86_hooks_unregister(struct kpmc_profile *profile)
 {
 }
 #endif

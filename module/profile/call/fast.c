@@ -1,35 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ways from a hook to a reading and back. See quick.h for what they must keep to. */
-#include <linux/ktime.h>
-
+/*
+ * The parts of the fast path that are not inline. fast.h has the rules that they keep to. Many
+ * are noinline so that a rare case's stack frame is not set up for the common one.
+ */
 #include "fast.h"
-#include "profile/emit.h"
 
-static __always_inline void start_event(struct kpmc_ledger *own, struct kpmc_ledger *caller,
+static __always_inline void start_event(struct kpmc_counts *own, struct kpmc_counts *caller,
 					u64 now)
 {
 	own->own = -now;
 	caller->paused_at = now;
 }
 
-static noinline __noclone u64 start_slowly(u64 mark, struct kpmc_frame *frame,
+static noinline __noclone u64 start_slow_read(u64 cookie, struct kpmc_frame *frame,
 					   struct kpmc_frame *caller, unsigned long flags,
 					   struct kpmc_cpu *cpu, size_t from)
 {
 	for (size_t i = from; i < cpu->nr_events; i++)
-		start_event(&frame->ledger[i], &caller->ledger[i],
-			    kpmc_meter_read(&cpu->slots[i], frame));
+		start_event(&frame->counts[i], &caller->counts[i],
+			    kpmc_read_event(&cpu->slots[i], frame));
 
-	/* On a CPU that is on its way down, calls never return, and no task dies to say so. */
+	/*
+	 * A call on a CPU that is going offline may never return, and no task exits to tell
+	 * us. With a cookie, it would hold kpmc_trampoline.ko for ever.
+	 */
 	if (unlikely(frame->flags & KPMC_FRAME_UNREADABLE) &&
-	    frame->site->pairing == KPMC_PAIR_BY_TICKET && !cpu_online(raw_smp_processor_id())) {
-		kpmc_call_take_back(cpu);
-		mark = 0;
+	    frame->site->pairing == KPMC_PAIR_BY_FRAME && !cpu_online(raw_smp_processor_id())) {
+		kpmc_slow_cancel(cpu);
+		cookie = 0;
 	}
-	return kpmc_done(cpu, mark, flags);
+	return kpmc_handler_exit(cpu, cookie, flags);
 }
 
-static __always_inline u64 start(u64 mark, struct kpmc_frame *frame, struct kpmc_frame *caller,
+static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *caller,
 				 unsigned long flags, struct kpmc_cpu *cpu, size_t nr)
 {
 	const struct kpmc_slot *slots = cpu->slots;
@@ -40,38 +43,38 @@ static __always_inline u64 start(u64 mark, struct kpmc_frame *frame, struct kpmc
 	for (size_t i = 0; i < KPMC_MAX_EVENTS; i++) {
 		if (kpmc_is_past(i, nr))
 			break;
-		if (unlikely(!kpmc_count_quickly(&slots[i], &now)))
-			return start_slowly(mark, frame, caller, flags, cpu, i);
-		start_event(&frame->ledger[i], &caller->ledger[i], now);
+		if (unlikely(!kpmc_count_fast(&slots[i], &now)))
+			return start_slow_read(cookie, frame, caller, flags, cpu, i);
+		start_event(&frame->counts[i], &caller->counts[i], now);
 	}
-	return kpmc_done(cpu, mark, flags);
+	return kpmc_handler_exit(cpu, cookie, flags);
 }
 
-noinline __noclone u64 kpmc_start_one(u64 mark, struct kpmc_frame *frame, struct kpmc_frame *caller,
+noinline __noclone u64 kpmc_start_one(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *caller,
 				      unsigned long flags, struct kpmc_cpu *cpu)
 {
-	return start(mark, frame, caller, flags, cpu, 1);
+	return start(cookie, frame, caller, flags, cpu, 1);
 }
 
-noinline __noclone u64 kpmc_start_two(u64 mark, struct kpmc_frame *frame, struct kpmc_frame *caller,
+noinline __noclone u64 kpmc_start_two(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *caller,
 				      unsigned long flags, struct kpmc_cpu *cpu)
 {
-	return start(mark, frame, caller, flags, cpu, 2);
+	return start(cookie, frame, caller, flags, cpu, 2);
 }
 
-noinline __noclone u64 kpmc_start_many(u64 mark, struct kpmc_frame *frame,
+noinline __noclone u64 kpmc_start_many(u64 cookie, struct kpmc_frame *frame,
 				       struct kpmc_frame *caller, unsigned long flags,
 				       struct kpmc_cpu *cpu)
 {
-	return start(mark, frame, caller, flags, cpu, KPMC_ANY);
+	return start(cookie, frame, caller, flags, cpu, KPMC_ANY_NR);
 }
 
 static __always_inline u64 start_opened(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
 					unsigned long flags)
 {
 	if (!frame)
-		return kpmc_done(cpu, 0, flags);
-	return kpmc_start_for(frame->mark, frame, frame->parent ?: frame, flags, cpu, KPMC_ANY);
+		return kpmc_handler_exit(cpu, 0, flags);
+	return kpmc_start_frame(frame->cookie, frame, frame->parent ?: frame, flags, cpu, KPMC_ANY_NR);
 }
 
 static noinline u64 miss(struct kpmc_site *site, enum kpmc_level level, unsigned long flags)
@@ -85,7 +88,7 @@ static noinline void pause_running(struct kpmc_cpu *cpu)
 {
 	struct kpmc_frame *frame;
 
-	/* This CPU has not switched since the profile began. */
+	/* It is NULL until the first context switch since the profile was opened. */
 	if (unlikely(!cpu->task))
 		cpu->task = current;
 	frame = kpmc_context(cpu)->top;
@@ -93,7 +96,7 @@ static noinline void pause_running(struct kpmc_cpu *cpu)
 		kpmc_pause(cpu, frame);
 }
 
-u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
+u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 cookie,
 		    struct kpmc_caller caller)
 {
 	struct kpmc_cpu *cpu;
@@ -101,161 +104,135 @@ u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 mark,
 
 	raw_local_irq_save(flags);
 	cpu = raw_cpu_ptr(site->cpus);
-	if (unlikely(!kpmc_claim(cpu)))
+	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, level, flags);
 	pause_running(cpu);
-	return start_opened(cpu, kpmc_call_open(cpu, site, level, mark, caller), flags);
+	return start_opened(cpu, kpmc_slow_open(cpu, site, level, cookie, caller), flags);
 }
 
-static noinline __noclone u64 enter_paused(u64 mark, struct kpmc_site *site, unsigned long caller,
+static noinline __noclone u64 enter_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
 					   unsigned long flags, struct kpmc_cpu *cpu)
 {
-	return start_opened(cpu, kpmc_call_open(cpu, site, kpmc_level(preempt_count()), mark,
+	return start_opened(cpu, kpmc_slow_open(cpu, site, kpmc_level(preempt_count()), cookie,
 						(struct kpmc_caller){ .address = caller }), flags);
 }
 
-static noinline __noclone u64 enter_unusually(u64 mark, struct kpmc_site *site,
+static noinline __noclone u64 pause_and_enter_slow(u64 cookie, struct kpmc_site *site,
 					      unsigned long caller, unsigned long flags,
 					      struct kpmc_cpu *cpu)
 {
 	pause_running(cpu);
-	return enter_paused(mark, site, caller, flags, cpu);
+	return enter_slow(cookie, site, caller, flags, cpu);
 }
 
-/* Whether kpmc_call_open() would do no more than link a spare frame. */
-static __always_inline bool is_plain_callee(u64 mark, const struct kpmc_site *site,
+/* Whether the call can open as KPMC_CALL_PLAIN, under the frame that is on top. */
+static __always_inline bool is_plain_callee(u64 cookie, const struct kpmc_site *site,
 					    const struct kpmc_cpu *cpu)
 {
 	const struct kpmc_context *context = cpu->context;
 	const struct kpmc_frame *parent = context->top;
 
 	return !site->selective && kpmc_is_live(site) && !(preempt_count() & context->above) &&
-	       cpu->spares && kpmc_has_room(site, parent, mark) &&
-	       !((parent->sites_beneath | parent->site->bit) & site->bit) &&
-	       (!cpu->sifted || kpmc_filter_passes(&cpu->profile->filter, context == cpu->stack));
+	       cpu->free_frames && kpmc_has_room(site, parent, cookie) &&
+	       !((parent->caller_bits | parent->site->bit) & site->bit) &&
+	       (!cpu->filtered || kpmc_filter_passes(&cpu->profile->filter, context == cpu->stack));
 }
 
-static __always_inline u64 enter_callee(u64 mark, struct kpmc_site *site, unsigned long caller,
+static __always_inline u64 enter_callee(u64 cookie, struct kpmc_site *site, unsigned long caller,
 					unsigned long flags, struct kpmc_cpu *cpu, size_t nr)
 {
-	struct kpmc_frame *parent = cpu->context->top, *frame = cpu->spares;
+	struct kpmc_frame *parent = cpu->context->top, *frame = cpu->free_frames;
 
-	if (unlikely(!is_plain_callee(mark, site, cpu)))
-		return enter_paused(mark, site, caller, flags, cpu);
-	cpu->spares = frame->parent;
-	kpmc_frame_link(cpu, cpu->context, frame, site, mark, kpmc_nr_or_any(cpu, nr));
-	kpmc_site_row(cpu, site)->opened++;
-	return kpmc_start_for(frame->mark, frame, parent, flags, cpu, nr);
+	if (unlikely(!is_plain_callee(cookie, site, cpu)))
+		return enter_slow(cookie, site, caller, flags, cpu);
+	cpu->free_frames = frame->parent;
+	cookie = kpmc_frame_open(cpu, cpu->context, frame, site, cookie, (struct kpmc_admission){},
+				 nr, KPMC_CALL_PLAIN);
+	return kpmc_start_frame(cookie, frame, parent, flags, cpu, nr);
 }
 
-static noinline __noclone u64 enter_callee_any(u64 mark, struct kpmc_site *site,
+static noinline __noclone u64 enter_callee_any(u64 cookie, struct kpmc_site *site,
 					       unsigned long caller, unsigned long flags,
 					       struct kpmc_cpu *cpu)
 {
 	kpmc_pause(cpu, cpu->context->top);
-	return enter_callee(mark, site, caller, flags, cpu, KPMC_ANY);
+	return enter_callee(cookie, site, caller, flags, cpu, KPMC_ANY_NR);
 }
 
-noinline u64 kpmc_enter_generally(u64 mark, struct kpmc_site *site, unsigned long caller,
+noinline u64 kpmc_enter_other(u64 cookie, struct kpmc_site *site, unsigned long caller,
 				  unsigned long flags, struct kpmc_cpu *cpu)
 {
 	struct kpmc_frame *parent = cpu->context->top;
 	u64 now;
 
 	if (unlikely(cpu->task != current || !parent))
-		return enter_unusually(mark, site, caller, flags, cpu);
-	if (cpu->nr_events > 1 || unlikely(!kpmc_count_quickly(cpu->slots, &now)))
-		return enter_callee_any(mark, site, caller, flags, cpu);
-	kpmc_pause_event(parent->ledger, now);
-	return enter_callee(mark, site, caller, flags, cpu, 1);
+		return pause_and_enter_slow(cookie, site, caller, flags, cpu);
+	if (cpu->nr_events > 1 || unlikely(!kpmc_count_fast(cpu->slots, &now)))
+		return enter_callee_any(cookie, site, caller, flags, cpu);
+	kpmc_pause_event(parent->counts, now);
+	return enter_callee(cookie, site, caller, flags, cpu, 1);
 }
 
-u64 kpmc_claim_and_enter(u64 mark, struct kpmc_site *site, unsigned long caller,
+u64 kpmc_guard_and_enter(u64 cookie, struct kpmc_site *site, unsigned long caller,
 			 unsigned long flags, struct kpmc_cpu *cpu)
 {
-	if (unlikely(!kpmc_claim(cpu)))
+	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, kpmc_level(preempt_count()), flags);
-	return kpmc_enter_generally(mark, site, caller, flags, cpu);
+	return kpmc_enter_other(cookie, site, caller, flags, cpu);
 }
 
-static noinline __noclone u64 enter_streamed(u64 mark, struct kpmc_site *site, unsigned long caller,
+static noinline __noclone u64 enter_streamed(u64 cookie, struct kpmc_site *site, unsigned long caller,
 					     unsigned long flags, struct kpmc_cpu *cpu)
 {
-	cpu->ready->began_ns = ktime_get_mono_fast_ns();
-	return kpmc_open_ready(mark, site, flags, cpu, cpu->context, KPMC_FRAME_STREAMED, KPMC_ANY);
+	return kpmc_open_alone(cookie, site, flags, cpu, cpu->context, KPMC_FRAME_STREAMED, KPMC_ANY_NR);
 }
 
-u64 kpmc_enter_sifted(u64 mark, struct kpmc_site *site, unsigned long caller, unsigned long flags,
+u64 kpmc_enter_filtered(u64 cookie, struct kpmc_site *site, unsigned long caller, unsigned long flags,
 		      struct kpmc_cpu *cpu)
 {
-	if (unlikely(!kpmc_claim(cpu)))
+	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, kpmc_level(preempt_count()), flags);
-	if (unlikely(READ_ONCE(cpu->gear) == KPMC_GEAR_STOPPED ||
-		     !kpmc_is_ready(cpu, cpu->context)))
-		return kpmc_enter_generally(mark, site, caller, flags, cpu);
-	kpmc_rewind(cpu, site);
+	if (unlikely(READ_ONCE(cpu->mode) == KPMC_FAST_STOPPED ||
+		     !kpmc_can_open_alone(cpu, cpu->context)))
+		return kpmc_enter_other(cookie, site, caller, flags, cpu);
+	kpmc_restart_countdown(cpu, site);
 	if (site->profile->stream)
-		return enter_streamed(mark, site, caller, flags, cpu);
-	return kpmc_open_ready(mark, site, flags, cpu, cpu->context, 0, KPMC_ANY);
+		return enter_streamed(cookie, site, caller, flags, cpu);
+	return kpmc_open_alone(cookie, site, flags, cpu, cpu->context, 0, KPMC_ANY_NR);
 }
 
 static noinline __noclone void resume_any(struct kpmc_frame *frame, unsigned long flags,
 					  struct kpmc_cpu *cpu)
 {
 	kpmc_resume(cpu, frame, frame, KPMC_TO_PROBES);
-	kpmc_done(cpu, 0, flags);
+	kpmc_handler_exit(cpu, 0, flags);
 }
 
-/* Every exit that has a caller ends here, as every entry does in a start. */
+/* Every exit that has a caller ends here, so that the way back to it is a constant. */
 static noinline __noclone void resume(struct kpmc_frame *frame, unsigned long flags,
 				      struct kpmc_cpu *cpu)
 {
 	u64 now;
 
-	if (cpu->nr_events > 1 || unlikely(!kpmc_count_quickly(cpu->slots, &now)))
+	if (cpu->nr_events > 1 || unlikely(!kpmc_count_fast(cpu->slots, &now)))
 		return resume_any(frame, flags, cpu);
-	kpmc_resume_event(frame->ledger, frame->ledger, KPMC_TO_PROBES, now);
-	kpmc_done(cpu, 0, flags);
+	kpmc_resume_event(frame->counts, frame->counts, KPMC_TO_PROBES, now);
+	kpmc_handler_exit(cpu, 0, flags);
 }
 
-static __always_inline void carry_on(struct kpmc_frame *frame, unsigned long flags,
+static __always_inline void resume_caller(struct kpmc_frame *frame, unsigned long flags,
 				     struct kpmc_cpu *cpu)
 {
 	if (frame)
 		resume(frame, flags, cpu);
 	else
-		kpmc_done(cpu, 0, flags);
+		kpmc_handler_exit(cpu, 0, flags);
 }
 
 static __always_inline void close_plain(struct kpmc_context *context, unsigned long flags,
 					struct kpmc_cpu *cpu, size_t nr)
 {
-	struct kpmc_frame *frame = context->top, *parent = frame->parent;
-	struct kpmc_row *row = kpmc_site_row(cpu, frame->site);
-	u64 steps = kpmc_steps_begin(row);
-	size_t i = 0;
-
-	do {
-		const struct kpmc_overhead *overhead = &row->stats[i].overhead;
-		struct kpmc_price price = kpmc_price_of(&frame->ledger[i], overhead);
-
-		kpmc_add_plain(&row->stats[i], price.cost, price.raw);
-		row->stats[i].cost.self -= price.cost - price.self;
-		if (parent)
-			kpmc_charge(&parent->ledger[i], &frame->ledger[i], price, overhead);
-		else
-			kpmc_ledger_clear(&frame->ledger[i]);
-	} while (++i < kpmc_nr_or_any(cpu, nr));
-	kpmc_steps_end(row, steps);
-
-	context->top = parent;
-	if (parent) {
-		parent->flags |= KPMC_FRAME_HAS_CALLEE;
-		kpmc_frame_spare(cpu, frame);
-	} else {
-		cpu->ready = frame;
-	}
-	carry_on(parent, flags, cpu);
+	resume_caller(kpmc_frame_close(cpu, context, context->top, nr, KPMC_CALL_PLAIN), flags, cpu);
 }
 
 static noinline __noclone void close_plain_any(struct kpmc_context *context, unsigned long flags,
@@ -263,58 +240,58 @@ static noinline __noclone void close_plain_any(struct kpmc_context *context, uns
 {
 	if (context->top->flags & KPMC_FRAME_STREAMED)
 		kpmc_emit_call(cpu, context->top);
-	close_plain(context, flags, cpu, KPMC_ANY);
+	close_plain(context, flags, cpu, KPMC_ANY_NR);
 }
 
-static noinline __noclone void close_generally(struct kpmc_site *site, u64 mark,
+static noinline __noclone void close_slow(struct kpmc_site *site, u64 cookie,
 					       unsigned long flags, struct kpmc_cpu *cpu)
 {
-	carry_on(kpmc_call_close(cpu, site, mark), flags, cpu);
+	resume_caller(kpmc_slow_close(cpu, site, cookie), flags, cpu);
 }
 
-noinline void kpmc_leave_paused(struct kpmc_site *site, u64 mark, unsigned long flags,
+noinline void kpmc_leave_other(struct kpmc_site *site, u64 cookie, unsigned long flags,
 				struct kpmc_cpu *cpu)
 {
 	const u32 plain = KPMC_FRAME_NESTED | KPMC_FRAME_HAS_CALLEE | KPMC_FRAME_STREAMED;
 	struct kpmc_context *context = kpmc_context(cpu);
 	const struct kpmc_frame *frame = context->top;
 
-	if (unlikely(!frame || frame->mark != mark || (frame->flags & ~plain) ||
+	if (unlikely(!frame || frame->cookie != cookie || (frame->flags & ~plain) ||
 		     kpmc_was_interrupted(frame) ||
-		     (frame->parent && !kpmc_has_room_for_spare(cpu))))
-		close_generally(site, mark, flags, cpu);
+		     (frame->parent && !kpmc_free_list_has_room(cpu))))
+		close_slow(site, cookie, flags, cpu);
 	else if (cpu->nr_events > 1 || (frame->flags & KPMC_FRAME_STREAMED))
 		close_plain_any(context, flags, cpu);
 	else
 		close_plain(context, flags, cpu, 1);
 }
 
-void kpmc_leave_slowly(struct kpmc_site *site, u64 mark, unsigned long flags, struct kpmc_cpu *cpu,
+void kpmc_leave_slow_read(struct kpmc_site *site, u64 cookie, unsigned long flags, struct kpmc_cpu *cpu,
 		       size_t from)
 {
 	struct kpmc_frame *frame = kpmc_context(cpu)->top;
 
 	for (size_t i = from; i < cpu->nr_events; i++)
-		kpmc_pause_event(&frame->ledger[i], kpmc_meter_read(&cpu->slots[i], frame));
-	kpmc_leave_paused(site, mark, flags, cpu);
+		kpmc_pause_event(&frame->counts[i], kpmc_read_event(&cpu->slots[i], frame));
+	kpmc_leave_other(site, cookie, flags, cpu);
 }
 
-noinline void kpmc_leave_many(struct kpmc_site *site, u64 mark, unsigned long flags,
+noinline void kpmc_leave_many(struct kpmc_site *site, u64 cookie, unsigned long flags,
 			      struct kpmc_cpu *cpu)
 {
-	kpmc_leave_for(site, mark, flags, cpu, KPMC_ANY);
+	kpmc_leave_nr(site, cookie, flags, cpu, KPMC_ANY_NR);
 }
 
-void kpmc_leave_unheard(struct kpmc_site *site, u64 mark, unsigned long flags)
+void kpmc_leave_unmeasured(struct kpmc_site *site, u64 cookie, unsigned long flags)
 {
 	kpmc_count_exit(site);
 	raw_local_irq_restore(flags);
 }
 
-void kpmc_call_leave(struct kpmc_site *site, u64 mark)
+void kpmc_call_leave(struct kpmc_site *site, u64 cookie)
 {
 	unsigned long flags;
 
 	raw_local_irq_save(flags);
-	kpmc_quick_leave(site, mark, flags);
+	kpmc_fast_leave(site, cookie, flags);
 }

@@ -3,7 +3,6 @@
 #include <linux/hash.h>
 #include <linux/jiffies.h>
 
-#include "account.h"
 #include "fibers.h"
 
 #define FREE		0UL
@@ -89,7 +88,7 @@ void kpmc_fiber_save(struct kpmc_cpu *cpu, struct kpmc_fibers *fibers, unsigned 
 {
 	unsigned long key = key_of(address);
 
-	/* If it is here already, it has been resumed unseen. */
+	/* If the fiber is in the table already, it was resumed by a switch that we did not see. */
 	discard(cpu, kpmc_fiber_restore(fibers, address));
 	if (!top || put(fibers, key, top))
 		return;

@@ -6,7 +6,7 @@
 #ifndef KPMC_PROFILE_CALL_FIBERS_H
 #define KPMC_PROFILE_CALL_FIBERS_H
 
-#include "profile/state/cpu.h"
+#include "account.h"
 
 #define KPMC_FIBER_BITS 12
 
@@ -23,8 +23,8 @@ struct kpmc_fibers {
 };
 
 /*
- * @address names a fiber of the current process. These need interrupts off and the CPU
- * claimed. The first takes over the paused frames from @top down, which may be NULL.
+ * @address names a fiber of the current process. These need interrupts off and the
+ * guard. The first takes over the paused frames from @top down, which may be NULL.
  */
 void kpmc_fiber_save(struct kpmc_cpu *cpu, struct kpmc_fibers *fibers, unsigned long address,
 		     struct kpmc_frame *top);

@@ -24,10 +24,10 @@
 /* A function's ftrace site lies within so many bytes of its start. */
 #define SITE_BYTES 16
 
-static DEFINE_MUTEX(keeper_lock);	/* for these, and writers of the list */
-static struct ftrace_ops keeper;
+static DEFINE_MUTEX(pin_lock);	/* for these, and writers of the list */
+static struct ftrace_ops pin_ops;
 static unsigned int nr_holders;
-static HLIST_HEAD(listeners);
+static HLIST_HEAD(profiles);
 
 /* Both functions run with interrupts off, which makes this an RCU reader. */
 static notrace void on_scheduler(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
@@ -35,7 +35,7 @@ static notrace void on_scheduler(unsigned long ip, unsigned long parent, struct 
 {
 	struct kpmc_profile *profile;
 
-	hlist_for_each_entry_rcu_notrace(profile, &listeners, keeper_node) {
+	hlist_for_each_entry_rcu_notrace(profile, &profiles, sched_node) {
 		if (ip - (unsigned long)rcu_note_context_switch < SITE_BYTES)
 			kpmc_schedule_begins(profile, need_resched());
 		else
@@ -71,80 +71,80 @@ static int set_filter(void)
 	unsigned long ends[] = { (unsigned long)rcu_note_context_switch, 0 };
 
 	if (!HOOKS_SCHEDULER)
-		return ftrace_set_filter_ip(&keeper, (unsigned long)never_called, 0, 1);
+		return ftrace_set_filter_ip(&pin_ops, (unsigned long)never_called, 0, 1);
 	ends[1] = find_finish_task_switch();
-	return ftrace_set_filter_ips(&keeper, ends, ends[1] ? 2 : 1, 0, 1);
+	return ftrace_set_filter_ips(&pin_ops, ends, ends[1] ? 2 : 1, 0, 1);
 }
 
-static int register_keeper(void)
+static int register_pin(void)
 {
 	int err;
 
-	/* Afresh, because ftrace_free_filter() leaves its pointers dangling. */
-	keeper = (struct ftrace_ops){ .func = on_scheduler, .flags = FTRACE_OPS_FL_PERMANENT };
-	err = set_filter() ?: register_ftrace_function(&keeper);
+	/* Start from zero, because ftrace_free_filter() leaves its pointers dangling. */
+	pin_ops = (struct ftrace_ops){ .func = on_scheduler, .flags = FTRACE_OPS_FL_PERMANENT };
+	err = set_filter() ?: register_ftrace_function(&pin_ops);
 	if (err)
-		ftrace_free_filter(&keeper);
+		ftrace_free_filter(&pin_ops);
 	return !err || err == -ENOMEM ? err : -EOPNOTSUPP;
 }
 
-int kpmc_keep_ftrace_on(void)
+int kpmc_ftrace_pin(void)
 {
 	int err;
 
-	mutex_lock(&keeper_lock);
-	err = keeper.flags & FTRACE_OPS_FL_ENABLED ? 0 : register_keeper();
+	mutex_lock(&pin_lock);
+	err = pin_ops.flags & FTRACE_OPS_FL_ENABLED ? 0 : register_pin();
 	if (!err)
 		nr_holders++;
-	mutex_unlock(&keeper_lock);
+	mutex_unlock(&pin_lock);
 	return err;
 }
 
-static void retire_keeper(struct work_struct *work)
+static void unregister_pin(struct work_struct *work)
 {
-	mutex_lock(&keeper_lock);
-	if (!nr_holders && (keeper.flags & FTRACE_OPS_FL_ENABLED)) {
-		unregister_ftrace_function(&keeper);
-		ftrace_free_filter(&keeper);
+	mutex_lock(&pin_lock);
+	if (!nr_holders && (pin_ops.flags & FTRACE_OPS_FL_ENABLED)) {
+		unregister_ftrace_function(&pin_ops);
+		ftrace_free_filter(&pin_ops);
 	}
-	mutex_unlock(&keeper_lock);
+	mutex_unlock(&pin_lock);
 }
 
-static DECLARE_WORK(retirement, retire_keeper);
+static DECLARE_WORK(unregister_work, unregister_pin);
 
-void kpmc_let_ftrace_off(void)
+void kpmc_ftrace_unpin(void)
 {
-	mutex_lock(&keeper_lock);
-	/* That takes a grace period, which the caller need not wait for. */
+	mutex_lock(&pin_lock);
+	/* Unregistering takes a grace period, which the caller need not wait for. */
 	if (!--nr_holders)
-		queue_work(system_long_wq, &retirement);
-	mutex_unlock(&keeper_lock);
+		queue_work(system_long_wq, &unregister_work);
+	mutex_unlock(&pin_lock);
 }
 
-int kpmc_keeper_listen(struct kpmc_profile *profile)
+int kpmc_sched_hooks_register(struct kpmc_profile *profile)
 {
-	int err = HOOKS_SCHEDULER && profile->work_events ? kpmc_keep_ftrace_on() : -EOPNOTSUPP;
+	int err = HOOKS_SCHEDULER && profile->work_events ? kpmc_ftrace_pin() : -EOPNOTSUPP;
 
 	/* Without ftrace a preempted call keeps the scheduler's work, and is still disturbed. */
 	if (err)
 		return err == -ENOMEM ? err : 0;
-	mutex_lock(&keeper_lock);
-	hlist_add_head_rcu(&profile->keeper_node, &listeners);
-	mutex_unlock(&keeper_lock);
+	mutex_lock(&pin_lock);
+	hlist_add_head_rcu(&profile->sched_node, &profiles);
+	mutex_unlock(&pin_lock);
 	return 0;
 }
 
-void kpmc_keeper_unlisten(struct kpmc_profile *profile)
+void kpmc_sched_hooks_unregister(struct kpmc_profile *profile)
 {
-	if (hlist_unhashed(&profile->keeper_node))
+	if (hlist_unhashed(&profile->sched_node))
 		return;
-	mutex_lock(&keeper_lock);
-	hlist_del_init_rcu(&profile->keeper_node);
-	mutex_unlock(&keeper_lock);
-	kpmc_let_ftrace_off();
+	mutex_lock(&pin_lock);
+	hlist_del_init_rcu(&profile->sched_node);
+	mutex_unlock(&pin_lock);
+	kpmc_ftrace_unpin();
 }
 
-void kpmc_keeper_exit(void)
+void kpmc_ftrace_pin_exit(void)
 {
-	flush_work(&retirement);
+	flush_work(&unregister_work);
 }

@@ -8,35 +8,35 @@
 struct kpmc_profile;
 
 #ifdef CONFIG_DYNAMIC_FTRACE
-/* Fails with -EOPNOTSUPP if it is off already. */
-int kpmc_keep_ftrace_on(void);
-/* Once for each success of that, after the hook has left ftrace. */
-void kpmc_let_ftrace_off(void);
-/* The handlers may run until kpmc_listeners_wait() has returned. */
-int kpmc_keeper_listen(struct kpmc_profile *profile);
-void kpmc_keeper_unlisten(struct kpmc_profile *profile);
+/* Keeps ftrace from being switched off. It fails with -EOPNOTSUPP if ftrace is off already. */
+int kpmc_ftrace_pin(void);
+/* Call this once for each pin, after the hook has been unregistered from ftrace. */
+void kpmc_ftrace_unpin(void);
+/* The handlers may run until tracepoint_synchronize_unregister() has returned. */
+int kpmc_sched_hooks_register(struct kpmc_profile *profile);
+void kpmc_sched_hooks_unregister(struct kpmc_profile *profile);
 /* After the last profile is closed. */
-void kpmc_keeper_exit(void);
+void kpmc_ftrace_pin_exit(void);
 #else
-static inline int kpmc_keep_ftrace_on(void)
+static inline int kpmc_ftrace_pin(void)
 {
 	return -EOPNOTSUPP;
 }
 
-static inline void kpmc_let_ftrace_off(void)
+static inline void kpmc_ftrace_unpin(void)
 {
 }
 
-static inline int kpmc_keeper_listen(struct kpmc_profile *profile)
+static inline int kpmc_sched_hooks_register(struct kpmc_profile *profile)
 {
 	return 0;
 }
 
-static inline void kpmc_keeper_unlisten(struct kpmc_profile *profile)
+static inline void kpmc_sched_hooks_unregister(struct kpmc_profile *profile)
 {
 }
 
-static inline void kpmc_keeper_exit(void)
+static inline void kpmc_ftrace_pin_exit(void)
 {
 }
 #endif

@@ -25,8 +25,8 @@ void kpmc_schedule_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 	checkpoint->frame = frame;
 	checkpoint->is_leaving = false;
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
-		checkpoint->own[i] = frame->ledger[i].own;
-		checkpoint->callees[i] = frame->ledger[i].callees;
+		checkpoint->own[i] = frame->counts[i].own;
+		checkpoint->callees[i] = frame->counts[i].callees;
 	}
 }
 
@@ -40,8 +40,8 @@ static void go_back(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
 		if (cpu->profile->work_events & BIT(i)) {
-			frame->ledger[i].own = cpu->in_schedule.own[i];
-			frame->ledger[i].callees = cpu->in_schedule.callees[i];
+			frame->counts[i].own = cpu->in_schedule.own[i];
+			frame->counts[i].callees = cpu->in_schedule.callees[i];
 		}
 	}
 }
@@ -53,7 +53,7 @@ void kpmc_task_preempted(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 	go_back(cpu, frame);
 	cpu->nr_disturbances[KPMC_PREEMPTION]++;
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		frame->ledger[i].own -= cpu->entry_exit[KPMC_PREEMPTION][i];
+		frame->counts[i].own -= cpu->entry_exit[KPMC_PREEMPTION][i];
 }
 
 static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
@@ -63,14 +63,14 @@ static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
 
 	raw_local_irq_save(flags);
 	frame = cpu->stack->top;
-	if (frame && cpu->context == cpu->stack && cpu->task == current && kpmc_claim(cpu)) {
+	if (frame && cpu->context == cpu->stack && cpu->task == current && kpmc_guard_try_enter(cpu)) {
 		kpmc_pause(cpu, frame);
 		if (!is_end)
 			kpmc_schedule_checkpoint(cpu, frame);
 		else if (has_checkpoint(cpu, frame))
 			go_back(cpu, frame);
 		kpmc_resume(cpu, frame, frame, KPMC_TO_PROBES);
-		kpmc_release(cpu);
+		kpmc_guard_exit(cpu);
 	}
 	raw_local_irq_restore(flags);
 }

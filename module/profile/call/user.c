@@ -10,29 +10,27 @@
  */
 #include <linux/sizes.h>
 
-#include "account.h"
 #include "fibers.h"
-#include "profile/calibrate.h"
 #include "slow.h"
 #include "user.h"
 
 /* No two fibers have their calls as close as this. */
 #define LEAST_STACK SZ_4K
 
-static u64 position(u64 mark)
+static u64 position(u64 cookie)
 {
-	return FIELD_GET(KPMC_MARK_POSITION, mark);
+	return FIELD_GET(KPMC_COOKIE_POSITION, cookie);
 }
 
-static enum kpmc_stack stack(u64 mark)
+static enum kpmc_stack stack(u64 cookie)
 {
-	return FIELD_GET(KPMC_MARK_STACK, mark);
+	return FIELD_GET(KPMC_COOKIE_STACK, cookie);
 }
 
 static bool on_one_stack(u64 a, u64 b)
 {
 	if (stack(a) == KPMC_STACK_GOROUTINE || stack(b) == KPMC_STACK_GOROUTINE)
-		return !((a ^ b) & (KPMC_MARK_STACK | KPMC_MARK_GOROUTINE));
+		return !((a ^ b) & (KPMC_COOKIE_STACK | KPMC_COOKIE_GOROUTINE));
 	if (stack(a) == KPMC_STACK_SIGNAL || stack(b) == KPMC_STACK_SIGNAL)
 		return stack(a) == stack(b);
 	return (stack(a) == KPMC_STACK_THREAD && stack(b) == KPMC_STACK_THREAD) ||
@@ -41,10 +39,10 @@ static bool on_one_stack(u64 a, u64 b)
 
 static bool may_have_one_caller(u64 a, u64 b)
 {
-	return !(a & KPMC_MARK_CALLER) || !(b & KPMC_MARK_CALLER) || !((a ^ b) & KPMC_MARK_CALLER);
+	return !(a & KPMC_COOKIE_CALLER) || !(b & KPMC_COOKIE_CALLER) || !((a ^ b) & KPMC_COOKIE_CALLER);
 }
 
-/* A span or a kernel function can be open among them. */
+/* Returns the first user call from @frame down. Spans and kernel calls can lie between. */
 static struct kpmc_frame *user_frame(struct kpmc_frame *frame)
 {
 	while (frame && frame->site->pairing != KPMC_PAIR_BY_STACK)
@@ -52,11 +50,11 @@ static struct kpmc_frame *user_frame(struct kpmc_frame *frame)
 	return frame;
 }
 
-/* The next call, from @frame down, if that began where the stack is now. */
-static struct kpmc_frame *frame_at(struct kpmc_frame *frame, u64 mark)
+/* Returns that call only if it began at the position of @cookie. */
+static struct kpmc_frame *frame_at(struct kpmc_frame *frame, u64 cookie)
 {
 	frame = user_frame(frame);
-	return frame && position(frame->mark) == position(mark) ? frame : NULL;
+	return frame && position(frame->cookie) == position(cookie) ? frame : NULL;
 }
 
 static void drop(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_frame *frame,
@@ -68,28 +66,28 @@ static void drop(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc
 	kpmc_discard(cpu, context, why);
 }
 
-static bool has_call_on(struct kpmc_frame *frame, u64 mark)
+static bool has_call_on(struct kpmc_frame *frame, u64 cookie)
 {
-	while (frame && !on_one_stack(frame->mark, mark))
+	while (frame && !on_one_stack(frame->cookie, cookie))
 		frame = user_frame(frame->parent);
 	return frame;
 }
 
-/* Discards the calls that cannot be open, now that the thread is at @mark. */
-static void drop_left(struct kpmc_cpu *cpu, struct kpmc_context *context, u64 mark)
+/* Discards the calls that cannot be open, now that the thread is at @cookie. */
+static void drop_left(struct kpmc_cpu *cpu, struct kpmc_context *context, u64 cookie)
 {
 	struct kpmc_frame *frame;
 
 	while ((frame = user_frame(context->top))) {
 		enum kpmc_loss why = KPMC_LOSS_UNWOUND;
 
-		if (on_one_stack(frame->mark, mark)) {
-			if (position(frame->mark) >= position(mark))
+		if (on_one_stack(frame->cookie, cookie)) {
+			if (position(frame->cookie) >= position(cookie))
 				return;
-		} else if (stack(frame->mark) >= KPMC_STACK_SIGNAL ||
-			   stack(mark) >= KPMC_STACK_SIGNAL) {
+		} else if (stack(frame->cookie) >= KPMC_STACK_SIGNAL ||
+			   stack(cookie) >= KPMC_STACK_SIGNAL) {
 			/* A signal handler and Go's runtime go to another stack as a callee. */
-			if (stack(frame->mark) != KPMC_STACK_SIGNAL && !has_call_on(frame, mark))
+			if (stack(frame->cookie) != KPMC_STACK_SIGNAL && !has_call_on(frame, cookie))
 				return;
 		} else {
 			why = KPMC_LOSS_SWITCHED;
@@ -98,15 +96,15 @@ static void drop_left(struct kpmc_cpu *cpu, struct kpmc_context *context, u64 ma
 	}
 }
 
-/* Leaves it paused, with nothing counted. */
+/* The new frame is left paused, with nothing counted. kpmc_user_hit() resumes it. */
 static struct kpmc_frame *push(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			       struct kpmc_site *site, struct kpmc_admission admission, u64 mark)
+			       struct kpmc_site *site, struct kpmc_admission admission, u64 cookie)
 {
-	struct kpmc_frame *frame = kpmc_call_push(cpu, context, site, admission, mark);
+	struct kpmc_frame *frame = kpmc_slow_push(cpu, context, site, admission, cookie);
 
 	for (unsigned int i = 0; frame && i < cpu->nr_events; i++) {
-		frame->ledger[i].own = 0;
-		frame->ledger[i].paused_at = frame->parent ? frame->parent->ledger[i].paused_at : 0;
+		frame->counts[i].own = 0;
+		frame->counts[i].paused_at = frame->parent ? frame->parent->counts[i].paused_at : 0;
 	}
 	return frame;
 }
@@ -116,21 +114,21 @@ static struct kpmc_frame *push(struct kpmc_cpu *cpu, struct kpmc_context *contex
  * their caller calls again. Returns false if this entry is only a round of a loop.
  */
 static bool is_new_call(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			const struct kpmc_site *site, u64 mark)
+			const struct kpmc_site *site, u64 cookie)
 {
-	struct kpmc_frame *frame = frame_at(context->top, mark), *stale = NULL;
+	struct kpmc_frame *frame = frame_at(context->top, cookie), *stale = NULL;
 	u32 flags = frame ? frame->flags : 0;
 
 	if (frame)
 		frame->flags &= ~KPMC_FRAME_TAIL_CALLING;
 	if ((flags & KPMC_FRAME_LOOPING) && frame->site == site) {
 		frame->flags &= ~KPMC_FRAME_LOOPING;
-		if (flags & KPMC_FRAME_GHOST)
+		if (flags & KPMC_FRAME_PLACEHOLDER)
 			drop(cpu, context, frame, KPMC_LOSS_UNPAIRED);
 		return false;
 	}
-	for (; frame && !(flags & KPMC_FRAME_TAIL_CALLING); frame = frame_at(frame->parent, mark))
-		if (frame->site == site || !may_have_one_caller(frame->mark, mark))
+	for (; frame && !(flags & KPMC_FRAME_TAIL_CALLING); frame = frame_at(frame->parent, cookie))
+		if (frame->site == site || !may_have_one_caller(frame->cookie, cookie))
 			stale = frame;
 	if (stale)
 		drop(cpu, context, stale, KPMC_LOSS_UNWOUND);
@@ -144,17 +142,19 @@ static struct kpmc_frame *enter(struct kpmc_cpu *cpu, struct kpmc_context *conte
 	struct kpmc_admission admission = { .row = site->row };
 	struct kpmc_frame *frame = NULL;
 
-	if (site == kpmc_leaf_specimen(cpu->profile)) {
+	if (site == kpmc_leaf_stub(cpu->profile)) {
+		/* kpmc_note_trial() tells by these flags which variant the outer stub has hit. */
 		if (context->top)
-			kpmc_note_uprobe_trial(context->top, hit->variant);
+			context->top->flags |= hit->variant == KPMC_UPROBE_STEPPED ?
+					       KPMC_FRAME_HAS_CALLEE : KPMC_FRAME_PASSED_OVER;
 		return NULL;
 	}
-	if (!is_new_call(cpu, context, site, hit->mark))
+	if (!is_new_call(cpu, context, site, hit->cookie))
 		return NULL;
-	if (site->selective || cpu->sifted)
+	if (site->selective || cpu->filtered)
 		admission = kpmc_admit(cpu, context, site, KPMC_LEVEL_TASK, hit->detail->caller);
 	if (admission.flags != KPMC_NO_FRAME) {
-		frame = push(cpu, context, site, admission, hit->mark);
+		frame = push(cpu, context, site, admission, hit->cookie);
 		if (!frame)
 			local_inc(&kpmc_row(cpu, admission.row)->missed);
 	}
@@ -163,17 +163,17 @@ static struct kpmc_frame *enter(struct kpmc_cpu *cpu, struct kpmc_context *conte
 	return frame;
 }
 
-/* A call that is not measured gets a ghost, or its next round would be taken for a call. */
+/* An unmeasured call that loops gets a placeholder, or its next round would look like a call. */
 static struct kpmc_frame *loop(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			       struct kpmc_site *site, u64 mark)
+			       struct kpmc_site *site, u64 cookie)
 {
-	const struct kpmc_admission ghost = {
-		kpmc_leaf_specimen(cpu->profile)->row, KPMC_FRAME_GHOST | KPMC_FRAME_LOOPING,
+	const struct kpmc_admission placeholder = {
+		kpmc_leaf_stub(cpu->profile)->row, KPMC_FRAME_PLACEHOLDER | KPMC_FRAME_LOOPING,
 	};
-	struct kpmc_frame *frame = frame_at(context->top, mark);
+	struct kpmc_frame *frame = frame_at(context->top, cookie);
 
 	if (!frame || frame->site != site)
-		return push(cpu, context, site, ghost, mark);
+		return push(cpu, context, site, placeholder, cookie);
 	frame->flags |= KPMC_FRAME_LOOPING;
 	return NULL;
 }
@@ -189,13 +189,13 @@ static bool leaves(const struct kpmc_point *point, const struct kpmc_hit *hit)
 	return true;
 }
 
-/* A callee's exit is the frame's only if nobody has called that callee since. */
+/* An exit in a tail-called function ends @frame only if it returns to @frame's own caller. */
 static const struct kpmc_point *exit_of(const struct kpmc_frame *frame, const struct kpmc_hit *hit)
 {
 	kpmc_for_each_point(each, hit)
 		if (each->site == frame->site && leaves(&each->point, hit) &&
 		    (!(each->point.flags & KPMC_POINT_IN_CALLEE) || each->point.stack_bytes ||
-		     may_have_one_caller(frame->mark, hit->mark)))
+		     may_have_one_caller(frame->cookie, hit->cookie)))
 			return &each->point;
 	return NULL;
 }
@@ -204,12 +204,12 @@ static const struct kpmc_point *exit_of(const struct kpmc_frame *frame, const st
 static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
 		  const struct kpmc_point *first, const struct kpmc_hit *hit)
 {
-	u64 mark = hit->mark + first->stack_bytes;
+	u64 cookie = hit->cookie + first->stack_bytes;
 	struct kpmc_frame *frame;
 
 	if (first->stack_bytes)
-		drop_left(cpu, context, mark);
-	while ((frame = frame_at(context->top, mark))) {
+		drop_left(cpu, context, cookie);
+	while ((frame = frame_at(context->top, cookie))) {
 		const struct kpmc_point *exit = exit_of(frame, hit);
 
 		/* A jump ends only the calls that cannot be followed through it. */
@@ -222,17 +222,17 @@ static void leave(struct kpmc_cpu *cpu, struct kpmc_context *context,
 		if (context->top != frame)
 			kpmc_discard_above(cpu, context, frame, KPMC_LOSS_UNPAIRED);
 		if (exit->kind == KPMC_POINT_JUMP &&
-		    !(frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_GHOST))) {
+		    !(frame->flags & (KPMC_FRAME_UNREADABLE | KPMC_FRAME_PLACEHOLDER))) {
 			kpmc_row(cpu, kpmc_frame_row(frame))->ended_at_jump++;
 			frame->flags |= KPMC_FRAME_ENDED_AT_JUMP;
 			if (!READ_ONCE(frame->site->ended_at_jump))
 				WRITE_ONCE(frame->site->ended_at_jump, true);
 		}
-		kpmc_call_finish(cpu, context);
+		kpmc_slow_pop(cpu, context);
 	}
 }
 
-/* Not with a span among them, which is the thread's, nor if they are of Go's scheduler. */
+/* The calls are not the fiber's if a span is among them, or if Go's scheduler made them. */
 static bool can_be_saved(const struct kpmc_frame *frame, const struct kpmc_point *point,
 			 unsigned long fiber)
 {
@@ -240,7 +240,7 @@ static bool can_be_saved(const struct kpmc_frame *frame, const struct kpmc_point
 		frame = frame->parent;
 	return frame->site->pairing == KPMC_PAIR_BY_STACK &&
 	       (!(point->flags & KPMC_POINT_GO) ||
-		(frame->mark & KPMC_MARK_GOROUTINE) == kpmc_goroutine_mark(fiber));
+		(frame->cookie & KPMC_COOKIE_GOROUTINE) == kpmc_goroutine_cookie(fiber));
 }
 
 /*
@@ -276,7 +276,7 @@ static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *cont
 	const struct kpmc_point *exit = NULL, *switch_point = NULL;
 
 	if (context->top)
-		drop_left(cpu, context, hit->mark);
+		drop_left(cpu, context, hit->cookie);
 	kpmc_for_each_point(each, hit) {
 		enum kpmc_point_kind kind = each->point.kind;
 
@@ -287,9 +287,9 @@ static struct kpmc_frame *handle(struct kpmc_cpu *cpu, struct kpmc_context *cont
 		} else if (kind == KPMC_POINT_ENTRY) {
 			opened = enter(cpu, context, each->site, hit) ?: opened;
 		} else if (kind == KPMC_POINT_LOOP && hit->detail->jumps) {
-			opened = loop(cpu, context, each->site, hit->mark) ?: opened;
+			opened = loop(cpu, context, each->site, hit->cookie) ?: opened;
 		} else if (kind == KPMC_POINT_TAIL_CALL && hit->detail->jumps) {
-			frame = frame_at(context->top, hit->mark);
+			frame = frame_at(context->top, hit->cookie);
 			if (frame)
 				frame->flags |= KPMC_FRAME_TAIL_CALLING;
 		} else if (!exit && leaves(&each->point, hit)) {
@@ -311,9 +311,9 @@ void kpmc_user_hit(const struct kpmc_hit *hit)
 
 	raw_local_irq_save(flags);
 	cpu = raw_cpu_ptr(any->cpus);
-	/* Nothing of ours lies beneath a task, so the claim succeeds. */
-	kpmc_take(cpu);
-	/* This CPU has not switched since the profile began. */
+	/* A task cannot have interrupted one of our handlers, so the guard is free. */
+	kpmc_guard_enter(cpu);
+	/* It is NULL until the first context switch since the profile was opened. */
 	if (unlikely(!cpu->task))
 		cpu->task = current;
 	context = kpmc_context(cpu);
@@ -324,10 +324,10 @@ void kpmc_user_hit(const struct kpmc_hit *hit)
 	top = context->top;
 	if (top) {
 		for (unsigned int i = 0; i < cpu->nr_events; i++)
-			kpmc_take_off(&top->ledger[i], cpu->uprobe_overhead[hit->variant][i]);
-		/* A new call has no part in the work of opening it, nor a fiber in its wait. */
-		kpmc_resume(cpu, top, top == opened ? cpu->nobody : top, KPMC_TO_PROBES);
+			kpmc_take_off(&top->counts[i], cpu->uprobe_overhead[hit->variant][i]);
+		/* A call that was just opened or restored is not charged for the pause. */
+		kpmc_resume(cpu, top, top == opened ? cpu->sink : top, KPMC_TO_PROBES);
 	}
-	kpmc_release(cpu);
+	kpmc_guard_exit(cpu);
 	raw_local_irq_restore(flags);
 }

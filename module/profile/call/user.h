@@ -11,14 +11,14 @@
 struct kpmc_fibers;
 
 /*
- * A user call's mark. Its entry and its exit have the same position: the stack
+ * A user call's cookie. Its entry and its exit have the same position: the stack
  * pointer, or in a goroutine a hash of that and the distance from its stack's end.
  */
-#define KPMC_MARK_POSITION	GENMASK_ULL(47, 0)
-#define KPMC_MARK_GOROUTINE	GENMASK_ULL(47, 32)
+#define KPMC_COOKIE_POSITION	GENMASK_ULL(47, 0)
+#define KPMC_COOKIE_GOROUTINE	GENMASK_ULL(47, 32)
 /* The low bits of the return address, or 0 if that is not known. */
-#define KPMC_MARK_CALLER	GENMASK_ULL(61, 48)
-#define KPMC_MARK_STACK		GENMASK_ULL(63, 62)
+#define KPMC_COOKIE_CALLER	GENMASK_ULL(61, 48)
+#define KPMC_COOKIE_STACK		GENMASK_ULL(63, 62)
 
 enum kpmc_stack {
 	KPMC_STACK_OTHER,		/* a fiber's, whose bounds are not known */
@@ -27,15 +27,15 @@ enum kpmc_stack {
 	KPMC_STACK_GOROUTINE,
 };
 
-static inline u64 kpmc_goroutine_mark(unsigned long goroutine)
+static inline u64 kpmc_goroutine_cookie(unsigned long goroutine)
 {
-	return FIELD_PREP(KPMC_MARK_GOROUTINE, hash_long(goroutine, 16));
+	return FIELD_PREP(KPMC_COOKIE_GOROUTINE, hash_long(goroutine, 16));
 }
 
 /* One instruction can be a point of many functions. */
 struct kpmc_site_point {
 	struct kpmc_site *site;
-	const struct inode *inode;	/* only the hook's */
+	const struct inode *inode;	/* only the hook uses it */
 	struct kpmc_point point;
 };
 
@@ -53,7 +53,7 @@ struct kpmc_hit {
 	const struct kpmc_site_point *points;	/* those of this instruction */
 	unsigned int nr_points;
 	enum kpmc_uprobe_variant variant;
-	u64 mark;
+	u64 cookie;
 	const struct kpmc_hit_detail *detail;
 };
 
@@ -61,7 +61,7 @@ struct kpmc_hit {
 	for (const struct kpmc_site_point *each = (owner)->points;		\
 	     each < (owner)->points + (owner)->nr_points; each++)
 
-/* In the task that hit it. */
+/* Call this in the task that hit the breakpoint. */
 void kpmc_user_hit(const struct kpmc_hit *hit);
 
 #endif

@@ -8,8 +8,8 @@
 #include <trace/events/task.h>
 
 #include "compat/tracepoint.h"
+#include "filter.h"
 #include "lib/tracepoints.h"
-#include "profile/profile.h"
 
 struct linux_binprm;
 
@@ -43,7 +43,7 @@ static bool is_listed(const struct kpmc_filter *filter, struct task_struct *task
 	return false;
 }
 
-/* The workload's program is mapped before the tracepoint of its exec. */
+/* An exec maps the program before its tracepoint sets the bit, and uprobes must be there. */
 static bool is_in_family(const struct kpmc_filter *filter, struct task_struct *task)
 {
 	return test_bit(task->tgid, filter->family) ||
@@ -62,7 +62,7 @@ bool kpmc_filter_wants_task(const struct kpmc_filter *filter, struct task_struct
 	return wanted;
 }
 
-/* Any thread will do, since the leader may have exited. Needs RCU. */
+/* This looks at every thread, since the leader may have exited. It needs RCU. */
 static bool process_wants_mm(const struct kpmc_filter *filter, struct task_struct *task,
 			     const struct mm_struct *mm)
 {
@@ -121,13 +121,13 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		set_bit(task->tgid, filter->family);
 }
 
-static const struct kpmc_listener listeners[] = {
+static const struct kpmc_tp_probe tp_probes[] = {
 	{ "task_newtask", on_new_task },
 	{ "sched_process_exec", on_exec },
 };
 
 /* The id of any of its threads names a process. */
-static struct pid *find_task(s32 id, enum pid_type type, const struct kpmc_plan *plan)
+static struct pid *find_task(s32 id, enum pid_type type, struct kpmc_ioc_profile_open *args)
 {
 	struct task_struct *task;
 	struct pid *pid = NULL;
@@ -138,13 +138,14 @@ static struct pid *find_task(s32 id, enum pid_type type, const struct kpmc_plan 
 		pid = get_task_pid(task, type);
 	rcu_read_unlock();
 	if (!pid)
-		plan->terms->failed_pid = id;
+		args->failed_pid = id;
 	return pid;
 }
 
-static int list_tasks(struct kpmc_filter *filter, const struct kpmc_plan *plan)
+static int list_tasks(struct kpmc_filter *filter, struct kpmc_ioc_profile_open *args,
+		      const s32 *ids)
 {
-	unsigned int nr = plan->terms->nr_pids + plan->terms->nr_tids;
+	unsigned int nr = args->nr_pids + args->nr_tids;
 
 	if (!nr)
 		return 0;
@@ -153,61 +154,61 @@ static int list_tasks(struct kpmc_filter *filter, const struct kpmc_plan *plan)
 		return -ENOMEM;
 	filter->nr_entries = nr + 2;
 	for (unsigned int i = 0; i < nr; i++) {
-		bool is_thread = i >= plan->terms->nr_pids;
+		bool is_thread = i >= args->nr_pids;
 		struct pid **entry = &filter->tasks[i + is_thread];
 
-		*entry = find_task(plan->tasks[i], is_thread ? PIDTYPE_PID : PIDTYPE_TGID, plan);
+		*entry = find_task(ids[i], is_thread ? PIDTYPE_PID : PIDTYPE_TGID, args);
 		if (!*entry)
 			return -ESRCH;
 	}
 	return 0;
 }
 
-static int follow_workload(struct kpmc_filter *filter, const struct kpmc_plan *plan)
+static int follow_workload(struct kpmc_filter *filter, struct kpmc_ioc_profile_open *args)
 {
 	int err;
 
-	filter->workload = find_task(plan->terms->workload, PIDTYPE_TGID, plan);
+	filter->workload = find_task(args->workload, PIDTYPE_TGID, args);
 	if (!filter->workload)
 		return -ESRCH;
 	filter->family = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL_ACCOUNT);
 	if (!filter->family)
 		return -ENOMEM;
-	/* Under CFI, a listener of the wrong type would be an oops. */
+	/* Under CFI, a tp_probe of the wrong type would be an oops. */
 	check_trace_callback_type_task_newtask(on_new_task);
 	check_trace_callback_type_sched_process_exec(on_exec);
-	err = kpmc_listen(listeners, ARRAY_SIZE(listeners), filter);
-	filter->listening = !err;
+	err = kpmc_tp_register(tp_probes, ARRAY_SIZE(tp_probes), filter);
+	filter->has_probes = !err;
 	return err;
 }
 
-int kpmc_filter_init(struct kpmc_filter *filter, const struct kpmc_plan *plan)
+int kpmc_filter_init(struct kpmc_filter *filter, struct kpmc_ioc_profile_open *args,
+		     const struct cpumask *cpus, const s32 *ids)
 {
-	const struct kpmc_ioc_profile_open *terms = plan->terms;
 	int err;
 
 	if (!zalloc_cpumask_var(&filter->cpus, GFP_KERNEL_ACCOUNT))
 		return -ENOMEM;
-	filter->on_cpus = plan->cpus;
-	filter->on_tasks = terms->nr_pids || terms->nr_tids || terms->cgroup || terms->workload;
-	if (plan->cpus)
-		cpumask_copy(filter->cpus, plan->cpus);
-	if (terms->cgroup) {
-		struct cgroup *cgroup = get_cgroup(terms->cgroup);
+	filter->on_cpus = cpus;
+	filter->on_tasks = args->nr_pids || args->nr_tids || args->cgroup || args->workload;
+	if (cpus)
+		cpumask_copy(filter->cpus, cpus);
+	if (args->cgroup) {
+		struct cgroup *cgroup = get_cgroup(args->cgroup);
 
 		if (IS_ERR_OR_NULL(cgroup))
 			return -ENOENT;
 		filter->cgroup = cgroup;
 	}
-	err = list_tasks(filter, plan);
-	return err || !terms->workload ? err : follow_workload(filter, plan);
+	err = list_tasks(filter, args, ids);
+	return err || !args->workload ? err : follow_workload(filter, args);
 }
 
-void kpmc_filter_unlisten(struct kpmc_filter *filter)
+void kpmc_filter_unregister(struct kpmc_filter *filter)
 {
-	if (filter->listening)
-		kpmc_unlisten(listeners, ARRAY_SIZE(listeners), filter);
-	filter->listening = false;
+	if (filter->has_probes)
+		kpmc_tp_unregister(tp_probes, ARRAY_SIZE(tp_probes), filter);
+	filter->has_probes = false;
 }
 
 void kpmc_filter_destroy(struct kpmc_filter *filter)

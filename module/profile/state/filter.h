@@ -6,11 +6,9 @@
 #include <linux/cgroup.h>
 #include <linux/cpumask.h>
 #include <linux/sched/signal.h>
+#include <uapi/linux/kpmc_profile.h>
 
 #include "compat/softirq.h"
-#include "profile/hook.h"
-
-struct kpmc_plan;
 
 struct kpmc_filter {
 	bool on_cpus;
@@ -21,7 +19,7 @@ struct kpmc_filter {
 	struct cgroup *cgroup;
 	struct pid *workload;
 	unsigned long *family;		/* the workload's processes, by global pid */
-	bool listening;
+	bool has_probes;
 };
 
 static inline bool kpmc_filter_is_set(const struct kpmc_filter *filter)
@@ -29,12 +27,17 @@ static inline bool kpmc_filter_is_set(const struct kpmc_filter *filter)
 	return filter->on_cpus || filter->on_tasks;
 }
 
-/* These may sleep. Destroy it after a failure too. */
-int kpmc_filter_init(struct kpmc_filter *filter, const struct kpmc_plan *plan);
-/* Stops following the workload. Then wait for the listeners, before destroying it. */
-void kpmc_filter_unlisten(struct kpmc_filter *filter);
+/*
+ * @cpus may be NULL, and @ids has the pids and then the tids. These three may sleep.
+ * After a failure, the filter must still be destroyed.
+ */
+int kpmc_filter_init(struct kpmc_filter *filter, struct kpmc_ioc_profile_open *args,
+		     const struct cpumask *cpus, const s32 *ids);
+/* Stops following the workload. Call tracepoint_synchronize_unregister() before destroying. */
+void kpmc_filter_unregister(struct kpmc_filter *filter);
 void kpmc_filter_destroy(struct kpmc_filter *filter);
-/* Whether the task passes, on some CPU; and whether one that does is using @mm. */
+
+/* Whether @task passes, whatever its CPU; and whether some task that passes is using @mm. */
 bool kpmc_filter_wants_task(const struct kpmc_filter *filter, struct task_struct *task);
 bool kpmc_filter_wants_mm(const struct kpmc_filter *filter, struct mm_struct *mm);
 
@@ -61,7 +64,7 @@ static __always_inline bool kpmc_is_in_cgroup(const struct task_struct *task, st
 #endif
 }
 
-/* About the current task and CPU. Needs interrupts off. */
+/* Whether the current task passes on this CPU. It needs interrupts off. */
 static __always_inline bool kpmc_filter_passes(const struct kpmc_filter *filter, bool in_task)
 {
 	if (filter->on_tasks &&

@@ -3,12 +3,12 @@
 #include <linux/slab.h>
 
 #include "frame.h"
-#include "profile/plan.h"
+#include "lib/alloc.h"
 
-/* Whole cache lines, since neighbours go to different CPUs. */
+/* A frame has whole cache lines, because its neighbours may be on other CPUs. */
 size_t kpmc_frame_size(unsigned int nr_events)
 {
-	return L1_CACHE_ALIGN(sizeof(struct kpmc_frame) + nr_events * sizeof(struct kpmc_ledger));
+	return L1_CACHE_ALIGN(sizeof(struct kpmc_frame) + nr_events * sizeof(struct kpmc_counts));
 }
 
 static struct kpmc_frame *frame_at(const struct kpmc_pool *pool, u32 index)
@@ -38,7 +38,7 @@ static s64 next_top(s64 top, u32 link)
 	return (((u64)top >> 32) + 1) << 32 | link;
 }
 
-struct kpmc_frame *kpmc_pool_take(struct kpmc_pool *pool)
+struct kpmc_frame *kpmc_pool_pop(struct kpmc_pool *pool)
 {
 	struct kpmc_frame *frame;
 	s64 top;
@@ -53,7 +53,7 @@ struct kpmc_frame *kpmc_pool_take(struct kpmc_pool *pool)
 	return frame;
 }
 
-void kpmc_pool_give(struct kpmc_pool *pool, struct kpmc_frame *frame)
+void kpmc_pool_push(struct kpmc_pool *pool, struct kpmc_frame *frame)
 {
 	u32 link = ((void *)frame - pool->frames) / pool->frame_size + 1;
 	s64 top = atomic64_read(&pool->top);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Open calls, and the pool that they come from. */
+/* A frame is an open call. This has its data, and the pool that frames come from. */
 #ifndef KPMC_PROFILE_STATE_FRAME_H
 #define KPMC_PROFILE_STATE_FRAME_H
 
@@ -13,66 +13,68 @@
 
 struct kpmc_site;
 
-/* Where the counts go while a frame is paused. */
+/* Who is charged for what is counted while a frame is paused. */
 enum kpmc_account {
 	KPMC_TO_PROBES,
 	KPMC_TO_IRQ,
 	KPMC_NR_ACCOUNTS,
 };
 
-/* One event of an open call. All sums are modulo 2^64. */
-struct kpmc_ledger {
-	u64 own;			/* less the reading at which it last resumed */
-	u64 paused_at;			/* while a callee is open: when that began */
-	u64 account[KPMC_NR_ACCOUNTS];	/* its callees' included */
-	u64 callees;			/* their cost */
-	/* What inner calls of the same site have added to the totals already. */
+/* What an open call has counted of one event. All sums are modulo 2^64. */
+struct kpmc_counts {
+	/* Its own code's count. While the frame runs, this is less the reading at its resume. */
+	u64 own;
+	/* The reading at its last pause. While a callee is open, the one at the callee's start. */
+	u64 paused_at;
+	u64 account[KPMC_NR_ACCOUNTS];	/* counted during its pauses, and its callees' */
+	u64 callees;			/* the cost of its measured callees */
+	/* In a recursion: what inner calls of the same site have added to the totals already. */
 	u64 inner_cost;
 	u64 inner_raw;
 	u64 inner_irq;
 };
 
-#define KPMC_FRAME_SPECIMEN	BIT(0)
-#define KPMC_FRAME_GHOST	BIT(1)	/* it only holds a place, so that ends pair rightly */
-#define KPMC_FRAME_RECURSIVE	BIT(2)
-#define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* one that was measured */
-#define KPMC_FRAME_PASSED_OVER	BIT(4)	/* and one that was not */
-#define KPMC_FRAME_DISTURBED	BIT(5)
-#define KPMC_FRAME_UNREADABLE	BIT(6)
-#define KPMC_FRAME_STREAMED	BIT(7)
+/* Any flag at all keeps a frame from closing as KPMC_CALL_ALONE: see call/call.h. */
+#define KPMC_FRAME_STUB		BIT(0)	/* a call that calibration made */
+#define KPMC_FRAME_PLACEHOLDER	BIT(1)	/* not measured, but its exit must find a frame */
+#define KPMC_FRAME_ENDED_AT_JUMP BIT(2)
+#define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* it had a profiled callee that was measured */
+#define KPMC_FRAME_PASSED_OVER	BIT(4)	/* it had one that was not */
+#define KPMC_FRAME_DISTURBED	BIT(5)	/* it slept, was preempted or was interrupted */
+#define KPMC_FRAME_UNREADABLE	BIT(6)	/* a counter could not be read, so it is discarded */
+#define KPMC_FRAME_STREAMED	BIT(7)	/* it gets a record of its own */
 #define KPMC_FRAME_NESTED	BIT(8)	/* it has a parent */
-/* It has a key, or holds a recursion, or pairs or ends as only kpmc_call_close() knows. */
-#define KPMC_FRAME_GENERAL	BIT(9)
-/* A user call has jumped to a function's entry, whose breakpoint comes next. */
+/* It must close on the slow path: it has a key, holds a recursion, or ends a context. */
+#define KPMC_FRAME_SLOW		BIT(9)
+/* A user call has jumped to its own entry or another's, whose breakpoint comes next. */
 #define KPMC_FRAME_LOOPING	BIT(10)
 #define KPMC_FRAME_TAIL_CALLING	BIT(11)
 /* A hard interrupt has landed in this very frame, and softirqs may follow at its exit. */
 #define KPMC_FRAME_INTERRUPTED	BIT(12)
-/* The scheduler has taken a checkpoint of it. */
+/* The scheduler's hook has taken a checkpoint of it. */
 #define KPMC_FRAME_SCHEDULING	BIT(13)
-#define KPMC_FRAME_ENDED_AT_JUMP BIT(14)
-/* These pass to the caller when a frame closes. */
+/* A caller gets these from a callee that closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 
-/* Belongs to one CPU at a time, or to a task that is switched out. */
+/* A frame belongs to one CPU at a time, or to a task that is switched out. */
 struct kpmc_frame {
-	struct kpmc_frame *parent;	/* or the next in a CPU's spares */
+	struct kpmc_frame *parent;	/* its caller; or if it is free, the next free frame */
 	struct kpmc_site *site;
-	u64 mark;
-	struct kpmc_frame *outer;	/* the nearest open call of the same site */
-	u64 sites_beneath;		/* the bits of its callers' sites */
-	u32 row_shift;			/* from its site's row to its own, modulo 2^32 */
-	u32 total_row;			/* with @outer: the outermost such call's row */
+	u64 cookie;
+	struct kpmc_frame *outer;	/* in a recursion: the nearest open call of its site */
+	u64 caller_bits;		/* a Bloom filter of its callers' sites, to find those */
+	u32 row_shift;			/* its row less its site's, which differ with keys */
+	u32 total_row;			/* with @outer: the row of the outermost such call */
 	u32 flags;			/* KPMC_FRAME_* */
-	u32 depth;			/* the length of the chain of parents, with this one */
+	u32 depth;			/* the length of the chain of parents, with this frame */
 	union {
 		u32 next_free;		/* in the pool: an index plus one */
 		u64 began_ns;		/* with KPMC_FRAME_STREAMED */
 	};
 #ifdef CONFIG_X86
-	u32 untraced_irqs;		/* its CPU's count of them, when it was opened */
+	u32 untraced_irqs;		/* its CPU's count of them when it was opened */
 #endif
-	struct kpmc_ledger ledger[] __aligned(16);
+	struct kpmc_counts counts[] __aligned(16);
 };
 
 /*
@@ -100,34 +102,34 @@ static __always_inline bool kpmc_was_interrupted(const struct kpmc_frame *frame)
 }
 #endif
 
-/* All but what a start writes. */
-static __always_inline void kpmc_ledger_clear(struct kpmc_ledger *ledger)
+/* This leaves out @own and @paused_at, which the first reading of a call sets. */
+static __always_inline void kpmc_counts_clear(struct kpmc_counts *counts)
 {
-	ledger->account[KPMC_TO_PROBES] = 0;
-	ledger->account[KPMC_TO_IRQ] = 0;
-	ledger->callees = 0;
-	ledger->inner_cost = 0;
-	ledger->inner_raw = 0;
-	ledger->inner_irq = 0;
+	counts->account[KPMC_TO_PROBES] = 0;
+	counts->account[KPMC_TO_IRQ] = 0;
+	counts->callees = 0;
+	counts->inner_cost = 0;
+	counts->inner_raw = 0;
+	counts->inner_irq = 0;
 }
 
-/* A lock-free stack, for the frames that no CPU has in its spares. */
+/* A lock-free stack, for the frames that are on no CPU's own free list. */
 struct kpmc_pool {
 	void *frames;
 	size_t frame_size;
-	/* The top's index plus one, under a count that keeps a stale swap from succeeding. */
+	/* The low half is the top's index plus one. The high half counts changes, against ABA. */
 	atomic64_t top ____cacheline_aligned;
 };
 
-/* The most that a CPU keeps to itself. */
-#define KPMC_MAX_SPARES 64
+/* The longest that a CPU's own free list may be. */
+#define KPMC_MAX_FREE_FRAMES 64
 
 size_t kpmc_frame_size(unsigned int nr_events);
 int kpmc_pool_init(struct kpmc_pool *pool, unsigned int nr_frames, unsigned int nr_events);
 void kpmc_pool_destroy(struct kpmc_pool *pool);
 
-/* Any context. Taking returns NULL when none is left. */
-struct kpmc_frame *kpmc_pool_take(struct kpmc_pool *pool);
-void kpmc_pool_give(struct kpmc_pool *pool, struct kpmc_frame *frame);
+/* These work in any context. The first returns NULL when no frame is left. */
+struct kpmc_frame *kpmc_pool_pop(struct kpmc_pool *pool);
+void kpmc_pool_push(struct kpmc_pool *pool, struct kpmc_frame *frame);
 
 #endif

@@ -95,7 +95,7 @@ static bool is_same(const struct kpmc_key *a, const struct kpmc_key *b)
 	       a->in_interrupt == b->in_interrupt;
 }
 
-/* Returns its index plus one, or 0. */
+/* Returns the new key's index plus one, or 0 if the table is full. */
 static u32 add_key(struct kpmc_keys *keys, const struct kpmc_key *key)
 {
 	u32 index = atomic_fetch_add_unless(&keys->nr_taken, 1, keys->max);
@@ -138,7 +138,7 @@ unsigned int kpmc_nr_keys(const struct kpmc_keys *keys)
 	return atomic_read(&keys->nr_taken);
 }
 
-/* A key that is taken is filled at once, with interrupts off. */
+/* The wait is short: whoever takes an index fills its key at once, with interrupts off. */
 static const struct kpmc_key *complete_key(const struct kpmc_keys *keys, unsigned int index)
 {
 	smp_cond_load_acquire(&keys->keys[index].complete, VAL);

@@ -47,7 +47,7 @@ void kpmc_keys_destroy(struct kpmc_keys *keys);
 int kpmc_key_find(struct kpmc_keys *keys, struct kpmc_key *key, u32 target, enum kpmc_level level,
 		  struct kpmc_caller caller);
 
-/* For readers, in task context. */
+/* These are for readers, in task context. */
 unsigned int kpmc_nr_keys(const struct kpmc_keys *keys);
 u32 kpmc_key_target(const struct kpmc_keys *keys, unsigned int index);
 void kpmc_key_describe(const struct kpmc_keys *keys, unsigned int index, char *text, size_t size);

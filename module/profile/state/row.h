@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Results. Each CPU has its own copy of every row and alone writes to it, so a
- * call may be opened in one copy and closed in another.
+ * A row holds the results of one target, or of one key of a target. Each CPU has its own
+ * copy of every row and is its only writer. A call that migrates is opened in one copy and
+ * closed in another, so only the sums over all CPUs make sense.
  *
- * The targets' rows come first, then the keys', then one that is never read,
- * for specimens and ghosts.
+ * The targets' rows come first, then the keys'. The last row is never read: stubs and
+ * placeholders use it, so that they need no special case.
  */
 #ifndef KPMC_PROFILE_STATE_ROW_H
 #define KPMC_PROFILE_STATE_ROW_H
@@ -15,7 +16,7 @@
 #include "cpu.h"
 #include "histogram.h"
 
-/* Why a call is discarded. Those that the stop cuts off are found by subtraction. */
+/* Why a call is discarded. Those that the stop cuts off are not counted, but left open. */
 enum kpmc_loss {
 	KPMC_LOSS_EXITED,
 	KPMC_LOSS_UNPAIRED,
@@ -25,31 +26,38 @@ enum kpmc_loss {
 	KPMC_NR_LOSSES,
 };
 
+/* One event of a row. */
 struct kpmc_stats {
 	struct kpmc_cost cost;
-	/* Of the plain calls. @cost leaves them out, but has their callees' cost taken off self. */
-	u64 plain_cost;
-	u64 plain_raw;
-	/* In a target's own row: that of this CPU's core type. Constant from the start. */
+	/*
+	 * The fast path adds a call to these two sums, and not to four in @cost. It only takes
+	 * the callees' cost off cost.self. Readers put the two parts together.
+	 */
+	u64 fast_cost;
+	u64 fast_raw;
+	/* In a target's own row: as calibrated for this CPU's core type. */
 	struct kpmc_overhead overhead;
 	u32 buckets[KPMC_NR_BUCKETS];
 };
 
 struct kpmc_row {
 	u64 opened;
-	/* Twice the plain calls, and odd while one is being recorded. */
-	u64 quick_steps;
-	seqcount_t sequence;		/* around the recording of any other */
-	u32 countdown;			/* calls to pass over before the next is measured */
-	u64 calls;			/* those others */
+	/*
+	 * The fast path's sequence count, which is odd while it writes. Half of it is the
+	 * number of calls that closed there, so that path needs no other counter.
+	 */
+	u64 fast_sequence;
+	seqcount_t sequence;		/* the slow path's */
+	u32 countdown;			/* for --every: calls to pass over before the next */
+	u64 calls;			/* those that closed on the slow path */
 	u64 disturbed;
 	u64 passed_over;
 	u64 lost[KPMC_NR_LOSSES];
 	u64 stray_ends;
 	u64 ended_at_jump;
-	/* These are also written without a claim. */
+	/* These two are also written outside the guard. */
 	local_t missed;
-	local_t exits;			/* all but the plain calls', in the target's own row */
+	local_t exits;			/* in a target's own row: those not on the fast path */
 	struct kpmc_stats stats[];
 };
 
@@ -80,37 +88,20 @@ static __always_inline u32 kpmc_frame_row(const struct kpmc_frame *frame)
 	return frame->site->row + frame->row_shift;
 }
 
-/* Around the recording of a plain call. These pair with add_closed(). */
-static __always_inline u64 kpmc_steps_begin(struct kpmc_row *row)
+/* These two pair with add_closed() in results.c. */
+static __always_inline u64 kpmc_fast_write_begin(struct kpmc_row *row)
 {
-	u64 steps = row->quick_steps;
+	u64 sequence = row->fast_sequence;
 
-	WRITE_ONCE(row->quick_steps, steps + 1);
-	smp_wmb();	/* odd before any figure changes */
-	return steps;
+	WRITE_ONCE(row->fast_sequence, sequence + 1);
+	smp_wmb();	/* A reader must see it odd before any figure changes. */
+	return sequence;
 }
 
-static __always_inline void kpmc_steps_end(struct kpmc_row *row, u64 steps)
+static __always_inline void kpmc_fast_write_end(struct kpmc_row *row, u64 sequence)
 {
-	smp_wmb();	/* even after the last has */
-	WRITE_ONCE(row->quick_steps, steps + 2);
+	smp_wmb();	/* A reader must see every figure before it is even again. */
+	WRITE_ONCE(row->fast_sequence, sequence + 2);
 }
-
-/* A row summed over the CPUs. It is too large for the stack. */
-struct kpmc_result {
-	struct kpmc_calls calls;
-	struct kpmc_cost costs[KPMC_MAX_EVENTS];
-	struct kpmc_cost scratch[KPMC_MAX_EVENTS];
-	u64 buckets[KPMC_NR_BUCKETS];		/* of one event */
-	char key[KPMC_LABEL_SIZE];
-};
-
-/* These may sleep. @index is below kpmc_nr_rows(). */
-unsigned int kpmc_nr_rows(const struct kpmc_profile *profile);
-struct kpmc_site *kpmc_row_site(const struct kpmc_profile *profile, u32 index);
-/* Fills all but the buckets, and the next does those. */
-void kpmc_row_read(struct kpmc_profile *profile, u32 index, struct kpmc_result *result);
-void kpmc_row_histogram(const struct kpmc_profile *profile, u32 index, unsigned int event,
-			struct kpmc_result *result);
 
 #endif

@@ -10,35 +10,35 @@ static unsigned int table_bits(unsigned int nr_frames)
 	return order_base_2(nr_frames + nr_frames / 2);
 }
 
-size_t kpmc_parked_size(unsigned int nr_frames)
+size_t kpmc_sleepers_size(unsigned int nr_frames)
 {
-	return sizeof(struct kpmc_berth) << table_bits(nr_frames);
+	return sizeof(struct kpmc_sleeper_slot) << table_bits(nr_frames);
 }
 
-int kpmc_parked_init(struct kpmc_parked *parked, unsigned int nr_frames)
+int kpmc_sleepers_init(struct kpmc_sleepers *sleepers, unsigned int nr_frames)
 {
-	parked->bits = table_bits(nr_frames);
-	parked->berths = kvzalloc(kpmc_parked_size(nr_frames), GFP_KERNEL_ACCOUNT);
-	return parked->berths ? 0 : -ENOMEM;
+	sleepers->bits = table_bits(nr_frames);
+	sleepers->slots = kvzalloc(kpmc_sleepers_size(nr_frames), GFP_KERNEL_ACCOUNT);
+	return sleepers->slots ? 0 : -ENOMEM;
 }
 
-void kpmc_parked_destroy(struct kpmc_parked *parked)
+void kpmc_sleepers_destroy(struct kpmc_sleepers *sleepers)
 {
-	kvfree(parked->berths);
+	kvfree(sleepers->slots);
 }
 
-void kpmc_park(struct kpmc_parked *parked, const struct task_struct *task, struct kpmc_frame *top)
+void kpmc_sleeper_add(struct kpmc_sleepers *sleepers, const struct task_struct *task, struct kpmc_frame *top)
 {
-	u32 home = hash_ptr(task, parked->bits);
-	unsigned int *reach = &parked->berths[home].reach;
-	unsigned int tried = 0, known = READ_ONCE(*reach);
-	struct kpmc_berth *berth;
+	u32 home = hash_ptr(task, sleepers->bits);
+	unsigned int *max_probes = &sleepers->slots[home].max_probes;
+	unsigned int tried = 0, known = READ_ONCE(*max_probes);
+	struct kpmc_sleeper_slot *slot;
 
 	do {
-		berth = kpmc_berth(parked, home + tried++);
-	} while (READ_ONCE(berth->task) || cmpxchg(&berth->task, NULL, task));
-	berth->top = top;
+		slot = kpmc_sleeper_slot(sleepers, home + tried++);
+	} while (READ_ONCE(slot->task) || cmpxchg(&slot->task, NULL, task));
+	slot->top = top;
 
-	while (known < tried && !try_cmpxchg(reach, &known, tried))
+	while (known < tried && !try_cmpxchg(max_probes, &known, tried))
 		;
 }

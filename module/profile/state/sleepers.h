@@ -13,51 +13,51 @@
 struct kpmc_frame;
 struct task_struct;
 
-struct kpmc_berth {
+struct kpmc_sleeper_slot {
 	const struct task_struct *task;		/* NULL if free */
 	struct kpmc_frame *top;
-	/* How far a task that hashed here has ever had to go. It spares us tombstones. */
-	unsigned int reach;
+	/* The most slots that a task which hashed here has ever tried. It replaces tombstones. */
+	unsigned int max_probes;
 };
 
-struct kpmc_parked {
-	struct kpmc_berth *berths;
+struct kpmc_sleepers {
+	struct kpmc_sleeper_slot *slots;
 	unsigned int bits;
 };
 
-size_t kpmc_parked_size(unsigned int nr_frames);
-int kpmc_parked_init(struct kpmc_parked *parked, unsigned int nr_frames);
-void kpmc_parked_destroy(struct kpmc_parked *parked);
+size_t kpmc_sleepers_size(unsigned int nr_frames);
+int kpmc_sleepers_init(struct kpmc_sleepers *sleepers, unsigned int nr_frames);
+void kpmc_sleepers_destroy(struct kpmc_sleepers *sleepers);
 
-/* There are more berths than frames, so this cannot fail. */
-void kpmc_park(struct kpmc_parked *parked, const struct task_struct *task, struct kpmc_frame *top);
+/* There are more slots than frames, so this cannot fail. */
+void kpmc_sleeper_add(struct kpmc_sleepers *sleepers, const struct task_struct *task, struct kpmc_frame *top);
 
-static __always_inline struct kpmc_berth *kpmc_berth(const struct kpmc_parked *parked, u32 index)
+static __always_inline struct kpmc_sleeper_slot *kpmc_sleeper_slot(const struct kpmc_sleepers *sleepers, u32 index)
 {
-	return &parked->berths[index & (BIT(parked->bits) - 1)];
+	return &sleepers->slots[index & (BIT(sleepers->bits) - 1)];
 }
 
-static __always_inline bool kpmc_may_be_parked(const struct kpmc_parked *parked,
+static __always_inline bool kpmc_may_be_sleeper(const struct kpmc_sleepers *sleepers,
 					       const struct task_struct *task)
 {
-	return READ_ONCE(parked->berths[hash_ptr(task, parked->bits)].reach);
+	return READ_ONCE(sleepers->slots[hash_ptr(task, sleepers->bits)].max_probes);
 }
 
-static __always_inline struct kpmc_frame *kpmc_unpark(struct kpmc_parked *parked,
+static __always_inline struct kpmc_frame *kpmc_sleeper_take(struct kpmc_sleepers *sleepers,
 						      const struct task_struct *task)
 {
-	u32 home = hash_ptr(task, parked->bits);
-	unsigned int reach = READ_ONCE(parked->berths[home].reach);
+	u32 home = hash_ptr(task, sleepers->bits);
+	unsigned int max_probes = READ_ONCE(sleepers->slots[home].max_probes);
 
-	for (unsigned int i = 0; i < reach; i++) {
-		struct kpmc_berth *berth = kpmc_berth(parked, home + i);
+	for (unsigned int i = 0; i < max_probes; i++) {
+		struct kpmc_sleeper_slot *slot = kpmc_sleeper_slot(sleepers, home + i);
 		struct kpmc_frame *top;
 
-		if (READ_ONCE(berth->task) != task)
+		if (READ_ONCE(slot->task) != task)
 			continue;
-		top = berth->top;
-		/* Pairs with the cmpxchg() of the next to take this berth. */
-		smp_store_release(&berth->task, NULL);
+		top = slot->top;
+		/* Pairs with the cmpxchg() of the next task to take this slot. */
+		smp_store_release(&slot->task, NULL);
 		return top;
 	}
 	return NULL;

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Allocating and freeing a profile. */
+#include <linux/percpu.h>
+#include <linux/random.h>
+#include <linux/slab.h>
+
+#include "common/events.h"
+#include "counter/open.h"
+#include "counter/registry.h"
+#include "lib/alloc.h"
+#include "lib/tracepoints.h"
+#include "profile.h"
+#include "profile/state/row.h"
+
+static void free_cpus(struct kpmc_profile *profile)
+{
+	int id;
+
+	if (!profile->cpus)
+		return;
+	for_each_possible_cpu(id) {
+		kfree(per_cpu_ptr(profile->cpus, id)->sink);
+		kvfree(per_cpu_ptr(profile->cpus, id)->rows);
+	}
+	free_percpu(profile->cpus);
+}
+
+static void free_profile(struct kref *ref)
+{
+	struct kpmc_profile *profile = container_of(ref, struct kpmc_profile, ref);
+
+	kpmc_for_each_target(profile, site) {
+		kfree(site->name);
+		kfree(site->place);
+	}
+	kvfree(profile->sites);
+	free_cpus(profile);
+	kpmc_pool_destroy(&profile->pool);
+	kpmc_sleepers_destroy(&profile->sleepers);
+	kpmc_keys_destroy(&profile->keys);
+	kpmc_filter_destroy(&profile->filter);
+	if (profile->set)
+		kpmc_set_put(profile->set);
+	mutex_destroy(&profile->lock);
+	kfree(profile);
+}
+
+void kpmc_profile_put(struct kpmc_profile *profile)
+{
+	kref_put(&profile->ref, free_profile);
+}
+
+bool kpmc_event_serves(const struct kpmc_profile *profile, unsigned int event, bool is_user)
+{
+	const struct kpmc_event *events = profile->set->events;
+	unsigned int end = is_user ? profile->nr_events : event;
+
+	for (unsigned int i = is_user ? event + 1 : 0; i < end; i++)
+		if (!strcmp(events[i].label, events[event].label))
+			return false;
+	return true;
+}
+
+static void set_thresholds(struct kpmc_profile *profile, const u64 *above)
+{
+	profile->has_thresholds = true;
+	for (unsigned int user = 0; user < ARRAY_SIZE(profile->above); user++)
+		for (unsigned int i = 0; i < profile->nr_events; i++)
+			profile->above[user][i] = kpmc_event_serves(profile, i, user) ? above[i] :
+											U64_MAX;
+}
+
+/* The set is on every CPU whatever the filter says, because a call may end on any. */
+static int open_set(struct kpmc_profile *profile, const struct kpmc_plan *plan)
+{
+	struct kpmc_ioc_profile_open *args = plan->args;
+	const struct kpmc_request request = {
+		.name = args->name[0] ? args->name : NULL,
+		.events = plan->events,
+		.nr_events = args->nr_events,
+		.alternatives = plan->alternatives,
+		.nr_alternatives = args->nr_alternatives,
+		.hidden = true,
+	};
+	struct kpmc_culprit culprit = KPMC_NO_CULPRIT;
+	struct kpmc_set *set = kpmc_set_open(&request, &culprit);
+
+	args->failed_event = culprit.event;
+	args->failed_cpu = culprit.cpu;
+	if (IS_ERR(set))
+		return PTR_ERR(set);
+	profile->set = set;
+	for (unsigned int i = 0; i < set->nr_events; i++)
+		if (kpmc_is_hardware(&set->events[i]) || kpmc_is_clock(&set->events[i]))
+			profile->work_events |= BIT(i);
+	if (plan->above)
+		set_thresholds(profile, plan->above);
+	return 0;
+}
+
+static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
+{
+	struct kpmc_cpu *cpu = per_cpu_ptr(profile->cpus, id);
+
+	cpu->profile = profile;
+	cpu->pool = &profile->pool;
+	cpu->nr_events = profile->nr_events;
+	cpu->row_size = kpmc_row_size(profile->nr_events);
+	cpu->slots = per_cpu_ptr(profile->set->slots, id);
+	cpu->context = cpu->stack;
+	cpu->mode = min_t(unsigned int, profile->nr_events - 1, KPMC_FAST_ANY);
+	cpu->filtered = profile->every > 1 || profile->stream || kpmc_filter_is_set(&profile->filter);
+	cpu->stack[0] = KPMC_CONTEXT(KPMC_LEVEL_TASK, 1);
+	cpu->switching = KPMC_CONTEXT(KPMC_LEVEL_NMI, 1);
+	/* Handles are odd, so never 0, and far from those of other CPUs and earlier profiles. */
+	cpu->last_handle = get_random_u64() | 1;
+
+	cpu->sink = kzalloc_node(profile->pool.frame_size, GFP_KERNEL_ACCOUNT, cpu_to_node(id));
+	cpu->rows = kpmc_alloc_large(nr_rows * cpu->row_size, cpu_to_node(id));
+	if (!cpu->sink || !cpu->rows)
+		return -ENOMEM;
+	for (u32 row = 0; row < nr_rows; row++) {
+		for (unsigned int i = 0; i < cpu->nr_events; i++)
+			kpmc_row(cpu, row)->stats[i].cost.min = U64_MAX;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int alloc_cpus(struct kpmc_profile *profile, unsigned int nr_rows)
+{
+	int id;
+
+	profile->cpus = alloc_percpu_gfp(struct kpmc_cpu, GFP_KERNEL_ACCOUNT);
+	if (!profile->cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(id) {
+		int err = init_cpu(profile, nr_rows, id);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u32 stub_row)
+{
+	unsigned int nr = nr_targets + KPMC_NR_STUBS;
+
+	profile->sites = kvcalloc(nr, sizeof(*profile->sites), GFP_KERNEL_ACCOUNT);
+	if (!profile->sites)
+		return -ENOMEM;
+	profile->nr_targets = nr_targets;
+	for (unsigned int i = 0; i < nr; i++) {
+		bool stub = i >= nr_targets;
+
+		profile->sites[i] = (struct kpmc_site){
+			.profile = profile,
+			.cpus = profile->cpus,
+			.bit = BIT_ULL(i % 64),
+			.phase = stub ? KPMC_PHASE_OPEN : KPMC_PHASE_RUNNING,
+			.row = stub ? stub_row : i,
+			.every = profile->every,
+			.selective = stub || profile->every > 1 || profile->keys.max ||
+				     profile->stream,
+			.stub = stub,
+			.wants_caller = profile->keys.by == KPMC_BY_CALLER,
+		};
+		profile->sites[i].row_offset =
+			profile->sites[i].row * kpmc_row_size(profile->nr_events);
+	}
+	return 0;
+}
+
+static int alloc_parts(struct kpmc_profile *profile, const struct kpmc_plan *plan,
+		       const struct kpmc_sizes *sizes)
+{
+	return kpmc_filter_init(&profile->filter, plan->args, plan->cpus, plan->tasks) ?:
+	       open_set(profile, plan) ?:
+	       kpmc_keys_init(&profile->keys, plan->args->by, sizes->max_keys) ?:
+	       kpmc_pool_init(&profile->pool, sizes->nr_frames, profile->nr_events) ?:
+	       kpmc_sleepers_init(&profile->sleepers, sizes->nr_frames) ?:
+	       alloc_cpus(profile, sizes->nr_rows) ?:
+	       alloc_sites(profile, plan->args->nr_targets, sizes->nr_rows - 1);
+}
+
+void kpmc_profile_abort(struct kpmc_profile *profile)
+{
+	if (profile->filter.has_probes) {
+		kpmc_filter_unregister(&profile->filter);
+		tracepoint_synchronize_unregister();
+	}
+	if (profile->set)
+		kpmc_set_close(profile->set, KPMC_AT_ONCE);
+	kpmc_profile_put(profile);
+}
+
+struct kpmc_profile *kpmc_profile_alloc(const struct kpmc_plan *plan,
+					const struct kpmc_sizes *sizes)
+{
+	struct kpmc_profile *profile = kzalloc(sizeof(*profile), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!profile)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&profile->ref);
+	mutex_init(&profile->lock);
+	profile->nr_events = plan->args->nr_events;
+	profile->every = plan->args->every ?: 1;
+	profile->max_active = sizes->max_active;
+	profile->memory = sizes->memory;
+	profile->persistent = plan->args->flags & KPMC_PROFILE_PERSIST;
+	profile->file = plan->file;
+	profile->stream = plan->stream;
+	profile->notes = (sizes->scaled ? KPMC_PROFILE_SCALED : 0) |
+			 (IS_ENABLED(CONFIG_LOCKDEP) ? KPMC_PROFILE_LOCKDEP : 0) |
+			 (plan->args->flags & KPMC_PROFILE_SAW_TRACER ? KPMC_PROFILE_TRACED : 0);
+	err = alloc_parts(profile, plan, sizes);
+	if (err) {
+		kpmc_profile_abort(profile);
+		return ERR_PTR(err);
+	}
+	if (kpmc_filter_is_set(&profile->filter))
+		profile->notes |= KPMC_PROFILE_FILTERED;
+	return profile;
+}
