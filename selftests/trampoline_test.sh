@@ -157,7 +157,7 @@ test_ftrace_switched_off_is_no_zero() {
 	for hook in $hooks; do
 		# The profile before this one lets go of ftrace a little after its end.
 		exits 0 pmcctl func fxc_work -e $TICK --hook "$hook" --format json -- \
-			sh -c "sleep 1; ! echo 0 >$switch && $(play work 1 5)"
+			sh -c "sleep 2; ! echo 0 >$switch && $(play work 1 5)"
 		has "$hook" 1 5 fxc_work
 	done
 	# The newest kernels never allow it.

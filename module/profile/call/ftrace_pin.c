@@ -110,14 +110,17 @@ static void unregister_pin(struct work_struct *work)
 	mutex_unlock(&pin_lock);
 }
 
-static DECLARE_WORK(unregister_work, unregister_pin);
+static DECLARE_DELAYED_WORK(unregister_work, unregister_pin);
 
 void kpmc_ftrace_unpin(void)
 {
 	mutex_lock(&pin_lock);
-	/* Unregistering takes a grace period, which the caller need not wait for. */
+	/*
+	 * Unregistering holds ftrace's lock for a grace period. The delay keeps that from
+	 * holding up the tool, which reads ftrace's lists next, or a profile that follows.
+	 */
 	if (!--nr_holders)
-		queue_work(system_long_wq, &unregister_work);
+		mod_delayed_work(system_long_wq, &unregister_work, HZ);
 	mutex_unlock(&pin_lock);
 }
 
@@ -146,5 +149,5 @@ void kpmc_sched_hooks_unregister(struct kpmc_profile *profile)
 
 void kpmc_ftrace_pin_exit(void)
 {
-	flush_work(&unregister_work);
+	flush_delayed_work(&unregister_work);
 }

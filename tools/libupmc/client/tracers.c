@@ -6,15 +6,22 @@
 
 #include "tracers.h"
 
+static bool has_prefix(const char *line, const char *prefix)
+{
+	return !strncmp(line, prefix, strlen(prefix));
+}
+
 /* A line is "name [module] (users) FLAGS", and may go on in others that begin with a tab. */
 static bool is_foreign_ftrace(const char *line)
 {
 	/* A live patch or a security policy is part of what the kernel does. */
 	if (*line == '\t' || strstr(line, ") R I") || strstr(line, ")   I") ||
-	    !strncmp(line, "bpf_lsm_", strlen("bpf_lsm_")))
+	    has_prefix(line, "bpf_lsm_"))
 		return false;
-	/* kpmc keeps its own ops for a moment after a profile's end. */
-	return !strstr(line, " (1)") || !strstr(line, "[kpmc]");
+	/* kpmc keeps a hook of its own on these for a second after a profile's end. */
+	return !strstr(line, " (1)") ||
+	       !(has_prefix(line, "rcu_note_context_switch ") ||
+		 has_prefix(line, "finish_task_switch") || has_prefix(line, "never_called [kpmc]"));
 }
 
 static bool is_live_kprobe(const char *line)
