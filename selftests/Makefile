@@ -2,16 +2,19 @@
 # Built for a guest by ./run, which passes KSELFTEST (the kernel's selftests
 # directory), LIBUPMC, OUTPUT, CXX, GOARCH, and CC32, a compiler for 32-bit programs.
 
-TEST_GEN_PROGS := $(basename $(wildcard *_test.c)) abi32_test
-TEST_PROGS := $(wildcard *_test.sh)
+# The sources are in folders by subject, and the installed collection is flat.
+VPATH := lib progs $(sort $(dir $(wildcard */*_test.c)))
+
+TEST_GEN_PROGS := $(notdir $(basename $(wildcard */*_test.c))) abi32_test
+TEST_PROGS := $(wildcard */*_test.sh)
 TEST_GEN_FILES := workload self_count json_get called called_fixed libcalled.so \
 	with_fentry stress spin leaving throwing goroutines list_points
-TEST_FILES := lib.sh
+TEST_FILES := lib/lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
-	-iquote ../tools/libupmc -isystem $(KSELFTEST)
-LOCAL_HDRS := $(wildcard *.h) fixture/protocol.h $(wildcard ../include/uapi/linux/*.h) \
-	$(wildcard ../tools/libupmc/*/*.h)
+	-iquote lib -iquote kmods -iquote ../tools/libupmc -isystem $(KSELFTEST)
+LOCAL_HDRS := $(wildcard lib/*.h progs/*.h ../include/uapi/linux/*.h ../tools/libupmc/*/*.h) \
+	kmods/fixture/protocol.h
 
 include $(KSELFTEST)/lib.mk
 
@@ -32,7 +35,7 @@ $(addprefix $(OUTPUT)/,helpers.o mutation.o profiles.o requests.o self.o): $(OUT
 	$(COMPILE.c) $< -o $@
 
 $(OUTPUT)/stress: $(wildcard stress/*.[ch])
-	$(LINK.c) -iquote . $(filter %.c %.o,$^) $(LIBUPMC) $(LDLIBS) -o $@
+	$(LINK.c) $(filter %.c %.o,$^) $(LIBUPMC) $(LDLIBS) -o $@
 
 # libupmc has no 32-bit build, so the linker drops the helpers that use it.
 $(OUTPUT)/abi32_test: abi_test.c helpers.c profiles.c requests.c $(LOCAL_HDRS)

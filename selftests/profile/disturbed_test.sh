@@ -1,0 +1,81 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=dash
+# What interrupts and preemptions leave in a call of known length. Needs --icount.
+
+# shellcheck source=selftests/lib/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+COST=events/instructions
+# The second counts the ticks that land in the calls, and the third their preemptions.
+EVENTS=instructions,timer:hrtimer_expire_entry,cs
+
+# leaves_little FUNCTION LENGTH LEAST-PREEMPTIONS: judges the last profile.
+leaves_little() {
+	local ticks preemptions left
+
+	ticks=$(json "$1" events/timer:hrtimer_expire_entry/irq)
+	preemptions=$(json "$1" events/cs/total)
+	left=$(($(json "$1" $COST/total) - $(json "$1" calls) * $2))
+	echo "$1: $ticks ticks and $preemptions preemptions left $left" | tee -a "$OUT/figures"
+	[ $((ticks >= 20 && preemptions >= $3)) = 1 ] || fail "too few came"
+	[ "$left" -le $((100 * ticks + 200 * preemptions)) ] || fail "that is too much"
+	[ "$(json "$1" $COST/min)" -ge "$2" ] || fail "a call lost some of its own"
+	[ "$left" -ge 0 ] || fail "the calls lost some of their own"
+}
+
+# Of a call so short that most are undisturbed.
+length_of() {
+	exits 0 pmcctl func "fxc_$1" -e $EVENTS --format json -- sh -c "$(play "$1" 9 "$2")"
+	json "fxc_$1" $COST/min
+}
+
+beside_a_hog() {
+	exits 0 pmcctl func "fxc_$1" -e $EVENTS --format json -- \
+		sh -c "while :; do :; done & $(play "$@"); kill \$!"
+}
+
+test_timer_interrupts() {
+	local hook length
+
+	length=$(($(length_of spin 1000) + 2 * (2500000 - 1000)))
+	for hook in auto kretprobe; do
+		exits 0 pmcctl func fxc_spin -e $EVENTS --hook $hook --format json -- \
+			sh -c "$(play spin 30 2500000)"
+		equal 30 "$(json fxc_spin disturbed)"
+		leaves_little fxc_spin "$length" 0
+	done
+}
+
+test_preemptions_where_the_call_allows_them() {
+	local length
+
+	length=$(length_of spin_and_resched 100)
+	beside_a_hog spin_and_resched 600 100
+	leaves_little fxc_spin_and_resched "$length" 15
+}
+
+# Only some kernels can be told to preempt anywhere, and others always do.
+test_preemptions_anywhere() {
+	local model=/sys/kernel/debug/sched/preempt length least=0
+
+	if [ -w $model ]; then
+		was=$(sed 's/.*(\(.*\)).*/\1/' $model)
+		trap 'echo $was >/sys/kernel/debug/sched/preempt' EXIT
+		echo full >$model
+		least=15
+	fi
+	length=$(length_of spin 100000)
+	beside_a_hog spin 600 100000
+	leaves_little fxc_spin "$length" $least
+}
+
+test_a_sleep_costs_the_way_into_it() {
+	exits 0 pmcctl func fxc_sleep -e instructions,cs --format json -- sh -c "$(play sleep 20)"
+	equal 20 "$(json fxc_sleep events/cs/total)"
+	[ "$(json fxc_sleep $COST/min)" -gt 1000 ] || fail "the scheduler's work is missing"
+	sed 's/^/# /' "$OUT/figures" >&3
+}
+
+exec 3>&1
+run_tests

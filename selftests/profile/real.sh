@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Debian's programs print the same with a thousand functions probed, and callgrind counts the same.
+
+# shellcheck source=tools/vm/lib/common.sh
+. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
+need_source
+need_packages callgrind
+set +eu
+KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
+# shellcheck source=selftests/lib/lib.sh
+. "$TOP/selftests/lib/lib.sh"
+
+mkdir "$OUT/files"
+cp "$(go env GOROOT)/bin/gofmt" "$TOP"/selftests/{progs/goroutines.go,profile/real_programs} "$OUT/files"
+cat >"$OUT/files/query" <<-'END'
+	create table t(a integer primary key, b text);
+	with recursive n(i) as (select 1 union all select i + 1 from n where i < 50)
+		insert into t select i, printf('%x', i * 7919) from n;
+	create index by_b on t(b);
+	select count(*), max(b), group_concat(a) from t where b like '%a%';
+END
+PMC_VM_FILES=$OUT/files PMC_VM_TIMEOUT=3000 "$TOP/tools/vm/run" --arch "$(host_arch)" --icount \
+	--pkg sqlite3 --pkg exiv2 --pkg python3-minimal -- ./real_programs >"$OUT/guest" 2>"$OUT/errors"
+grep -v ^row "$OUT/guest" "$OUT/errors" -h | sed 's/^/# /'
+
+test_output_is_the_same() {
+	equal 'sqlite3 exiv2 gofmt python3' \
+		"$(awk '$1 == "same" && $3 >= 1000 && $4 > 0 { print $2 }' "$OUT/guest" | xargs)"
+	grep -q 'discarded: unwound' "$OUT/guest" || fail "nothing was thrown"
+}
+
+# Instructions are compared where a function calls no other and does not end at a jump,
+# since the C library's depend on the CPU.
+test_callgrind_counts_the_same() {
+	local loops called leaves
+
+	valgrind -q --tool=callgrind --compress-strings=no --compress-pos=no --separate-recs=1 \
+		--callgrind-out-file="$OUT/callgrind" sqlite3 -init /dev/null :memory: \
+		"$(<"$OUT/files/query")" >/dev/null || fail "callgrind has failed"
+	# For callgrind, a jump back to the entry is a call.
+	loops=$(objdump -d "/usr/lib/$(uname -m)-linux-gnu/libsqlite3.so.0" | awk '
+		/>:$/ { name = $2 }
+		$NF ":" == name && !/\t(call|bl)[ \t]/ && /\t[jb]/ { sub(/@.*/, "", $NF); print $NF }' | xargs)
+	awk -v loops="$loops " 'FNR == NR && /^fn=/ { caller = substr($0, 4) }
+		FNR == NR && /^cfn=/ { callee = substr($0, 5); calls_others[caller] = 1 }
+		FNR == NR && /^calls=/ { calls[callee] += substr($1, 7) }
+		FNR == NR && /^[0-9]/ { own[caller] += $2 }
+		FNR == NR || $1 != "row" || index(loops, "<" $2 " ") { next }
+		$3 != calls[$2] + 0 { print $2 ": " $3 " calls, and for callgrind " calls[$2] + 0 }
+		$3 && !$5 && !calls_others[$2] {
+			leaves++
+			# Ours lack the return.
+			if (($4 + $3 - own[$2]) ^ 2 > 16) print $2 ": " $4 + $3 ", and for callgrind " own[$2]
+		}
+		$3 { called++ }
+		END { print called + 0, leaves + 0 }' "$OUT/callgrind" "$OUT/guest" >"$OUT/found"
+	read -r called leaves < <(tail -n 1 "$OUT/found")
+	echo "# the calls of $called functions, and the instructions of $leaves" >&3
+	[[ $(wc -l <"$OUT/found") == 1 ]] || fail "$(<"$OUT/found")"
+	((called > 200 && leaves > 50)) || fail "too few were compared"
+}
+
+run_tests 3>&1
