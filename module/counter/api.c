@@ -172,8 +172,9 @@ EXPORT_SYMBOL_GPL(kpmc_open);
 struct kpmc_sampler *kpmc_sampler_open_event(const char *name, const struct kpmc_event *event,
 					     const struct kpmc_sampler_opts *opts)
 {
-	struct kpmc_sampler *sampler = kpmc_sampler_create(name, event, opts, NULL, &KPMC_NO_CULPRIT);
+	struct kpmc_sampler *sampler;
 
+	sampler = kpmc_sampler_create(name, event, opts, NULL, &KPMC_NO_CULPRIT);
 	if (IS_ERR(sampler))
 		log_failure(name ?: "", "%s (%pe)", reason(PTR_ERR(sampler)), sampler);
 	return sampler;

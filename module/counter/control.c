@@ -94,7 +94,8 @@ static int provide_event(struct kpmc_set *set, struct kpmc_counter *counter,
 	return err;
 }
 
-static int provide_events(struct kpmc_set *set, enum on_failure policy, struct kpmc_culprit *culprit)
+static int provide_events(struct kpmc_set *set, enum on_failure policy,
+			  struct kpmc_culprit *culprit)
 {
 	int first_err = 0;
 

@@ -169,7 +169,7 @@ static int create_kernel_counter(void *data)
 	perf_overflow_handler_t on_overflow = args->sampling ? args->sampling->on_overflow : NULL;
 
 	args->event = perf_event_create_kernel_counter(&args->attr, args->cpu, args->task,
-							on_overflow, args->sampling);
+						       on_overflow, args->sampling);
 	return 0;
 }
 
@@ -245,7 +245,7 @@ struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc
 }
 
 struct kpmc_perf *kpmc_perf_create_refclock(const struct kpmc_set *set,
-					   const struct kpmc_event *spec)
+					    const struct kpmc_event *spec)
 {
 	return create(set, spec, -1, false, NULL);
 }

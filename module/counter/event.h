@@ -12,7 +12,7 @@ struct kpmc_perf *kpmc_perf_create(const struct kpmc_set *set, const struct kpmc
 				   int cpu, bool pinned);
 /* This event is on the set's task, is not pinned, and never overflows. */
 struct kpmc_perf *kpmc_perf_create_refclock(const struct kpmc_set *set,
-					   const struct kpmc_event *spec);
+					    const struct kpmc_event *spec);
 void kpmc_perf_release(struct kpmc_perf *perf);
 void kpmc_perf_release_all(struct list_head *list);
 

@@ -42,7 +42,7 @@ kpmc_sample_register(const struct perf_event *event, u64 mask, u64 *count)
 }
 
 static __always_inline bool kpmc_sample_fast(const struct kpmc_slot *slot,
-						const struct perf_event *event, u64 *count)
+					     const struct perf_event *event, u64 *count)
 {
 	/* Only this CPU writes the width. The load is plain, so a constant mask removes it. */
 	u64 mask = kpmc_arch_fast_mask(U64_MAX >> (64 - slot->width));
@@ -72,7 +72,7 @@ static __always_inline bool kpmc_count_fast(const struct kpmc_slot *slot, u64 *c
 }
 
 static __always_inline bool kpmc_read_fast(const struct kpmc_slot *slot,
-					      const struct perf_event *event, u64 *value)
+					   const struct perf_event *event, u64 *value)
 {
 	/* These loads are plain for the same reason. The caller's acquire has ordered them. */
 	long fast_cpu = data_race(slot->fast_cpu);

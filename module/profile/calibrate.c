@@ -93,7 +93,8 @@ static s64 percentile(struct kpmc_trials *trials, unsigned int type, unsigned in
 static struct kpmc_overhead overhead_of(struct kpmc_trials *trials, unsigned int type,
 					unsigned int event)
 {
-	enum kpmc_trial inner = trials->first == KPMC_TRIAL_LEAF ? KPMC_TRIAL_LEAF : KPMC_TRIAL_AROUND_STEPPED;
+	enum kpmc_trial inner = trials->first == KPMC_TRIAL_LEAF ? KPMC_TRIAL_LEAF :
+								   KPMC_TRIAL_AROUND_STEPPED;
 	s64 bare = percentile(trials, type, event, KPMC_TRIAL_AROUND_TWIN, 50);
 
 	return (struct kpmc_overhead){
@@ -206,7 +207,8 @@ static int run_trials(struct kpmc_profile *profile, struct overheads *overheads)
 
 	memset(trials->nr, 0, sizeof(trials->nr));
 	if (trials->nr_types > 1)
-		return on_each_core_type(profile, run_rounds) ?: compute_overheads(profile, overheads);
+		return on_each_core_type(profile, run_rounds) ?:
+		       compute_overheads(profile, overheads);
 	run_rounds(profile);
 	return compute_overheads(profile, overheads);
 }
@@ -223,9 +225,10 @@ static int apply(struct kpmc_site *site, struct variant_overheads *variant)
 {
 	struct kpmc_profile *profile = site->profile;
 	struct kpmc_site *leaf = kpmc_leaf_stub(profile);
-	unsigned int chain_position = site->hook->chain_position ? site->hook->chain_position(site, leaf) : 0;
+	unsigned int position = site->hook->chain_position ? site->hook->chain_position(site,
+											leaf) : 0;
 
-	if (chain_position && !variant->padding) {
+	if (position && !variant->padding) {
 		int err;
 
 		variant->padding = site->hook->pad_stub_chain(leaf);
@@ -237,9 +240,9 @@ static int apply(struct kpmc_site *site, struct variant_overheads *variant)
 		for (unsigned int i = 0; i < profile->nr_events; i++) {
 			struct kpmc_overhead overhead = variant->alone.of[type][i];
 			s64 more = variant->padded.of[type][i].around - overhead.around;
-			s64 search = chain_position && more > 0 ? more * chain_position / variant->padding : 0;
+			s64 search = position && more > 0 ? more * position / variant->padding : 0;
 
-			/* The chain is walked before our handler runs, so only a caller counts it. */
+			/* The walk comes before our handler, so only a caller counts it. */
 			overhead.around += search;
 			overhead.passed += search;
 			variant->of_site.of[type][i] = overhead;
@@ -298,7 +301,7 @@ static const struct kpmc_hook *user_hook(const struct kpmc_profile *profile)
 }
 
 static int attach_user_stubs(struct kpmc_profile *profile, const struct kpmc_hook *hook,
-				 const struct kpmc_ioc_profile_open *args)
+			     const struct kpmc_ioc_profile_open *args)
 {
 	struct kpmc_site *leaf = kpmc_leaf_stub(profile), *outer = kpmc_outer_stub(profile);
 	const struct kpmc_point points[] = {

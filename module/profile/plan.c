@@ -131,6 +131,6 @@ int kpmc_plan_check(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 
 	args->memory = sizes->memory + pools;
 	args->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,
-				  (u64)si_mem_available() * PAGE_SIZE / 2);
+				 (u64)si_mem_available() * PAGE_SIZE / 2);
 	return args->memory > args->memory_limit ? -EDQUOT : 0;
 }

@@ -109,7 +109,8 @@ static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
 	cpu->slots = per_cpu_ptr(profile->set->slots, id);
 	cpu->context = cpu->stack;
 	cpu->mode = min_t(unsigned int, profile->nr_events - 1, KPMC_FAST_ANY);
-	cpu->filtered = profile->every > 1 || profile->stream || kpmc_filter_is_set(&profile->filter);
+	cpu->filtered = profile->every > 1 || profile->stream ||
+			kpmc_filter_is_set(&profile->filter);
 	cpu->stack[0] = KPMC_CONTEXT(KPMC_LEVEL_TASK, 1);
 	cpu->switching = KPMC_CONTEXT(KPMC_LEVEL_NMI, 1);
 	/* Handles are odd, so never 0, and far from those of other CPUs and earlier profiles. */

@@ -42,7 +42,8 @@ static bool alloc_rings(struct kpmc_stream *stream, unsigned long bytes)
 		struct kpmc_cpu_buffer *buffer = per_cpu_ptr(stream->buffers, cpu);
 
 		/* kvmalloc() would round the spare room up to a huge page. */
-		buffer->ring = __vmalloc(bytes + KPMC_MAX_RECORD, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+		buffer->ring = __vmalloc(bytes + KPMC_MAX_RECORD,
+					 GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 		if (!buffer->ring)
 			return false;
 		buffer->bytes = bytes;

@@ -51,7 +51,8 @@ struct kpmc_stream {
 	struct mutex read_lock;		/* one reader at a time, for all the CPUs */
 };
 
-static __always_inline void *kpmc_buffer_at(const struct kpmc_cpu_buffer *buffer, unsigned long position)
+static __always_inline void *kpmc_buffer_at(const struct kpmc_cpu_buffer *buffer,
+					    unsigned long position)
 {
 	return buffer->ring + position % buffer->bytes;
 }

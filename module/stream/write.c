@@ -31,7 +31,8 @@ static __always_inline bool put(struct kpmc_cpu_buffer *buffer, const struct kpm
 	do {
 		start = local_read(&buffer->reserved);
 		/* Pairs with consume(): the reader is done with what we overwrite. */
-		if (unlikely(start + record->size - smp_load_acquire(&buffer->read) > buffer->bytes))
+		if (unlikely(start + record->size - smp_load_acquire(&buffer->read) >
+			     buffer->bytes))
 			return false;
 	} while (local_cmpxchg(&buffer->reserved, start, start + record->size) != start);
 	memcpy(kpmc_buffer_at(buffer, start), record, record->size);

@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <sys/ioctl.h>
 
-#include "patience.h"
+#include "slow_test.h"
 #include "requests.h"
 
 #define BAD_POINTER 8
@@ -22,6 +22,8 @@ static bool gives(int error, struct stage *stage, const struct request *request)
 /* The first release of this one ended earlier. */
 static uint32_t least_size(const struct request *request)
 {
+	if (request->number == KPMC_IOC_SAMPLER_STATUS)
+		return offsetof(struct kpmc_ioc_sampler_status, count);
 	return request->number == KPMC_IOC_PROFILE_OPEN ?
 	       offsetof(struct kpmc_ioc_profile_open, above) : request->size;
 }
@@ -63,14 +65,22 @@ static void spoil_sizes(struct __test_metadata *_metadata, const struct request 
 	}
 }
 
+/* The flags in use are the lowest few, and these. */
+static uint32_t high_flags(const struct request *request)
+{
+	if (request->number == KPMC_IOC_PROFILE_OPEN || request->number == KPMC_IOC_PROFILE_STOP)
+		return KPMC_PROFILE_SAW_TRACER;
+	return request->number == KPMC_IOC_SAMPLER_OPEN ? KPMC_SAMPLER_STACKS : 0;
+}
+
 static void spoil_flags(struct __test_metadata *_metadata, const struct request *request,
 			struct stage *original)
 {
 	struct stage stage;
 
-	/* The flags in use are the lowest few, and KPMC_SAMPLER_STACKS. INFO takes none. */
+	/* INFO only gives flags. */
 	for (int bit = 6; bit < 32 && request->number != KPMC_IOC_INFO; bit++) {
-		if (request->number == KPMC_IOC_SAMPLER_OPEN && BIT(bit) == KPMC_SAMPLER_STACKS)
+		if (BIT(bit) & high_flags(request))
 			continue;
 		stage = *original;
 		stage.arg.flags |= BIT(bit);

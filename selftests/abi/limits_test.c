@@ -5,7 +5,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "patience.h"
+#include "slow_test.h"
 #include "profiles.h"
 #include "requests.h"
 

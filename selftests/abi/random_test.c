@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "mutation.h"
-#include "patience.h"
+#include "slow_test.h"
 #include "profiles.h"
 #include "self.h"
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
-#include "patience.h"
+#include "slow_test.h"
 #include "sources.h"
 
 #define MAX_CPUS 64

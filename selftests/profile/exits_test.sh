@@ -129,7 +129,7 @@ test_exceptions_and_cancellation() {
 	equal '11 11 11' "$(json parse calls discarded unwound)"
 	equal "2 $alone" "$(json catches calls $COST/min)"
 	equal '0 1' "$(json is_cancelled calls discarded_because/exited)"
-	says stderr ' 11 discarded: unwound by an exception'
+	says stderr 'note: 11 calls ended by an exception'
 	unharmed './throwing:_Unwind_*,__cxa_*,__gxx_*' ./throwing
 }
 

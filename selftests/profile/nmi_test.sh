@@ -43,9 +43,9 @@ test_sampling_beside_a_profile() {
 		[ "$(json fxc_spin disturbed)" -gt 50 ] || fail "too few calls met an NMI"
 		unspoilt "$spin" fxc_spin
 		unspoilt "$nest" fxc_nest
-		# Over 1% of the calls meet one. Only the kernel's entry and exit may stay in those.
-		left=$(($(json fxc_spin $COST/p99) - spin))
-		echo "# $hook: an NMI left $left" >&3
+		# Only the kernel's entry and exit may stay in the calls that met one.
+		left=$((($(json fxc_spin $COST/total) - 18000 * spin) / $(json fxc_spin disturbed)))
+		echo "# $hook: an NMI left $left, in $(json fxc_spin disturbed) calls" >&3
 		[ $((left >= 0 && left < limit)) = 1 ] || fail "an NMI left $left"
 		grep -q fxc_spin "$OUT/samples" || fail "nothing was sampled in the profiled function"
 	done

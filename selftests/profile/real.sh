@@ -27,7 +27,7 @@ grep -v ^row "$OUT/guest" "$OUT/errors" -h | sed 's/^/# /'
 test_output_is_the_same() {
 	equal 'sqlite3 exiv2 gofmt python3' \
 		"$(awk '$1 == "same" && $3 >= 1000 && $4 > 0 { print $2 }' "$OUT/guest" | xargs)"
-	grep -q 'discarded: unwound' "$OUT/guest" || fail "nothing was thrown"
+	grep -q 'ended by an exception' "$OUT/guest" || fail "nothing was thrown"
 }
 
 # Instructions are compared where a function calls no other and does not end at a jump,

@@ -58,7 +58,7 @@ static enum outcome judge(struct kpmc_reading reading, uint64_t least, uint64_t 
 	return whole ? IS_EXACT : IS_FLAGGED;
 }
 
-enum outcome witness_task_set(void)
+enum outcome check_task_set(void)
 {
 	uint32_t flags = random_below(4) ? 0 : KPMC_SET_MULTIPLEX;
 	int set = fx_open((struct fx_call){
@@ -95,7 +95,7 @@ static uint64_t ticks_of_all(void)
 }
 
 /* Others tick while it opens and while it reads, and each CPU may be halfway through one. */
-enum outcome witness_cpu_set(void)
+enum outcome check_cpu_set(void)
 {
 	uint64_t before_open = ticks_of_all(), after_open;
 	int set = fx_open_one("", tick_event(random_below(NR_SOURCES)), 0, 0);
@@ -196,7 +196,7 @@ static enum outcome watch(struct upmc_profile *profile, const struct act *act, u
 	return outcome;
 }
 
-enum outcome witness_profile(void)
+enum outcome check_profile(void)
 {
 	const char *const events[] = { "pmc_fixture:tick", "fixture_cpu/config=0/", tick_name() };
 	const struct act *act = &PICK(acts);
@@ -261,7 +261,7 @@ static enum outcome sample(struct stage *stage)
 	return IS_EXACT;
 }
 
-enum outcome witness_sampler(void)
+enum outcome check_sampler(void)
 {
 	struct stage stage;
 	enum outcome outcome;

@@ -20,15 +20,15 @@
 #include "actors.h"
 #include "self.h"
 
-/* What a witness must have seen between two reloads. */
+/* What a checker must have seen between two reloads. */
 #define LEAST_EXACT 2
 /* A killed task lets go only when the profiles that it was closing have gone. */
 #define UNLOAD_SECONDS 300
 #define OVERTIME_SECONDS 900
 
 enum role {
-	WITNESS,
-	PEST,
+	CHECKER,
+	STRESSOR,
 	/* It needs no module, and plays on while they are away. */
 	BYSTANDER,
 };
@@ -40,19 +40,19 @@ static struct actor {
 	pid_t pid;
 	unsigned long exact_at_reload;
 } actors[] = {
-	{ "task set", witness_task_set },
-	{ "CPU set", witness_cpu_set },
-	{ "profile", witness_profile },
-	{ "profile", witness_profile },
-	{ "sampler", witness_sampler },
-	{ "requests", pester_with_requests, PEST },
-	{ "hot profiles", pester_with_hot_profiles, PEST },
-	{ "perf", pester_with_perf, PEST },
-	{ "module", pester_with_a_module, PEST },
-	{ "opens", pester_with_opens, BYSTANDER },
-	{ "debugfs", pester_with_debugfs, BYSTANDER },
-	{ "hotplug", pester_with_hotplug, BYSTANDER },
-	{ "suspend", pester_with_suspend, BYSTANDER },
+	{ "task set", check_task_set },
+	{ "CPU set", check_cpu_set },
+	{ "profile", check_profile },
+	{ "profile", check_profile },
+	{ "sampler", check_sampler },
+	{ "requests", stress_with_requests, STRESSOR },
+	{ "hot profiles", stress_with_hot_profiles, STRESSOR },
+	{ "perf", stress_with_perf, STRESSOR },
+	{ "module", stress_with_a_module, STRESSOR },
+	{ "opens", stress_with_opens, BYSTANDER },
+	{ "debugfs", stress_with_debugfs, BYSTANDER },
+	{ "hotplug", stress_with_hotplug, BYSTANDER },
+	{ "suspend", stress_with_suspend, BYSTANDER },
 };
 
 #define for_each_actor(actor) \
@@ -169,7 +169,7 @@ static bool has_seen_enough(time_t end)
 	for_each_actor(actor) {
 		unsigned long exact = rounds[actor - actors][IS_EXACT];
 
-		if (actor->role == WITNESS ? exact >= actor->exact_at_reload + LEAST_EXACT : exact)
+		if (actor->role == CHECKER ? exact >= actor->exact_at_reload + LEAST_EXACT : exact)
 			continue;
 		if (time(NULL) > end + OVERTIME_SECONDS)
 			wrong("the actor \"%s\" does not succeed", actor->name);
@@ -194,7 +194,7 @@ static void conduct(time_t end)
 		if (has_seen_enough(end) && (time(NULL) >= end || !random_below(8))) {
 			reload();
 		} else if (victim->role != BYSTANDER && time(NULL) < end) {
-			/* Not afterwards, or on a slow machine a witness might never finish. */
+			/* Not afterwards, or on a slow machine a checker might never finish. */
 			strike(victim);
 			reap(victim, 0);
 		}
@@ -216,7 +216,7 @@ int main(int argc, char **argv)
 		strike(actor);
 	for_each_actor(actor) {
 		reap(actor, 0);
-		printf(actor->role == WITNESS ? "%-12s %6lu exact, %5lu flagged\n" :
+		printf(actor->role == CHECKER ? "%-12s %6lu exact, %5lu flagged\n" :
 						"%-12s %6lu done,  %5lu refused\n",
 		       actor->name, rounds[actor - actors][IS_EXACT],
 		       rounds[actor - actors][IS_FLAGGED]);

@@ -43,7 +43,7 @@ static void *make_requests(void *data)
 }
 
 /* The threads share a file, and so control and close each other's objects. */
-enum outcome pester_with_requests(void)
+enum outcome stress_with_requests(void)
 {
 	static struct requester requesters[NR_THREADS];
 	int fd = open("/dev/pmc", O_RDWR | O_CLOEXEC);
@@ -67,7 +67,7 @@ enum outcome pester_with_requests(void)
  * outlive their maker, and are still there when kpmc unloads. Those get no trampoline
  * and no event of the fixture's, either of which would forbid that.
  */
-enum outcome pester_with_hot_profiles(void)
+enum outcome stress_with_hot_profiles(void)
 {
 	static const char *const names[] = {
 		"try_to_wake_up", "hrtimer_interrupt", "kernel_clone", "do_exit", "handle_mm_fault",
@@ -110,7 +110,7 @@ enum outcome pester_with_hot_profiles(void)
 }
 
 /* This one and the next race with unloading, so the files may not be there. */
-enum outcome pester_with_opens(void)
+enum outcome stress_with_opens(void)
 {
 	struct kpmc_event event = {
 		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS,
@@ -132,7 +132,7 @@ enum outcome pester_with_opens(void)
 	return err ? IS_FLAGGED : IS_EXACT;
 }
 
-enum outcome pester_with_debugfs(void)
+enum outcome stress_with_debugfs(void)
 {
 	glob_t files;
 	char text[300];
@@ -151,7 +151,7 @@ enum outcome pester_with_debugfs(void)
 	return size ? IS_FLAGGED : IS_EXACT;
 }
 
-enum outcome pester_with_hotplug(void)
+enum outcome stress_with_hotplug(void)
 {
 	char path[64];
 
@@ -162,7 +162,7 @@ enum outcome pester_with_hotplug(void)
 }
 
 /* Hibernation takes the CPUs down in the same way, where a machine cannot suspend to RAM. */
-enum outcome pester_with_suspend(void)
+enum outcome stress_with_suspend(void)
 {
 	static bool has_played;
 
@@ -195,7 +195,7 @@ static enum outcome run_perf(void)
 }
 
 /* The program where the guest has it, and its system call anywhere. */
-enum outcome pester_with_perf(void)
+enum outcome stress_with_perf(void)
 {
 	struct kpmc_event event = tick_event(has_pmu() && random_below(2) ?
 					     SOURCE_R0 : SOURCE_FIXTURE_PMU);
@@ -217,8 +217,8 @@ enum outcome pester_with_perf(void)
 	return *fds < 0 ? IS_FLAGGED : IS_EXACT;
 }
 
-/* Other pests have its function and its region among their targets. */
-enum outcome pester_with_a_module(void)
+/* Other stressors have its function and its region among their targets. */
+enum outcome stress_with_a_module(void)
 {
 	load_module("pmc_twin", "");
 	for (unsigned int n = random_below(10); n; n--) {

@@ -24,8 +24,6 @@ static bool trampolines = true;
 module_param(trampolines, bool, 0444);
 MODULE_PARM_DESC(trampolines, "Let functions have trampolines, and not only kretprobes");
 
-const struct kpmc_resident *kpmc_resident_module;
-
 DEFINE_MUTEX(kpmc_trampoline_lock);	/* see batch.h */
 static LIST_HEAD(batches);
 

@@ -14,9 +14,6 @@
 #include "profile/hook.h"
 #include "resident.h"
 
-/* NULL if kpmc has no trampolines. */
-extern const struct kpmc_resident *kpmc_resident_module;
-
 /*
  * Protects the batches, their groups and the map. It is taken under a profile's
  * lock and in a module notifier, and around the locks of kprobes and ftrace.

@@ -4,10 +4,11 @@
 #include <linux/sched/task_stack.h>
 
 #include "arch/probes.h"
-#include "batch.h"
 #include "handlers.h"
 #include "map.h"
 #include "profile/call/fast.h"
+
+const struct kpmc_resident *kpmc_resident_module;
 
 void kpmc_on_shared_site(unsigned long ip, unsigned long caller, struct ftrace_ops *ops,
 			 struct ftrace_regs *regs)

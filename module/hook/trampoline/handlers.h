@@ -4,7 +4,10 @@
 
 #include <linux/ftrace.h>
 
-#include "abi.h"
+#include "resident.h"
+
+/* It is set when kpmc loads, and is NULL if there are no trampolines. */
+extern const struct kpmc_resident *kpmc_resident_module;
 
 kpmc_enter_fn kpmc_trampoline_enter, kpmc_trampoline_enter_shared;
 kpmc_leave_fn kpmc_trampoline_leave;

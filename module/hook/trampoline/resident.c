@@ -9,12 +9,7 @@
 #include "compat/ftrace.h"
 #include "resident.h"
 
-/* The assembly has these, and calls the static calls and kpmc_leave_orphan(). */
-void kpmc_trampoline(void);
-void kpmc_shared_trampoline(void);
-extern const struct kpmc_route_stub kpmc_route_stubs[];
-asmlinkage void kpmc_leave_orphan(struct kpmc_probe *probe);
-
+/* The assembly calls these. */
 DEFINE_STATIC_CALL_NULL(kpmc_enter, kpmc_enter_fn);
 DEFINE_STATIC_CALL_NULL(kpmc_enter_shared, kpmc_enter_fn);
 DEFINE_STATIC_CALL_NULL(kpmc_leave, kpmc_leave_fn);

@@ -45,6 +45,12 @@ struct kpmc_resident {
 
 extern const struct kpmc_resident kpmc_resident;
 
+/* These are private to kpmc_trampoline.ko. The assembly has the first three, and calls the last. */
+void kpmc_trampoline(void);
+void kpmc_shared_trampoline(void);
+extern const struct kpmc_route_stub kpmc_route_stubs[];
+asmlinkage void kpmc_leave_orphan(struct kpmc_probe *probe);
+
 /* Any context. The block may be freed as soon as the count is down. */
 static inline void kpmc_inflight_put(struct kpmc_inflight *inflight)
 {

@@ -87,6 +87,7 @@ void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 		record->flags |= KPMC_RECORD_ENDED_AT_JUMP;
 	if (READ_ONCE(site->shared))
 		record->flags |= KPMC_RECORD_SHARED;
+	/* A reader may be setting other bits meanwhile, which does this one no harm. */
 	if (data_race(site->notes) & KPMC_NOTE_ROUGH)
 		record->flags |= KPMC_RECORD_ROUGH;
 	record->source = profile->set->id;

@@ -64,6 +64,8 @@ struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context
 	/* With no frame, this span's end would close another span, or count as a stray. */
 	needs_placeholder = site->pairing == KPMC_PAIR_LATEST &&
 		      (wanted || context->top || cpu->profile->filter.on_cpus);
-	return (struct kpmc_admission){ kpmc_leaf_stub(cpu->profile)->row,
-					needs_placeholder ? KPMC_FRAME_PLACEHOLDER : KPMC_NO_FRAME };
+	return (struct kpmc_admission){
+		.row = kpmc_leaf_stub(cpu->profile)->row,
+		.flags = needs_placeholder ? KPMC_FRAME_PLACEHOLDER : KPMC_NO_FRAME,
+	};
 }

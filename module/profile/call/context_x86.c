@@ -62,7 +62,7 @@ static void nmi_ends(struct kpmc_cpu *cpu)
 	}
 }
 
-static __always_inline int for_each_profile(void (*action)(struct kpmc_cpu *cpu))
+static __always_inline int run_for_profiles(void (*action)(struct kpmc_cpu *cpu))
 {
 	struct kpmc_profile *profile;
 
@@ -83,12 +83,12 @@ static __always_inline int for_each_profile(void (*action)(struct kpmc_cpu *cpu)
 
 static int first_handler(unsigned int type, struct pt_regs *regs)
 {
-	return for_each_profile(nmi_begins);
+	return run_for_profiles(nmi_begins);
 }
 
 static int last_handler(unsigned int type, struct pt_regs *regs)
 {
-	return for_each_profile(nmi_ends);
+	return run_for_profiles(nmi_ends);
 }
 
 static void register_nmi(struct kpmc_profile *profile)

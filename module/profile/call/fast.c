@@ -13,7 +13,7 @@ static __always_inline void start_event(struct kpmc_counts *own, struct kpmc_cou
 }
 
 static noinline __noclone u64 start_slow_read(u64 cookie, struct kpmc_frame *frame,
-					   struct kpmc_frame *caller, unsigned long flags,
+					      struct kpmc_frame *caller, unsigned long flags,
 					   struct kpmc_cpu *cpu, size_t from)
 {
 	for (size_t i = from; i < cpu->nr_events; i++)
@@ -50,14 +50,16 @@ static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame, struct kp
 	return kpmc_handler_exit(cpu, cookie, flags);
 }
 
-noinline __noclone u64 kpmc_start_one(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *caller,
-				      unsigned long flags, struct kpmc_cpu *cpu)
+noinline __noclone u64 kpmc_start_one(u64 cookie, struct kpmc_frame *frame,
+				      struct kpmc_frame *caller, unsigned long flags,
+				      struct kpmc_cpu *cpu)
 {
 	return start(cookie, frame, caller, flags, cpu, 1);
 }
 
-noinline __noclone u64 kpmc_start_two(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *caller,
-				      unsigned long flags, struct kpmc_cpu *cpu)
+noinline __noclone u64 kpmc_start_two(u64 cookie, struct kpmc_frame *frame,
+				      struct kpmc_frame *caller, unsigned long flags,
+				      struct kpmc_cpu *cpu)
 {
 	return start(cookie, frame, caller, flags, cpu, 2);
 }
@@ -74,7 +76,8 @@ static __always_inline u64 start_opened(struct kpmc_cpu *cpu, struct kpmc_frame 
 {
 	if (!frame)
 		return kpmc_handler_exit(cpu, 0, flags);
-	return kpmc_start_frame(frame->cookie, frame, frame->parent ?: frame, flags, cpu, KPMC_ANY_NR);
+	return kpmc_start_frame(frame->cookie, frame, frame->parent ?: frame, flags, cpu,
+				KPMC_ANY_NR);
 }
 
 static noinline u64 miss(struct kpmc_site *site, enum kpmc_level level, unsigned long flags)
@@ -111,14 +114,14 @@ u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 cookie,
 }
 
 static noinline __noclone u64 enter_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					   unsigned long flags, struct kpmc_cpu *cpu)
+					 unsigned long flags, struct kpmc_cpu *cpu)
 {
 	return start_opened(cpu, kpmc_slow_open(cpu, site, kpmc_level(preempt_count()), cookie,
 						(struct kpmc_caller){ .address = caller }), flags);
 }
 
 static noinline __noclone u64 pause_and_enter_slow(u64 cookie, struct kpmc_site *site,
-					      unsigned long caller, unsigned long flags,
+						   unsigned long caller, unsigned long flags,
 					      struct kpmc_cpu *cpu)
 {
 	pause_running(cpu);
@@ -181,14 +184,16 @@ u64 kpmc_guard_and_enter(u64 cookie, struct kpmc_site *site, unsigned long calle
 	return kpmc_enter_other(cookie, site, caller, flags, cpu);
 }
 
-static noinline __noclone u64 enter_streamed(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					     unsigned long flags, struct kpmc_cpu *cpu)
+static noinline __noclone u64 enter_streamed(u64 cookie, struct kpmc_site *site,
+					     unsigned long caller, unsigned long flags,
+					     struct kpmc_cpu *cpu)
 {
-	return kpmc_open_alone(cookie, site, flags, cpu, cpu->context, KPMC_FRAME_STREAMED, KPMC_ANY_NR);
+	return kpmc_open_alone(cookie, site, flags, cpu, cpu->context, KPMC_FRAME_STREAMED,
+			       KPMC_ANY_NR);
 }
 
-u64 kpmc_enter_filtered(u64 cookie, struct kpmc_site *site, unsigned long caller, unsigned long flags,
-		      struct kpmc_cpu *cpu)
+u64 kpmc_enter_filtered(u64 cookie, struct kpmc_site *site, unsigned long caller,
+			unsigned long flags, struct kpmc_cpu *cpu)
 {
 	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, kpmc_level(preempt_count()), flags);
@@ -221,7 +226,7 @@ static noinline __noclone void resume(struct kpmc_frame *frame, unsigned long fl
 }
 
 static __always_inline void resume_caller(struct kpmc_frame *frame, unsigned long flags,
-				     struct kpmc_cpu *cpu)
+					  struct kpmc_cpu *cpu)
 {
 	if (frame)
 		resume(frame, flags, cpu);
@@ -232,7 +237,10 @@ static __always_inline void resume_caller(struct kpmc_frame *frame, unsigned lon
 static __always_inline void close_plain(struct kpmc_context *context, unsigned long flags,
 					struct kpmc_cpu *cpu, size_t nr)
 {
-	resume_caller(kpmc_frame_close(cpu, context, context->top, nr, KPMC_CALL_PLAIN), flags, cpu);
+	struct kpmc_frame *caller = kpmc_frame_close(cpu, context, context->top, nr,
+						     KPMC_CALL_PLAIN);
+
+	resume_caller(caller, flags, cpu);
 }
 
 static noinline __noclone void close_plain_any(struct kpmc_context *context, unsigned long flags,
@@ -244,7 +252,7 @@ static noinline __noclone void close_plain_any(struct kpmc_context *context, uns
 }
 
 static noinline __noclone void close_slow(struct kpmc_site *site, u64 cookie,
-					       unsigned long flags, struct kpmc_cpu *cpu)
+					  unsigned long flags, struct kpmc_cpu *cpu)
 {
 	resume_caller(kpmc_slow_close(cpu, site, cookie), flags, cpu);
 }
@@ -266,8 +274,8 @@ noinline void kpmc_leave_other(struct kpmc_site *site, u64 cookie, unsigned long
 		close_plain(context, flags, cpu, 1);
 }
 
-void kpmc_leave_slow_read(struct kpmc_site *site, u64 cookie, unsigned long flags, struct kpmc_cpu *cpu,
-		       size_t from)
+void kpmc_leave_slow_read(struct kpmc_site *site, u64 cookie, unsigned long flags,
+			  struct kpmc_cpu *cpu, size_t from)
 {
 	struct kpmc_frame *frame = kpmc_context(cpu)->top;
 

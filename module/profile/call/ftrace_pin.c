@@ -20,7 +20,12 @@
 #include "ftrace_pin.h"
 #include "preempt.h"
 
-#define HOOKS_SCHEDULER (!IS_ENABLED(KPMC_HAVE_SCHED_ENTRY_TP))
+#ifdef KPMC_HAVE_SCHED_ENTRY_TP
+#define HOOKS_SCHEDULER false
+#else
+#define HOOKS_SCHEDULER true
+#endif
+
 /* A function's ftrace site lies within so many bytes of its start. */
 #define SITE_BYTES 16
 

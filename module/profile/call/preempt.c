@@ -63,7 +63,8 @@ static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
 
 	raw_local_irq_save(flags);
 	frame = cpu->stack->top;
-	if (frame && cpu->context == cpu->stack && cpu->task == current && kpmc_guard_try_enter(cpu)) {
+	if (frame && cpu->context == cpu->stack && cpu->task == current &&
+	    kpmc_guard_try_enter(cpu)) {
 		kpmc_pause(cpu, frame);
 		if (!is_end)
 			kpmc_schedule_checkpoint(cpu, frame);

@@ -20,7 +20,8 @@ static noinline void find_outer(struct kpmc_frame *frame)
 }
 
 struct kpmc_frame *kpmc_slow_push(struct kpmc_cpu *cpu, struct kpmc_context *context,
-				  struct kpmc_site *site, struct kpmc_admission admission, u64 cookie)
+				  struct kpmc_site *site, struct kpmc_admission admission,
+				  u64 cookie)
 {
 	struct kpmc_frame *parent = context->top, *frame;
 
@@ -153,7 +154,7 @@ static bool matches(const struct kpmc_frame *frame, const struct kpmc_site *site
  * this context is searched, so a cookie whose frame has gone or is elsewhere does no harm.
  */
 static noinline bool unwind_to(struct kpmc_cpu *cpu, struct kpmc_context *context,
-			     const struct kpmc_site *site, u64 cookie)
+			       const struct kpmc_site *site, u64 cookie)
 {
 	for (struct kpmc_frame *frame = context->top; frame; frame = frame->parent) {
 		if (matches(frame, site, cookie)) {
@@ -166,7 +167,8 @@ static noinline bool unwind_to(struct kpmc_cpu *cpu, struct kpmc_context *contex
 	return false;
 }
 
-__flatten struct kpmc_frame *kpmc_slow_close(struct kpmc_cpu *cpu, struct kpmc_site *site, u64 cookie)
+__flatten struct kpmc_frame *kpmc_slow_close(struct kpmc_cpu *cpu, struct kpmc_site *site,
+					     u64 cookie)
 {
 	struct kpmc_context *context = kpmc_context(cpu);
 

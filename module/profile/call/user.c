@@ -39,7 +39,8 @@ static bool on_one_stack(u64 a, u64 b)
 
 static bool may_have_one_caller(u64 a, u64 b)
 {
-	return !(a & KPMC_COOKIE_CALLER) || !(b & KPMC_COOKIE_CALLER) || !((a ^ b) & KPMC_COOKIE_CALLER);
+	return !(a & KPMC_COOKIE_CALLER) || !(b & KPMC_COOKIE_CALLER) ||
+	       !((a ^ b) & KPMC_COOKIE_CALLER);
 }
 
 /* Returns the first user call from @frame down. Spans and kernel calls can lie between. */
@@ -87,7 +88,8 @@ static void drop_left(struct kpmc_cpu *cpu, struct kpmc_context *context, u64 co
 		} else if (stack(frame->cookie) >= KPMC_STACK_SIGNAL ||
 			   stack(cookie) >= KPMC_STACK_SIGNAL) {
 			/* A signal handler and Go's runtime go to another stack as a callee. */
-			if (stack(frame->cookie) != KPMC_STACK_SIGNAL && !has_call_on(frame, cookie))
+			if (stack(frame->cookie) != KPMC_STACK_SIGNAL &&
+			    !has_call_on(frame, cookie))
 				return;
 		} else {
 			why = KPMC_LOSS_SWITCHED;

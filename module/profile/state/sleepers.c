@@ -27,7 +27,8 @@ void kpmc_sleepers_destroy(struct kpmc_sleepers *sleepers)
 	kvfree(sleepers->slots);
 }
 
-void kpmc_sleeper_add(struct kpmc_sleepers *sleepers, const struct task_struct *task, struct kpmc_frame *top)
+void kpmc_sleeper_add(struct kpmc_sleepers *sleepers, const struct task_struct *task,
+		      struct kpmc_frame *top)
 {
 	u32 home = hash_ptr(task, sleepers->bits);
 	unsigned int *max_probes = &sleepers->slots[home].max_probes;

@@ -30,21 +30,23 @@ int kpmc_sleepers_init(struct kpmc_sleepers *sleepers, unsigned int nr_frames);
 void kpmc_sleepers_destroy(struct kpmc_sleepers *sleepers);
 
 /* There are more slots than frames, so this cannot fail. */
-void kpmc_sleeper_add(struct kpmc_sleepers *sleepers, const struct task_struct *task, struct kpmc_frame *top);
+void kpmc_sleeper_add(struct kpmc_sleepers *sleepers, const struct task_struct *task,
+		      struct kpmc_frame *top);
 
-static __always_inline struct kpmc_sleeper_slot *kpmc_sleeper_slot(const struct kpmc_sleepers *sleepers, u32 index)
+static __always_inline struct kpmc_sleeper_slot *
+kpmc_sleeper_slot(const struct kpmc_sleepers *sleepers, u32 index)
 {
 	return &sleepers->slots[index & (BIT(sleepers->bits) - 1)];
 }
 
 static __always_inline bool kpmc_may_be_sleeper(const struct kpmc_sleepers *sleepers,
-					       const struct task_struct *task)
+						const struct task_struct *task)
 {
 	return READ_ONCE(sleepers->slots[hash_ptr(task, sleepers->bits)].max_probes);
 }
 
 static __always_inline struct kpmc_frame *kpmc_sleeper_take(struct kpmc_sleepers *sleepers,
-						      const struct task_struct *task)
+							    const struct task_struct *task)
 {
 	u32 home = hash_ptr(task, sleepers->bits);
 	unsigned int max_probes = READ_ONCE(sleepers->slots[home].max_probes);

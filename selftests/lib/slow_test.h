@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The harness gives a test 30 s, which an emulated debug kernel can take for a few profiles. */
-#ifndef SELFTESTS_PATIENCE_H
-#define SELFTESTS_PATIENCE_H
+#ifndef SELFTESTS_SLOW_TEST_H
+#define SELFTESTS_SLOW_TEST_H
 
 #include "kselftest_harness.h"
 
