@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening, starting, stopping and closing a profile. profile.h describes the phases. */
+#include <linux/ktime.h>
 #include <linux/percpu.h>
-#include <linux/timekeeping.h>
 
 #include "attach.h"
 #include "calibrate.h"

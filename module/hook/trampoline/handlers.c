@@ -24,6 +24,9 @@ static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_pro
 {
 	unsigned long flags;
 
+	/* The compiler then drops the code that makes up a cookie for a hook that has none. */
+	if (!frame)
+		__builtin_unreachable();
 	frame->probe = probe;
 	raw_local_irq_save(flags);
 	return kpmc_fast_enter((unsigned long)frame, probe->site, caller, flags);

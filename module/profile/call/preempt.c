@@ -13,7 +13,6 @@
  * A checkpoint is taken and used with preemption off, so each CPU needs only one.
  */
 #include <linux/irqflags.h>
-#include <linux/percpu.h>
 
 #include "preempt.h"
 
@@ -76,23 +75,14 @@ static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
 	raw_local_irq_restore(flags);
 }
 
-void kpmc_schedule_begins(struct kpmc_profile *profile, bool may_be_preemption)
+void __kpmc_schedule_begins(struct kpmc_cpu *cpu)
 {
-	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
-
-	cpu->in_schedule.frame = NULL;
-	if (!may_be_preemption || !cpu->stack->top)
-		return;
 	with_task_paused(cpu, false);
 	cpu->in_schedule.is_leaving = true;
 }
 
-void kpmc_schedule_ends(struct kpmc_profile *profile)
+void __kpmc_schedule_ends(struct kpmc_cpu *cpu)
 {
-	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
-
-	if (!cpu->in_schedule.frame)
-		return;
 	with_task_paused(cpu, true);
 	cpu->in_schedule.frame = NULL;
 }

@@ -4,9 +4,26 @@
 
 #include "account.h"
 
-/* From the hooks at the two ends of __schedule(), with preemption off. */
-void kpmc_schedule_begins(struct kpmc_profile *profile, bool may_be_preemption);
-void kpmc_schedule_ends(struct kpmc_profile *profile);
+void __kpmc_schedule_begins(struct kpmc_cpu *cpu);
+void __kpmc_schedule_ends(struct kpmc_cpu *cpu);
+
+/* These two run at the ends of every __schedule() on the machine, with preemption off. */
+static __always_inline void kpmc_schedule_begins(struct kpmc_profile *profile, bool may_preempt)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	cpu->in_schedule.frame = NULL;
+	if (unlikely(cpu->stack->top) && may_preempt)
+		__kpmc_schedule_begins(cpu);
+}
+
+static __always_inline void kpmc_schedule_ends(struct kpmc_profile *profile)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	if (unlikely(cpu->in_schedule.frame))
+		__kpmc_schedule_ends(cpu);
+}
 
 /* From sched_switch, inside the guard with @frame paused: as its task goes, and comes back. */
 void kpmc_task_preempted(struct kpmc_cpu *cpu, struct kpmc_frame *frame);
