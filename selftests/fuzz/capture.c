@@ -5,8 +5,8 @@
 
 #include "capture.h"
 #include "harness.h"
+#include "lib/text.h"
 #include "syntax.h"
-#include "text.h"
 
 static struct capture {
 	FILE *real;

@@ -3,7 +3,7 @@
 #ifndef FUZZ_CAPTURE_H
 #define FUZZ_CAPTURE_H
 
-#include "cli.h"
+#include "cli/command.h"
 
 /* The texts last until the next capture begins. */
 struct printed {

@@ -7,7 +7,7 @@
 #include "harness.h"
 #include "lookups.h"
 #include "sandbox.h"
-#include "targets.h"
+#include "symbols/targets.h"
 
 void set_up(void)
 {

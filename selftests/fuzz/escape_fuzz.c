@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "capture.h"
-#include "csv.h"
-#include "exposition.h"
-#include "grid.h"
 #include "harness.h"
-#include "json.h"
+#include "lib/text.h"
+#include "print/csv.h"
+#include "print/grid.h"
+#include "print/json.h"
+#include "print/prometheus.h"
 #include "syntax.h"
-#include "text.h"
 
 void set_up(void)
 {

@@ -8,8 +8,8 @@
 #include "client/thresholds.h"
 #include "events/parse.h"
 #include "harness.h"
+#include "lib/text.h"
 #include "sandbox.h"
-#include "text.h"
 
 #define PMU(path)	"/sys/bus/event_source/devices/" path
 #define TRACE(path)	"/sys/kernel/tracing/events/" path

@@ -7,8 +7,8 @@
 
 #include "error.h"
 #include "harness.h"
+#include "lib/text.h"
 #include "sandbox.h"
-#include "text.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {

@@ -4,10 +4,10 @@
 
 #include "capture.h"
 #include "harness.h"
+#include "lib/text.h"
 #include "lookups.h"
 #include "sandbox.h"
-#include "targets.h"
-#include "text.h"
+#include "symbols/targets.h"
 
 static const char *const paths[] = {
 	"/proc/kallsyms",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "harness.h"
 #include "lookups.h"
-#include "sample/code.h"
+#include "symbols/code.h"
 
 void expect_lookups(struct symbols *symbols)
 {

@@ -3,7 +3,7 @@
 #ifndef FUZZ_LOOKUPS_H
 #define FUZZ_LOOKUPS_H
 
-#include "symbols.h"
+#include "symbols/symbols.h"
 
 /* Sorts them, and looks up the addresses around each. */
 void expect_lookups(struct symbols *symbols);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness.h"
-#include "sample/spaces.h"
+#include "sample/maps.h"
 #include "sandbox.h"
 
 void set_up(void)

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "harness.h"
+#include "lib/text.h"
 #include "mutate_json.h"
-#include "text.h"
 
 static const char *const numbers[] = {
 	"0", "1", "-1", "0.5", "0.999", "-0.0", "1e-320", "1e19", "1e999", "NaN", "99999", "999500",

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "capture.h"
-#include "formats.h"
 #include "harness.h"
-#include "text.h"
+#include "lib/text.h"
+#include "print/format.h"
 
 #define MAX_WORDS 16
 

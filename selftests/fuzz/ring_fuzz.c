@@ -5,9 +5,9 @@
 #include <sys/param.h>
 
 #include "harness.h"
+#include "lib/text.h"
 #include "ring/record.h"
 #include "ring/ring.h"
-#include "text.h"
 
 #define NR_LANES	2
 #define LANE_BYTES	512

@@ -5,13 +5,13 @@
 
 #include "capture.h"
 #include "commands.h"
-#include "formats.h"
 #include "harness.h"
+#include "lib/text.h"
 #include "mutate_json.h"
+#include "print/format.h"
 #include "sandbox.h"
-#include "saved/saved.h"
+#include "saved/load.h"
 #include "syntax.h"
-#include "text.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned int seed)
 {

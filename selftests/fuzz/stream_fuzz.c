@@ -5,14 +5,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "calls/rows.h"
 #include "capture.h"
 #include "client/device.h"
 #include "harness.h"
-#include "sample/hits.h"
+#include "lib/text.h"
+#include "print/calls.h"
+#include "sample/hotspots.h"
 #include "sandbox.h"
 #include "syntax.h"
-#include "text.h"
 
 #define DEVICE		"/dev/pmc"
 #define NR_TARGETS	2

@@ -6,8 +6,8 @@
 #include <wchar.h>
 
 #include "harness.h"
+#include "lib/text.h"
 #include "syntax.h"
-#include "text.h"
 
 /* Moves @text past it. Returns -1 for bytes that are not UTF-8. */
 static long take_character(const char **text)

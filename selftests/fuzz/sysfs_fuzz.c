@@ -5,9 +5,9 @@
 
 #include "capture.h"
 #include "harness.h"
-#include "resolve.h"
+#include "lib/text.h"
+#include "list/resolve.h"
 #include "sandbox.h"
-#include "text.h"
 
 enum {
 	TYPE,

@@ -5,7 +5,7 @@
 #include "capture.h"
 #include "harness.h"
 #include "sandbox.h"
-#include "targets.h"
+#include "symbols/targets.h"
 
 #define MAX_WORDS 8
 

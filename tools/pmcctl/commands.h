@@ -2,7 +2,7 @@
 #ifndef PMCCTL_COMMANDS_H
 #define PMCCTL_COMMANDS_H
 
-#include "cli.h"
+#include "cli/command.h"
 
 extern const struct command func_command, span_command, region_command, stat_command,
 	sample_command, start_command, show_command, stop_command, report_command, diff_command,

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "commands.h"
-#include "complete.h"
+#include "complete/complete.h"
+#include "run/workload.h"
 #include "util/near.h"
-#include "workload.h"
 
 static void print_usage(FILE *out)
 {

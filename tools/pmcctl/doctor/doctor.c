@@ -8,10 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "check.h"
 #include "commands.h"
-#include "hook/choose.h"
 #include "self_test.h"
-#include "verdict.h"
+#include "symbols/hooks.h"
 
 #define MAX_COUNTERS 64
 /* A read takes some tens, and an exit to the hypervisor several hundred at the least. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "known.h"
-#include "text.h"
+#include "lib/text.h"
 #include "util/place.h"
 
 #ifdef __aarch64__

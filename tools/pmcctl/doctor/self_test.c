@@ -10,12 +10,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "countable.h"
+#include "check.h"
 #include "known.h"
-#include "machine.h"
+#include "lib/text.h"
+#include "model/machine.h"
+#include "run/device.h"
 #include "self_test.h"
-#include "text.h"
-#include "verdict.h"
 
 /* The least of so many calls is taken, since a hypervisor or an SMI may add to any one. */
 #define NR_CALLS	32

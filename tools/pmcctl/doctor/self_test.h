@@ -2,7 +2,7 @@
 #ifndef PMCCTL_DOCTOR_SELF_TEST_H
 #define PMCCTL_DOCTOR_SELF_TEST_H
 
-#include "cli.h"
+#include "cli/command.h"
 
 /* Returns the exit status. */
 int self_test(struct upmc_device *device, const struct options *options);

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "countable.h"
-#include "csv.h"
-#include "hits.h"
-#include "output.h"
+#include "hotspots.h"
+#include "print/csv.h"
+#include "print/output.h"
+#include "run/device.h"
+#include "run/scope.h"
+#include "run/watch.h"
 #include "samplers.h"
-#include "scope.h"
-#include "watch.h"
 
 struct sample_run {
 	const struct options *options;

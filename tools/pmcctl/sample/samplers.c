@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/text.h"
+#include "run/scope.h"
 #include "samplers.h"
-#include "scope.h"
-#include "text.h"
 
 #define DEFAULT_FREQUENCY 1000
 

@@ -5,7 +5,7 @@
 
 #include <upmc_stream.h>
 
-#include "cli.h"
+#include "cli/command.h"
 
 struct samplers {
 	struct upmc_stream *stream;

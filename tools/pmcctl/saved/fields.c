@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fields.h"
-#include "text.h"
+#include "lib/text.h"
 
 void blame(struct reader *reader, const char *key)
 {

@@ -6,8 +6,8 @@
 #ifndef PMCCTL_SAVED_FIELDS_H
 #define PMCCTL_SAVED_FIELDS_H
 
-#include "json.h"
-#include "saved.h"
+#include "load.h"
+#include "print/json.h"
 
 struct reader {
 	const char *fault;	/* the first key that was missing or wrong; or NULL */

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli.h"
+#include "cli/command.h"
 #include "fields.h"
-#include "text.h"
+#include "lib/text.h"
 
 #define MAX_BYTES	((size_t)MAX_SAVED_MIB << 20)
 #define CHUNK		65536

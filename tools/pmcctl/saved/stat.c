@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "fields.h"
-#include "text.h"
+#include "lib/text.h"
 
 static void get_line(struct reader *reader, json_object *object, struct stat_view *view,
 		     struct view_line *line)

@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "counts.h"
-#include "text.h"
+#include "lib/text.h"
 
 void series_add(struct series *series, long double value)
 {

@@ -3,7 +3,7 @@
 #ifndef PMCCTL_STAT_COUNTS_H
 #define PMCCTL_STAT_COUNTS_H
 
-#include "meter.h"
+#include "evlist.h"
 
 /* The mean and spread of a figure over several runs. */
 struct series {

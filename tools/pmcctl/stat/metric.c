@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/text.h"
 #include "metric.h"
-#include "ratios.h"
-#include "text.h"
+#include "model/ratios.h"
 
 static struct metric make_metric(long double value, int decimals, const char *unit)
 {

@@ -4,7 +4,7 @@
 #define PMCCTL_STAT_METRIC_H
 
 #include "counts.h"
-#include "view.h"
+#include "model/stat_view.h"
 
 struct metric metric_of(const struct counts *counts, unsigned int row, unsigned int place);
 

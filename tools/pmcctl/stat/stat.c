@@ -6,10 +6,10 @@
 
 #include "commands.h"
 #include "counts.h"
-#include "output.h"
-#include "text.h"
-#include "view.h"
-#include "watch.h"
+#include "lib/text.h"
+#include "model/stat_view.h"
+#include "print/output.h"
+#include "run/watch.h"
 
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"

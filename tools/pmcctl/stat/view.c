@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/text.h"
 #include "metric.h"
-#include "text.h"
 
 /* Rounded down, so that a partial count never claims 100%. */
 static double percent_counted(const struct line *line)

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "changes.h"
+#include "cli/command.h"
+#include "lib/text.h"
+#include "model/figures.h"
+
+#define UNLIKE "warning: the runs may not be comparable: "
+
+static struct change *add_change(struct changes *changes, const char *name, const char *event)
+{
+	changes->all = grow(changes->all, changes->nr, sizeof(*changes->all));
+	changes->all[changes->nr] = (struct change){ name, event, "", -1, .value = {} };
+	return &changes->all[changes->nr++];
+}
+
+/* A result that does not say is taken to agree. */
+static void compare_texts(const char *what, const char *old, const char *new)
+{
+	if (*old && *new && strcmp(old, new) != 0)
+		complain(UNLIKE "the %s was '%s', and is '%s'", what, old, new);
+}
+
+static void compare_machines(const struct machine *old, const struct machine *new)
+{
+	compare_texts("architecture", old->arch, new->arch);
+	compare_texts("CPU", old->cpu, new->cpu);
+	compare_texts("kernel", old->kernel, new->kernel);
+}
+
+static int find_event(const struct results *results, const char *name)
+{
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		if (!strcmp(results->events[i], name))
+			return (int)i;
+	return -1;
+}
+
+static void compare_settings(const struct results *const runs[2])
+{
+	const struct kpmc_ioc_profile_describe *old = &runs[OLD]->about, *new = &runs[NEW]->about;
+
+	compare_machines(&runs[OLD]->machine, &runs[NEW]->machine);
+	for (enum side side = OLD; side <= NEW; side++)
+		for (unsigned int i = 0; i < runs[side]->nr_events; i++)
+			if (find_event(runs[!side], runs[side]->events[i]) < 0)
+				complain(UNLIKE "only the %s one has the event '%s'",
+					 side == OLD ? "old" : "new", runs[side]->events[i]);
+	if (old->every != new->every)
+		complain(UNLIKE "--every was %u, and is %u", old->every, new->every);
+	if ((old->notes ^ new->notes) & KPMC_PROFILE_FILTERED)
+		complain(UNLIKE "only one has a filter");
+	if ((old->notes ^ new->notes) & KPMC_PROFILE_LOCKDEP)
+		complain(UNLIKE "only one kernel has lockdep");
+	if ((old->notes | new->notes) & KPMC_PROFILE_OVERLAPPED)
+		complain(UNLIKE "another profile ran at the same time as one");
+	if ((old->notes ^ new->notes) & KPMC_PROFILE_TRACED)
+		complain(UNLIKE "another tool was tracing the kernel during only one");
+}
+
+static void compare_probes(const struct function *const pair[2])
+{
+	const char *label = pair[NEW]->label;
+
+	if (strcmp(pair[OLD]->hook, pair[NEW]->hook) != 0)
+		complain(UNLIKE "%s had the hook %s, and has %s", label, pair[OLD]->hook,
+			 pair[NEW]->hook);
+	if ((pair[OLD]->notes ^ pair[NEW]->notes) & (KPMC_NOTE_SHARED | KPMC_NOTE_ROUGH))
+		complain(UNLIKE "in only one is the overhead of %s exact", label);
+	if (!pair[OLD]->all.calls.ended_at_jump != !pair[NEW]->all.calls.ended_at_jump)
+		complain(UNLIKE "in only one does %s end at a tail call's jump", label);
+	for (enum side side = OLD; side <= NEW; side++) {
+		const struct kpmc_calls *calls = &pair[side]->all.calls;
+
+		/* A few are always open at the end. */
+		if (calls->missed + discarded(calls) > entries(calls) / 100 + 1 ||
+		    (pair[side]->notes & KPMC_NOTE_DISARMED))
+			complain(UNLIKE "the %s one lost calls of %s", side == OLD ? "old" : "new",
+				 label);
+	}
+}
+
+/*
+ * The module leaves up to a 32nd of an interrupt's entry and exit in a cost, and those
+ * are part of "irq". That explains no rise that the undisturbed calls show too.
+ */
+static long double noise_of(const struct function *const pair[2], const int index[2],
+			    long double rise)
+{
+	struct figure quiet[2];
+	const struct row *new = &pair[NEW]->all;
+
+	for (enum side side = OLD; side <= NEW; side++)
+		quiet[side] = figure_of(&pair[side]->all, (unsigned int)index[side],
+					FIGURE_UNDISTURBED_MEAN);
+	if (quiet[OLD].known && quiet[NEW].known)
+		rise -= fmaxl(value_of(quiet[NEW]) - value_of(quiet[OLD]), 0);
+	/* An event that pmc's own code does not advance, the kernel's entry does not either. */
+	if (!pair[NEW]->overhead[index[NEW]].inside || !new->calls.calls || rise < 0)
+		return 0;
+	return fminl(rise, value_of(figure_of(new, (unsigned int)index[NEW], FIGURE_IRQ)) / 32 /
+			   new->calls.calls);
+}
+
+static void compare_costs(struct change *change, const struct function *const pair[2],
+			  const int index[2])
+{
+	change->basis = figure_names[FIGURE_MEAN];
+	for (enum side side = OLD; side <= NEW; side++) {
+		struct figure figure = {};
+
+		if (pair[side])
+			figure = figure_of(&pair[side]->all, (unsigned int)index[side],
+					   FIGURE_MEAN);
+		change->is_there[side] = pair[side];
+		change->is_known[side] = figure.known;
+		change->value[side] = value_of(figure);
+	}
+	if (pair[OLD] && pair[NEW])
+		change->noise = noise_of(pair, index, change->value[NEW] - change->value[OLD]);
+}
+
+/* Either of @pair may be NULL. */
+static void add_function(struct changes *changes, const struct results *const runs[2],
+			 const struct function *const pair[2])
+{
+	const struct function *either = pair[NEW] ?: pair[OLD];
+
+	assert(either);
+	if (pair[OLD] && pair[NEW] && !entries(&pair[OLD]->all.calls) &&
+	    !entries(&pair[NEW]->all.calls))
+		return;
+	if (pair[OLD] && pair[NEW])
+		compare_probes(pair);
+	for (unsigned int i = 0; i < runs[NEW]->nr_events; i++) {
+		const int index[2] = { find_event(runs[OLD], runs[NEW]->events[i]), (int)i };
+
+		if (index[OLD] >= 0)
+			compare_costs(add_change(changes, either->label, runs[NEW]->events[i]),
+				      pair, index);
+	}
+}
+
+/* From one build to the next, a function may get another suffix, and a program another path. */
+enum likeness {
+	SAME_LABEL_AND_PLACE,
+	SAME_SYMBOL_AND_PLACE,
+	SAME_NAME_AND_PLACE,
+	SAME_NAME,
+	NR_LIKENESSES,
+};
+
+static bool are_alike(const struct function *a, const struct function *b, enum likeness likeness)
+{
+	if (a->kind != b->kind || strcmp(a->name, b->name) != 0)
+		return false;
+	if (likeness == SAME_NAME)
+		return true;
+	if (strcmp(a->place, b->place) != 0)
+		return false;
+	if (likeness == SAME_LABEL_AND_PLACE)
+		return !strcmp(a->label, b->label);
+	return likeness == SAME_NAME_AND_PLACE || !strcmp(a->symbol, b->symbol);
+}
+
+/* The one of the old functions that are still free; or NULL for none, or several. */
+static const struct function *only_match(const struct results *old, const bool *is_taken,
+					 const struct function *function, enum likeness likeness)
+{
+	const struct function *found = NULL;
+
+	for_each_function(old, other) {
+		if (is_taken[other - old->functions] || !are_alike(other, function, likeness))
+			continue;
+		if (found)
+			return NULL;
+		found = other;
+	}
+	return found;
+}
+
+static void compare_profiles(struct changes *changes, const struct results *const runs[2])
+{
+	const struct results *old = runs[OLD], *new = runs[NEW];
+	const struct function **before = allocate(new->nr_functions, sizeof(struct function *));
+	bool *is_taken = allocate(old->nr_functions, sizeof(*is_taken));
+
+	compare_settings(runs);
+	for (enum likeness likeness = 0; likeness < NR_LIKENESSES; likeness++) {
+		for (size_t i = 0; i < new->nr_functions; i++) {
+			before[i] = before[i] ?:
+				    only_match(old, is_taken, &new->functions[i], likeness);
+			if (before[i])
+				is_taken[before[i] - old->functions] = true;
+		}
+	}
+	for (size_t i = 0; i < new->nr_functions; i++)
+		add_function(changes, runs,
+			     (const struct function *[]){ before[i], &new->functions[i] });
+	for (size_t i = 0; i < old->nr_functions; i++)
+		if (!is_taken[i])
+			add_function(changes, runs,
+				     (const struct function *[]){ &old->functions[i], NULL });
+	free(is_taken);
+	free(before);
+}
+
+static void add_count(struct changes *changes, const struct view_line *line, enum side side)
+{
+	struct change *change = NULL;
+
+	for (size_t i = 0; !change && i < changes->nr; i++)
+		if (!changes->all[i].is_there[side] && changes->all[i].cpu == line->cpu &&
+		    !strcmp(changes->all[i].event, line->name))
+			change = &changes->all[i];
+	change = change ?: add_change(changes, "", line->name);
+	change->basis = "count";
+	change->cpu = line->cpu;
+	change->is_there[side] = true;
+	change->is_known[side] = line->state == VIEW_COUNTED;
+	change->value[side] = line->count;
+	if (change->is_known[side] && line->percent < 100)
+		complain(UNLIKE "the %s '%s' was counted for only %.2f%% of the time",
+			 side == OLD ? "old" : "new", line->name, line->percent);
+}
+
+void find_changes(struct changes *changes, const struct saved_view *old,
+		  const struct saved_view *new)
+{
+	*changes = (struct changes){};
+	if (!new->is_stat) {
+		compare_profiles(changes,
+				 (const struct results *[]){ &old->results, &new->results });
+		return;
+	}
+	compare_machines(&old->stat.machine, &new->stat.machine);
+	compare_texts("subject", old->stat.subject, new->stat.subject);
+	for (size_t i = 0; i < new->stat.nr_lines; i++)
+		add_count(changes, &new->stat.lines[i], NEW);
+	for (size_t i = 0; i < old->stat.nr_lines; i++)
+		add_count(changes, &old->stat.lines[i], OLD);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The numbers that are reported, worked out from a row. */
+#ifndef PMCCTL_MODEL_FIGURES_H
+#define PMCCTL_MODEL_FIGURES_H
+
+#include "ratios.h"
+#include "results.h"
+
+enum figure_id {
+	FIGURE_TOTAL,
+	FIGURE_SELF,
+	FIGURE_IRQ,
+	FIGURE_RAW,
+	FIGURE_MIN,
+	FIGURE_MEAN,
+	FIGURE_UNDISTURBED_MEAN,
+	FIGURE_P50,
+	FIGURE_P90,
+	FIGURE_P99,
+	FIGURE_MAX,
+	NR_FIGURES,
+};
+
+/* As JSON and CSV have them. */
+extern const char *const figure_names[NR_FIGURES];
+
+struct figure {
+	bool known;
+	uint64_t whole;
+	double fraction;	/* only a mean has one */
+};
+
+#define FIGURE_SIZE 48
+
+struct figure figure_of(const struct row *row, unsigned int event, enum figure_id id);
+
+static inline long double value_of(struct figure figure)
+{
+	return (long double)figure.whole + figure.fraction;
+}
+
+/* With as many decimals as it takes to show so many significant digits. */
+const char *spell_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE]);
+/* Whatever the locale, with two decimals or five digits. Empty if it is not known. */
+const char *spell_figure(struct figure figure, char text[FIGURE_SIZE]);
+
+/* Whether the module's buckets, which hold so many calls in all, have lost count. */
+bool has_wrapped(const struct row *row, uint64_t in_buckets);
+
+/* Whether the mean is too small to tell from the noise of the probes. */
+bool is_within_spread(const struct function *function, const struct row *row, unsigned int event);
+
+/* Among all the functions. */
+struct overhead_range {
+	int64_t least, most;
+	uint64_t spread;
+};
+
+struct overhead_range overhead_range(const struct results *results, unsigned int event);
+
+/* Fills up to KPMC_MAX_EVENTS of them, and returns how many. */
+unsigned int find_ratios(const struct results *results, struct ratio *ratios);
+/* False where the denominator is 0, or lost in the noise. */
+bool ratio_of(const struct function *function, const struct row *row, const struct ratio *ratio,
+	      double *value);
+
+#endif

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the module's rows to results. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "lib/text.h"
+#include "results.h"
+#include "symbols/symbols.h"
+
+#define MAX_BUCKETS (KPMC_MAX_EVENTS * KPMC_MAX_BUCKETS)
+
+struct reader {
+	struct upmc_profile *profile;
+	struct results *results;
+	unsigned int first_counter[KPMC_MAX_EVENTS];	/* the module's index, by event */
+	char last_unmapped[KPMC_SYMBOL_SIZE];
+	struct kpmc_calls calls;
+	struct kpmc_cost costs[KPMC_MAX_EVENTS];
+	struct kpmc_bucket buckets[MAX_BUCKETS];
+};
+
+static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
+{
+	sum->total += part->total;
+	sum->self += part->self;
+	sum->irq += part->irq;
+	sum->raw += part->raw;
+	sum->sum += part->sum;
+	sum->disturbed_sum += part->disturbed_sum;
+	if (part->min <= sum->min) {
+		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
+		sum->min = part->min;
+	}
+	sum->max = MAX(sum->max, part->max);
+}
+
+/* Both lists are in order. */
+static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
+{
+	const struct kpmc_bucket *old = cost->buckets;
+	struct kpmc_bucket *merged = allocate(cost->nr_buckets + nr_more, sizeof(*merged));
+	size_t i = 0, j = 0, nr = 0;
+
+	while (i < cost->nr_buckets || j < nr_more) {
+		bool take_old = j == nr_more || (i < cost->nr_buckets && old[i].low < more[j].low);
+		const struct kpmc_bucket *next = take_old ? &old[i++] : &more[j++];
+
+		if (nr && merged[nr - 1].low == next->low)
+			merged[nr - 1].calls += next->calls;
+		else
+			merged[nr++] = *next;
+	}
+	free(cost->buckets);
+	cost->buckets = merged;
+	cost->nr_buckets = nr;
+}
+
+static unsigned int counter_for(const struct reader *reader, unsigned int event,
+				const struct function *function)
+{
+	return upmc_profile_event_for(reader->profile, reader->first_counter[event],
+				      function->kind);
+}
+
+static void add_reading(const struct reader *reader, size_t nr_buckets,
+			const struct function *function, struct row *row)
+{
+	add_calls(&row->calls, &reader->calls);
+	for (unsigned int i = 0; i < reader->results->nr_events; i++) {
+		unsigned int counter = function->counters[i];
+		size_t first = 0, end;
+
+		while (first < nr_buckets && reader->buckets[first].event < counter)
+			first++;
+		for (end = first; end < nr_buckets && reader->buckets[end].event == counter;)
+			end++;
+		add_sums(&row->costs[i].sums, &reader->costs[counter]);
+		add_buckets(&row->costs[i], reader->buckets + first, end - first);
+	}
+}
+
+/* Keys that differ in the module can read the same, as unknown callers do. */
+static struct row *keyed_row(const struct results *results, struct function *function, char *key)
+{
+	make_printable(key);
+	for (size_t i = 0; i < function->nr_keyed && strpbrk(key, "(?"); i++)
+		if (!strcmp(function->keyed[i].key, key))
+			return &function->keyed[i];
+	function->keyed = grow(function->keyed, function->nr_keyed, sizeof(*function->keyed));
+	function->keyed[function->nr_keyed] = new_row(results, key);
+	return &function->keyed[function->nr_keyed++];
+}
+
+static int read_row(struct reader *reader, unsigned int index)
+{
+	struct kpmc_ioc_profile_read arg = {
+		.size = sizeof(arg),
+		.row = index,
+		.calls = (uintptr_t)&reader->calls,
+		.calls_size = sizeof(reader->calls),
+		.costs = (uintptr_t)reader->costs,
+		.nr_costs = KPMC_MAX_EVENTS,
+		.cost_size = sizeof(*reader->costs),
+		.buckets = (uintptr_t)reader->buckets,
+		.nr_buckets = MAX_BUCKETS,
+		.bucket_size = sizeof(*reader->buckets),
+	};
+	int err = upmc_profile_read(reader->profile, &arg);
+	struct function *function = err ? NULL : reader->results->by_target[arg.target];
+
+	if (!function)
+		return err;
+	add_reading(reader, arg.nr_buckets, function, &function->all);
+	if (!arg.key[0])
+		memcpy(arg.key, OTHER_KEY, sizeof(OTHER_KEY));
+	if (reader->results->about.by != KPMC_BY_NOTHING && entries(&reader->calls))
+		add_reading(reader, arg.nr_buckets, function,
+			    keyed_row(reader->results, function, arg.key));
+	return 0;
+}
+
+static void name_function(struct function *function, const struct kpmc_target *target)
+{
+	function->symbol = make_printable(format_text("%s", target->name));
+	function->place = make_printable(format_text("%s", target->place));
+	function->hook = format_text("%s", target->hook);
+	if (target->kind == KPMC_TARGET_SPAN)
+		function->name = format_text("%s..%s", function->symbol, function->place);
+	else if (target->kind == KPMC_TARGET_REGION)
+		function->name = format_text("%s", function->symbol);
+	else
+		function->name = format_text("%.*s", (int)bare_length(function->symbol),
+					     function->symbol);
+}
+
+int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,
+		 struct kpmc_overhead overheads[KPMC_MAX_EVENTS])
+{
+	struct kpmc_ioc_profile_target arg = {
+		.size = sizeof(arg),
+		.index = index,
+		.target = (uintptr_t)target,
+		.target_size = sizeof(*target),
+		.overheads = (uintptr_t)overheads,
+		.nr_overheads = KPMC_MAX_EVENTS,
+		.overhead_size = sizeof(*overheads),
+	};
+
+	return upmc_profile_target(profile, &arg);
+}
+
+static int read_target(struct reader *reader, unsigned int index)
+{
+	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
+	struct results *results = reader->results;
+	struct kpmc_target target;
+	int err = fetch_target(reader->profile, index, &target, overheads);
+	struct function *function;
+
+	if (err || target.error)
+		return err;
+	if ((target.notes & KPMC_NOTE_UNMAPPED) &&
+	    strcmp(target.place, reader->last_unmapped) != 0) {
+		memcpy(reader->last_unmapped, target.place, sizeof(target.place));
+		append_text(&results->unmapped, ", ", make_printable(target.place));
+	}
+	/* Its zeros would say that the function did not run. */
+	if ((target.notes & KPMC_NOTE_UNMAPPED) && results->about.phase == KPMC_PHASE_STOPPED)
+		return 0;
+	function = &results->functions[results->nr_functions++];
+	results->by_target[index] = function;
+	function->kind = target.kind;
+	function->notes = target.notes;
+	function->all = new_row(results, NULL);
+	name_function(function, &target);
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		unsigned int counter = counter_for(reader, i, function);
+
+		function->counters[i] = counter;
+		function->overhead[i] = overheads[counter];
+		function->modes[i] = upmc_profile_event(reader->profile, counter)->flags &
+				     (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
+	}
+	return 0;
+}
+
+/* One for each label, however many counters have it. */
+static void list_events(struct reader *reader)
+{
+	struct results *results = reader->results;
+
+	for (unsigned int i = 0; i < results->about.nr_events; i++) {
+		if (upmc_profile_event_for(reader->profile, i, KPMC_TARGET_KERNEL) != i)
+			continue;
+		reader->first_counter[results->nr_events] = i;
+		results->is_clock[results->nr_events] =
+			upmc_profile_event_is_clock(reader->profile, i);
+		results->events[results->nr_events++] =
+			format_text("%s", upmc_profile_event(reader->profile, i)->label);
+	}
+}
+
+int read_results(struct results *results, struct upmc_profile *profile)
+{
+	struct reader *reader;
+	int err;
+
+	*results = (struct results){ .about.size = sizeof(results->about) };
+	err = upmc_profile_describe(profile, &results->about);
+	if (err)
+		return err;
+	results->functions = allocate(results->about.nr_targets, sizeof(*results->functions));
+	reader = allocate(1, sizeof(*reader));
+	reader->profile = profile;
+	reader->results = results;
+	results->by_target = allocate(results->about.nr_targets, sizeof(struct function *));
+
+	results->machine = *this_machine();
+	results->keys_are_full = results->about.max_keys && results->about.nr_rows ==
+				 results->about.nr_targets + results->about.max_keys;
+	list_events(reader);
+	for (unsigned int i = 0; !err && i < results->about.nr_targets; i++)
+		err = read_target(reader, i);
+	for (unsigned int i = 0; !err && i < results->about.nr_rows; i++)
+		err = read_row(reader, i);
+	for_each_function(results, function)
+		function->label = label_of(results, function);
+	free(reader);
+	return err;
+}

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/text.h"
+#include "results.h"
+
+const char *const kind_names[] = { "kernel", "user", "span", "region" };
+const char *const by_names[] = { "", "comm", "pid", "cpu", "caller", NULL };
+const char *const mode_names[] = {
+	[0] = "all", [KPMC_EVENT_USER] = "user", [KPMC_EVENT_KERNEL] = "kernel",
+};
+
+const struct note function_notes[] = {
+	{ "rough", KPMC_NOTE_ROUGH },
+	{ "shared", KPMC_NOTE_SHARED },
+	{ "gone", KPMC_NOTE_GONE },
+	{ "disarmed", KPMC_NOTE_DISARMED },
+	{},
+};
+
+const struct note profile_notes[] = {
+	{ "filtered", KPMC_PROFILE_FILTERED },
+	{ "overlapped", KPMC_PROFILE_OVERLAPPED },
+	{ "lockdep", KPMC_PROFILE_LOCKDEP },
+	{ "traced", KPMC_PROFILE_TRACED },
+	{},
+};
+
+const char *mode_name(unsigned int modes)
+{
+	return mode_names[modes < ARRAY_SIZE(mode_names) ? modes : 0];
+}
+
+uint64_t discarded(const struct kpmc_calls *calls)
+{
+	return calls->exited + calls->stopped + calls->unpaired + calls->unreadable;
+}
+
+uint64_t entries(const struct kpmc_calls *calls)
+{
+	return calls->calls + calls->in_flight + calls->missed + discarded(calls);
+}
+
+void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part)
+{
+	sum->calls += part->calls;
+	sum->in_flight += part->in_flight;
+	sum->missed += part->missed;
+	sum->exited += part->exited;
+	sum->stopped += part->stopped;
+	sum->unpaired += part->unpaired;
+	sum->unreadable += part->unreadable;
+	sum->disturbed += part->disturbed;
+	sum->passed_over += part->passed_over;
+	sum->stray_ends += part->stray_ends;
+	sum->unwound += part->unwound;
+	sum->switched += part->switched;
+	sum->ended_at_jump += part->ended_at_jump;
+}
+
+const struct row *nth_row(const struct function *function, size_t n)
+{
+	if (!n)
+		return &function->all;
+	return n <= function->nr_keyed ? &function->keyed[n - 1] : NULL;
+}
+
+struct row new_row(const struct results *results, const char *key)
+{
+	struct row row = { .costs = allocate(results->nr_events, sizeof(*row.costs)) };
+
+	if (key)
+		row.key = format_text("%s", key);
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		row.costs[i].sums.min = UINT64_MAX;
+	return row;
+}
+
+static void free_row(const struct results *results, struct row *row)
+{
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		free(row->costs[i].buckets);
+		free(row->costs[i].saved);
+	}
+	free(row->costs);
+	free(row->key);
+}
+
+/* The symbol alone where that is unique; else with its place; else numbered too. */
+char *label_of(const struct results *results, const struct function *function)
+{
+	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;
+
+	if (function->kind == KPMC_TARGET_SPAN)
+		return format_text("%s", function->name);
+	for_each_function(results, other) {
+		if (strcmp(other->symbol, function->symbol) != 0)
+			continue;
+		nr_namesakes++;
+		nr_neighbours += !strcmp(other->place, function->place);
+		if (other == function)
+			number = nr_neighbours;
+	}
+	if (nr_namesakes == 1)
+		return format_text("%s", function->symbol);
+	return format_text("%s:%s%s%.0u", function->place[0] ? function->place : "vmlinux",
+			   function->symbol, nr_neighbours > 1 ? "#" : "",
+			   nr_neighbours > 1 ? number : 0);
+}
+
+void free_results(struct results *results)
+{
+	free(results->unmapped);
+	for_each_function(results, function) {
+		for (size_t i = 0; i < function->nr_keyed; i++)
+			free_row(results, &function->keyed[i]);
+		free_row(results, &function->all);
+		free(function->keyed);
+		free(function->name);
+		free(function->symbol);
+		free(function->place);
+		free(function->label);
+		free(function->hook);
+	}
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		free((char *)results->events[i]);
+	free(results->by_target);
+	free(results->functions);
+}
+
+static long double weight(const struct row *row, enum order order)
+{
+	const struct kpmc_cost *sums = &row->costs[0].sums;
+
+	switch (order) {
+	case BY_SELF:
+		return sums->self;
+	case BY_CALLS:
+		return row->calls.calls;
+	case BY_MEAN:
+		return row->calls.calls ? (long double)sums->sum / row->calls.calls : 0;
+	case BY_MAX:
+		return sums->max;
+	default:
+		return sums->total;
+	}
+}
+
+static int compare_rows(const struct row *left, const struct row *right, enum order order)
+{
+	long double a = weight(left, order), b = weight(right, order);
+
+	if (a == b) {
+		a = entries(&left->calls);
+		b = entries(&right->calls);
+	}
+	return (a < b) - (a > b);
+}
+
+static int compare_keyed(const void *a, const void *b, void *order)
+{
+	const struct row *left = a, *right = b;
+	int result = !strcmp(left->key, OTHER_KEY) - !strcmp(right->key, OTHER_KEY);
+
+	if (!result)
+		result = compare_rows(left, right, *(enum order *)order);
+	return result ? result : strverscmp(left->key, right->key);
+}
+
+static int compare_functions(const void *a, const void *b, void *order)
+{
+	const struct function *left = a, *right = b;
+	int result = compare_rows(&left->all, &right->all, *(enum order *)order);
+
+	return result ? result : strcmp(left->label, right->label);
+}
+
+void sort_results(struct results *results, enum order order)
+{
+	qsort_r(results->functions, results->nr_functions, sizeof(*results->functions),
+		compare_functions, &order);
+	for_each_function(results, function)
+		if (function->nr_keyed)
+			qsort_r(function->keyed, function->nr_keyed, sizeof(*function->keyed),
+				compare_keyed, &order);
+}

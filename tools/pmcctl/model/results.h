@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a profile has measured, as read at one time. Every name in it is printable. */
+#ifndef PMCCTL_MODEL_RESULTS_H
+#define PMCCTL_MODEL_RESULTS_H
+
+#include <stdbool.h>
+#include <upmc_profile.h>
+
+#include "machine.h"
+
+struct figure;
+
+/* One event of one row. */
+struct cost {
+	struct figure *saved;		/* as a file gave them; or NULL */
+	struct kpmc_cost sums;
+	struct kpmc_bucket *buckets;	/* those that are not empty, cheapest first */
+	size_t nr_buckets;
+};
+
+struct row {
+	char *key;			/* NULL in a function's own row */
+	struct kpmc_calls calls;
+	struct cost *costs;		/* by event */
+};
+
+/* Or a span, or a region. */
+struct function {
+	enum kpmc_target_kind kind;
+	char *name;			/* bare */
+	char *symbol;			/* with a compiler's suffix; a span's beginning */
+	char *place;			/* its module or file; a span's end */
+	char *label;			/* tells it from every other one here */
+	char *hook;
+	unsigned int notes;		/* KPMC_NOTE_* */
+	struct kpmc_overhead overhead[KPMC_MAX_EVENTS];
+	unsigned int modes[KPMC_MAX_EVENTS];	/* KPMC_EVENT_USER and _KERNEL */
+	unsigned int counters[KPMC_MAX_EVENTS];	/* the module's index of each event */
+	struct row all;
+	struct row *keyed;		/* they add up to @all */
+	size_t nr_keyed;
+};
+
+struct results {
+	struct kpmc_ioc_profile_describe about;
+	unsigned int nr_events;
+	const char *events[KPMC_MAX_EVENTS];
+	bool is_clock[KPMC_MAX_EVENTS];
+	struct function *functions;
+	size_t nr_functions;
+	struct function **by_target;	/* until they are sorted; NULL for one that was skipped */
+	struct machine machine;
+	bool keys_are_full;
+	char *unmapped;			/* the files that nobody has mapped; or NULL */
+};
+
+#define OTHER_KEY "(other)"
+
+extern const char *const kind_names[KPMC_TARGET_REGION + 1];
+/* "", then as --by takes them. Ends in NULL. */
+extern const char *const by_names[];
+extern const char *const mode_names[KPMC_EVENT_KERNEL + 1];
+
+/* A flag of a function or a profile, by the name that it has in every format. */
+struct note {
+	const char *name;
+	unsigned int bit;
+};
+
+/* Each ends in a NULL name. */
+extern const struct note function_notes[], profile_notes[];
+
+#define for_each_note(notes, each) for (const struct note *(each) = notes; (each)->name; (each)++)
+
+/* "user", "kernel" or "all". */
+const char *mode_name(unsigned int modes);
+
+enum order {
+	BY_TOTAL,
+	BY_SELF,
+	BY_CALLS,
+	BY_MEAN,
+	BY_MAX,
+};
+
+#define for_each_function(results, each)			\
+	for (struct function *(each) = (results)->functions;	\
+	     (each) && (each) < (results)->functions + (results)->nr_functions; (each)++)
+
+/* Returns 0 or the library's error, which past the last target is -ERANGE. */
+int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,
+		 struct kpmc_overhead overheads[KPMC_MAX_EVENTS]);
+/* Returns 0 or the library's error. Free them either way. */
+int read_results(struct results *results, struct upmc_profile *profile);
+/* Greatest first, in the first event. */
+void sort_results(struct results *results, enum order order);
+/* For whoever else fills them. */
+struct row new_row(const struct results *results, const char *key);
+char *label_of(const struct results *results, const struct function *function);
+void free_results(struct results *results);
+
+/* The function's own row for 0, then its keyed ones, then NULL. */
+const struct row *nth_row(const struct function *function, size_t n);
+
+void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part);
+uint64_t discarded(const struct kpmc_calls *calls);
+uint64_t entries(const struct kpmc_calls *calls);
+
+#endif

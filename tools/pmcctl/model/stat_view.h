@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What stat prints of a run, of several or of an interval: live, or from a file. */
+#ifndef PMCCTL_MODEL_STAT_VIEW_H
+#define PMCCTL_MODEL_STAT_VIEW_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "cli/options.h"
+#include "machine.h"
+
+struct metric {
+	double value;
+	int decimals;
+	char unit[160];		/* empty if there is none */
+};
+
+enum view_state {
+	VIEW_COUNTED,
+	VIEW_NOT_COUNTED,
+	VIEW_NOT_SUPPORTED,
+};
+
+/* As JSON has them. Ends in NULL. */
+extern const char *const view_state_names[];
+
+struct view_line {
+	char *name;
+	char *unit;		/* of the count times the scale */
+	char *remarks;		/* or NULL */
+	int cpu;		/* or -1 */
+	enum view_state state;
+	uint64_t count;
+	uint64_t running_ns;
+	double scale;
+	double percent;		/* of the time that it was counted */
+	double variance;	/* the mean's error, in percent */
+	struct metric metric;
+};
+
+struct stat_view {
+	struct machine machine;
+	char *subject;
+	struct view_line *lines;
+	size_t nr_lines;
+	unsigned int nr_runs;
+	bool is_repeated;
+	bool is_interval;
+	bool per_cpu;
+	bool has_cpu_times;
+	/* In seconds. */
+	double time;		/* at which the interval ended */
+	double elapsed, elapsed_error, user, system;
+};
+
+struct counts;
+
+void view_of_counts(struct stat_view *view, const struct counts *counts);
+void free_view(struct stat_view *view);
+
+static inline bool prints_table(const struct options *options)
+{
+	return !options->separator && !options->json && options->format == FORMAT_TABLE;
+}
+
+/* In the form that the options ask for. Intervals have one heading for all. */
+void print_stat(FILE *out, const struct stat_view *view, const struct options *options,
+		bool is_first);
+/* For a command that was not run: in a table, without a heading or times. */
+void print_stat_lines(FILE *out, const struct stat_view *view, const struct options *options);
+/* The one of --format json. */
+void print_stat_document(FILE *out, const struct stat_view *view);
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A line for each call, as a table or as CSV. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "calls.h"
+#include "csv.h"
+#include "fast_print.h"
+#include "lib/text.h"
+
+#define COMM_WIDTH 15
+#define COST_WIDTH 12
+
+static char *spell_plainly(const char *text)
+{
+	return format_text("%s", *text ? text : "-");
+}
+
+static int cost_width(const struct rows *rows, unsigned int event)
+{
+	return MAX((int)strlen(rows->events[event]), COST_WIDTH);
+}
+
+static void begin_table(FILE *out, const struct rows *rows)
+{
+	fprintf(out, "%16s %3s %7s %7s %-*s %-*s %5s", "TIME", "CPU", "PID", "TID", COMM_WIDTH,
+		"COMM", rows->name_width, "FUNCTION", "DEPTH");
+	for (unsigned int i = 0; i < rows->results.nr_events; i++)
+		fprintf(out, " %*s", cost_width(rows, i), rows->events[i]);
+	fputc('\n', out);
+}
+
+static void write_padded(FILE *out, const char *text, int width)
+{
+	putc_unlocked(' ', out);
+	write_text(out, text);
+	for (width -= (int)strlen(text); width > 0; width--)
+		putc_unlocked(' ', out);
+}
+
+static void write_notes(FILE *out, const struct kpmc_record *record, const char *before_first)
+{
+	for_each_note(call_notes, note) {
+		if (record->flags & note->bit) {
+			write_text(out, before_first);
+			write_text(out, note->name);
+			before_first = " ";
+		}
+	}
+}
+
+static void table_row(FILE *out, const struct rows *rows, const struct call *call)
+{
+	const struct kpmc_record *record = call->record;
+
+	write_fixed(out, "", record->call.began_ns, 9, 16);
+	write_fixed(out, " ", record->cpu, 0, 3);
+	write_fixed(out, " ", call->thread->pid, 0, 7);
+	write_fixed(out, " ", call->thread->tid, 0, 7);
+	write_padded(out, call->thread->spelled, COMM_WIDTH);
+	write_padded(out, call->function, rows->name_width);
+	write_fixed(out, " ", record->call.depth, 0, 5);
+	for (unsigned int i = 0; i < rows->results.nr_events; i++)
+		write_fixed(out, " ", call->costs[i], 0, cost_width(rows, i));
+	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? " disturbed" : "");
+	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? " interrupt" : "");
+	write_notes(out, record, " ");
+	putc_unlocked('\n', out);
+}
+
+const struct row_format table_rows = { spell_plainly, begin_table, table_row, NULL };
+
+static char *spell_for_csv(const char *text)
+{
+	char *spelled = NULL;
+	size_t size;
+	FILE *out = checked(open_memstream(&spelled, &size));
+
+	print_csv_text(out, text, ",");
+	return checked(fclose(out) ? NULL : spelled);
+}
+
+static void begin_csv(FILE *out, const struct rows *rows)
+{
+	fputs("time,cpu,pid,tid,comm,function,depth", out);
+	for (unsigned int i = 0; i < rows->results.nr_events; i++)
+		fprintf(out, ",%s", rows->events[i]);
+	fputs(",duration_ns,disturbed,interrupt,notes\n", out);
+}
+
+static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
+{
+	const struct kpmc_record *record = call->record;
+
+	write_fixed(out, "", record->call.began_ns, 9, 0);
+	write_number(out, ",", record->cpu);
+	write_number(out, ",", call->thread->pid);
+	write_number(out, ",", call->thread->tid);
+	write_text(out, ",");
+	write_text(out, call->thread->spelled);
+	write_text(out, ",");
+	write_text(out, call->function);
+	write_number(out, ",", record->call.depth);
+	for (unsigned int i = 0; i < rows->results.nr_events; i++)
+		write_number(out, ",", call->costs[i]);
+	write_number(out, ",", duration_ns(record));
+	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? ",1" : ",0");
+	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? ",1," : ",0,");
+	write_notes(out, record, "");
+	putc_unlocked('\n', out);
+}
+
+const struct row_format csv_rows = { spell_for_csv, begin_csv, csv_row, NULL };

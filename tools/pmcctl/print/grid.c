@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "grid.h"
+#include "lib/text.h"
+#include "message.h"
+
+/* Numbers are not shortened to give names more than this. A longer one gets its own line. */
+#define ENOUGH_FOR_NAMES 24
+
+struct layout {
+	bool brief;
+	int gap;
+	int widths[MAX_COLUMNS];
+	int name_width;
+};
+
+void grid_line(struct grid *grid, const char *indent, const char *name)
+{
+	grid->lines = grow(grid->lines, grid->nr_lines, sizeof(*grid->lines));
+	grid->lines[grid->nr_lines++] = (struct line){ .name = format_text("%s%s", indent, name) };
+}
+
+static struct cell *next_cell(struct grid *grid)
+{
+	struct line *line = &grid->lines[grid->nr_lines - 1];
+
+	return &line->cells[line->nr_cells++];
+}
+
+void grid_text(struct grid *grid, const char *text)
+{
+	struct cell *cell = next_cell(grid);
+
+	snprintf(cell->full, sizeof(cell->full), "%s", text);
+	/* It may have been cut inside a character. */
+	make_printable(cell->full);
+	memcpy(cell->brief, cell->full, sizeof(cell->brief));
+}
+
+void grid_number(struct grid *grid, const char *mark, uint64_t value)
+{
+	struct cell *cell = next_cell(grid);
+	double scaled = (double)value / 1000;
+	const char *unit = "kMGTPE";
+
+	snprintf(cell->full, sizeof(cell->full), "%s%" PRIu64, mark, value);
+	if (value < 100000) {
+		memcpy(cell->brief, cell->full, sizeof(cell->brief));
+		return;
+	}
+	for (; scaled >= 999.5; unit++)
+		scaled /= 1000;
+	snprintf(cell->brief, sizeof(cell->brief), "%s%.*f%c", mark,
+		 scaled < 9.995 ? 2 : scaled < 99.95, scaled, *unit);
+}
+
+static const char *text_of(const struct cell *cell, const struct layout *layout)
+{
+	return layout->brief ? cell->brief : cell->full;
+}
+
+/* UTF-8 continuation bytes take no room. */
+static int width_of(const char *text)
+{
+	int width = 0;
+
+	for (; *text; text++)
+		width += (*text & 0xc0) != 0x80;
+	return width;
+}
+
+/* Returns whether that leaves the names enough room. */
+static bool lay_out(const struct grid *grid, struct layout *layout)
+{
+	int longest = 0, room = PAGE_WIDTH;
+
+	for (const struct line *line = grid->lines; line < grid->lines + grid->nr_lines; line++) {
+		longest = MAX(longest, width_of(line->name));
+		for (size_t i = 0; i < line->nr_cells; i++)
+			layout->widths[i] = MAX(layout->widths[i], layout->gap +
+						width_of(text_of(&line->cells[i], layout)));
+	}
+	for (size_t i = 0; i < MAX_COLUMNS; i++)
+		room -= layout->widths[i];
+	layout->name_width = MIN(longest, room);
+	return room >= MIN(longest, ENOUGH_FOR_NAMES);
+}
+
+static void print_long_name(const char *name, FILE *out)
+{
+	for (int width = 0; *name; name++) {
+		if ((*name & 0xc0) != 0x80 && width++ == PAGE_WIDTH) {
+			fputc('\n', out);
+			width = 1;
+		}
+		fputc(*name, out);
+	}
+	fputc('\n', out);
+}
+
+static void print_line(const struct line *line, const struct layout *layout, bool is_heading,
+		       FILE *out)
+{
+	int padding = layout->name_width - width_of(line->name);
+
+	fputs(is_heading ? paint(out, BOLD) : "", out);
+	if (padding < 0) {
+		print_long_name(line->name, out);
+		fprintf(out, "%*s", layout->name_width, "");
+	} else {
+		fprintf(out, "%s%*s", line->name, padding, "");
+	}
+	for (size_t i = 0; i < line->nr_cells; i++)
+		fprintf(out, "%*s", layout->widths[i], text_of(&line->cells[i], layout));
+	fprintf(out, "%s\n", is_heading ? paint(out, PLAIN) : "");
+}
+
+void grid_flush(struct grid *grid, FILE *out)
+{
+	struct layout tries[] = { { .gap = 2 }, { .gap = 1 }, { .brief = true, .gap = 1 } };
+	struct layout *layout = tries;
+
+	while (!lay_out(grid, layout) && !layout->brief)
+		layout++;
+	for (size_t i = 0; i < grid->nr_lines; i++) {
+		if (grid->nr_lines > 1)
+			print_line(&grid->lines[i], layout, !i, out);
+		free(grid->lines[i].name);
+	}
+	free(grid->lines);
+	*grid = (struct grid){};
+}

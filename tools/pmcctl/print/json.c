@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "json.h"
+#include "lib/text.h"
+
+/* json-c takes NULL for null, so a value that could not be made must not get that far. */
+json_object *put(json_object *parent, const char *key, json_object *value)
+{
+	checked(value);
+	if (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value))
+		checked(NULL);
+	return value;
+}
+
+void put_null(json_object *parent, const char *key)
+{
+	if (json_object_object_add(parent, key, NULL))
+		checked(NULL);
+}
+
+void put_count(json_object *parent, const char *key, uint64_t value)
+{
+	put(parent, key, json_object_new_uint64(value));
+}
+
+void put_text(json_object *parent, const char *key, const char *text)
+{
+	put(parent, key, json_object_new_string(text));
+}
+
+void put_flag(json_object *parent, const char *key, bool value)
+{
+	put(parent, key, json_object_new_boolean(value));
+}
+
+void put_decimal(json_object *parent, const char *key, double value, int decimals)
+{
+	char text[400];
+
+	snprintf(text, sizeof(text), "%.*f", decimals, value);
+	put(parent, key, json_object_new_double_s(value, text));
+}
+
+void put_machine(json_object *parent, const struct machine *machine)
+{
+	put_text(parent, "kernel", machine->kernel);
+	put_text(parent, "arch", machine->arch);
+	put_text(parent, "cpu", machine->cpu);
+}
+
+json_object *begin_document(const char *kind, const struct machine *machine)
+{
+	json_object *root = checked(json_object_new_object());
+
+	put_count(root, "format", FORMAT_VERSION);
+	put_text(root, "kind", kind);
+	put_machine(root, machine);
+	return root;
+}
+
+char *spell_for_json(const char *text)
+{
+	json_object *string = checked(json_object_new_string(text));
+	const char *own = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
+	char *spelled = format_text("%s", (char *)checked(own));
+
+	json_object_put(string);
+	return spelled;
+}
+
+void print_json_object(FILE *out, json_object *object, bool one_line)
+{
+	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE |
+		    (one_line ? 0 : JSON_C_TO_STRING_PRETTY);
+
+	fprintf(out, "%s\n", (char *)checked(json_object_to_json_string_ext(object, flags)));
+	json_object_put(object);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Getting results to where -o says. */
+#ifndef PMCCTL_PRINT_OUTPUT_H
+#define PMCCTL_PRINT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "cli/command.h"
+
+struct output {
+	const char *path;	/* or NULL */
+	FILE *standard;		/* used without a path, and if that fails at the end */
+	bool is_live;
+
+	/* While it is open. */
+	FILE *stream;
+	char *target;		/* the file that a draft will replace; or NULL */
+	char *draft;		/* the draft's name, once it has one */
+};
+
+typedef void (*print_fn)(FILE *out, const void *data);
+
+/* These complain, and return an exit status. */
+
+/* Checks that the output can be written, and changes nothing. */
+int output_prepare(struct output *output, const struct options *options, FILE *standard);
+/* @print may be called twice. The last write closes the file. */
+int output_write(struct output *output, print_fn print, const void *data, bool is_last);
+
+/* For results that are written to output->stream as they come. */
+int output_open(struct output *output);
+/* An old file stays unless @is_whole, and all was written. */
+int output_close(struct output *output, bool is_whole);
+
+#endif

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Results as tables for people. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "format.h"
+#include "grid.h"
+#include "lib/text.h"
+#include "model/figures.h"
+
+/* Among more functions than this, those that were never called are left out. */
+#define FEW_FUNCTIONS	16
+#define RATIOS_PER_GRID	2
+#define MAX_NAMED	2
+
+static const char *const headings[NR_FIGURES] = {
+	"TOTAL", "SELF", "IRQ", "RAW", "MIN", "MEAN", "QUIET", "P50", "P90", "P99", "MAX",
+};
+
+/* What the legend must explain. */
+struct marks {
+	bool quiet;
+	bool within_spread;
+	bool passed_over;
+	bool ended_at_jump;
+};
+
+static bool is_shown(const struct results *results, const struct function *function)
+{
+	return results->nr_functions <= FEW_FUNCTIONS || entries(&function->all.calls) ||
+	       function->all.calls.stray_ends;
+}
+
+static void begin_grid(struct grid *grid, const struct results *results)
+{
+	enum kpmc_target_kind kind = results->functions[0].kind;
+
+	grid_line(grid, "", kind == KPMC_TARGET_SPAN ? "SPAN" :
+			    kind == KPMC_TARGET_REGION ? "REGION" : "FUNCTION");
+}
+
+static void begin_line(struct grid *grid, const struct function *function, const struct row *row)
+{
+	grid_line(grid, row->key ? "  " : "", row->key ? row->key : function->label);
+}
+
+static void print_overhead(FILE *out, const struct results *results, unsigned int event)
+{
+	struct overhead_range range = overhead_range(results, event);
+
+	fprintf(out, "overhead of %" PRId64, range.least);
+	if (range.most != range.least)
+		fprintf(out, " to %" PRId64, range.most);
+	fprintf(out, " taken off each call, spread %" PRIu64 "\n", range.spread);
+}
+
+static void print_event_heading(FILE *out, const struct results *results, unsigned int event)
+{
+	const char *label = results->events[event], *remark = "";
+
+	for_each_function(results, function)
+		if (function->modes[event] == KPMC_EVENT_USER && !strpbrk(label, ":/"))
+			remark = " (:u in user functions)";
+	if (results->is_clock[event])
+		remark = " (ns)";
+	fprintf(out, "\n%s%s:%c", label, remark, strlen(label) > 24 ? '\n' : ' ');
+	print_overhead(out, results, event);
+}
+
+/* A small mean keeps two digits, so that a rare event does not read as none. */
+static void add_figure(struct grid *grid, const char *mark, struct figure figure)
+{
+	char number[FIGURE_SIZE], *text;
+
+	if (!figure.known) {
+		grid_text(grid, "-");
+	} else if (figure.whole >= 10 || !figure.fraction) {
+		grid_number(grid, mark, figure.whole + (figure.fraction >= 0.5));
+	} else {
+		text = format_text("%s%s", mark, spell_real(value_of(figure), 2, 0, number));
+		grid_text(grid, text);
+		free(text);
+	}
+}
+
+static void add_figures(struct grid *grid, const struct function *function, const struct row *row,
+			unsigned int event, struct marks *marks)
+{
+	bool within_spread = is_within_spread(function, row, event);
+
+	begin_line(grid, function, row);
+	grid_number(grid, "", row->calls.calls);
+	for (enum figure_id id = 0; id < NR_FIGURES; id++) {
+		struct figure figure = figure_of(row, event, id);
+		const char *mark = "";
+
+		if (id == FIGURE_UNDISTURBED_MEAN && !marks->quiet)
+			continue;
+		if (id == FIGURE_TOTAL && row->calls.ended_at_jump)
+			mark = ">";
+		if (id == FIGURE_SELF && row->calls.passed_over)
+			mark = "*";
+		if (id == FIGURE_MEAN && within_spread)
+			mark = "~";
+		add_figure(grid, mark, figure);
+	}
+	marks->within_spread |= within_spread;
+	marks->passed_over |= row->calls.passed_over;
+	marks->ended_at_jump |= row->calls.ended_at_jump;
+}
+
+static void print_event(FILE *out, const struct results *results, unsigned int event,
+			struct marks *marks)
+{
+	struct grid grid = {};
+	const struct row *row;
+
+	print_event_heading(out, results, event);
+	begin_grid(&grid, results);
+	grid_text(&grid, "CALLS");
+	for (enum figure_id id = 0; id < NR_FIGURES; id++)
+		if (id != FIGURE_UNDISTURBED_MEAN || marks->quiet)
+			grid_text(&grid, headings[id]);
+	for_each_function(results, function)
+		for (size_t n = 0; is_shown(results, function) && (row = nth_row(function, n)); n++)
+			add_figures(&grid, function, row, event, marks);
+	grid_flush(&grid, out);
+}
+
+static void add_ratios(struct grid *grid, const struct function *function, const struct row *row,
+		       const struct ratio *ratios, unsigned int nr)
+{
+	begin_line(grid, function, row);
+	for (unsigned int i = 0; i < nr; i++) {
+		char text[FIGURE_SIZE] = "-";
+		double value;
+
+		if (ratio_of(function, row, &ratios[i], &value))
+			snprintf(text, sizeof(text), "%.2f%s",
+				 ratios[i].is_rate ? 100 * value : value,
+				 ratios[i].is_rate ? "%" : "");
+		grid_text(grid, text);
+	}
+}
+
+static void print_ratios(FILE *out, const struct results *results, const struct ratio *ratios,
+			 unsigned int nr)
+{
+	struct grid grid = {};
+	const struct row *row;
+
+	begin_grid(&grid, results);
+	for (unsigned int i = 0; i < nr; i++)
+		grid_text(&grid, strcmp(ratios[i].name, "ipc") ? ratios[i].name : "IPC");
+	for_each_function(results, function)
+		for (size_t n = 0; function->all.calls.calls && (row = nth_row(function, n)); n++)
+			add_ratios(&grid, function, row, ratios, nr);
+	if (grid.nr_lines > 1)
+		fputc('\n', out);
+	grid_flush(&grid, out);
+}
+
+static void print_fates(FILE *out, const struct results *results)
+{
+	static const char *const columns[] = {
+		"ENTRIES", "CALLS", "IN-FLIGHT", "MISSED", "DISCARDED", "DISTURBED", "STRAY-ENDS",
+	};
+	size_t nr = ARRAY_SIZE(columns) - (results->functions[0].kind != KPMC_TARGET_SPAN);
+	struct grid grid = {};
+
+	begin_grid(&grid, results);
+	for (size_t i = 0; i < nr; i++)
+		grid_text(&grid, columns[i]);
+	for_each_function(results, function) {
+		const struct kpmc_calls *calls = &function->all.calls;
+		const uint64_t values[] = {
+			entries(calls), calls->calls, calls->in_flight, calls->missed,
+			discarded(calls), calls->disturbed, calls->stray_ends,
+		};
+
+		if (entries(calls) == calls->calls && !calls->disturbed && !calls->stray_ends)
+			continue;
+		begin_line(&grid, function, &function->all);
+		for (size_t i = 0; i < nr; i++)
+			grid_number(&grid, "", values[i]);
+	}
+	if (grid.nr_lines > 1)
+		fputc('\n', out);
+	grid_flush(&grid, out);
+}
+
+/* Where they differ, it is the slower that are named. */
+static void print_hooks(FILE *out, const struct results *results)
+{
+	size_t nr_fast = 0, nr_slow = 0;
+	char *slow = NULL;
+
+	for_each_function(results, function) {
+		nr_fast += !strcmp(function->hook, "trampoline");
+		if (!strcmp(function->hook, "kretprobe") && nr_slow++ < MAX_NAMED)
+			append_text(&slow, ", ", function->label);
+	}
+	if (nr_fast && nr_slow)
+		fprintf(out, "hook: trampoline for %zu, and kretprobe for %s", nr_fast, slow);
+	else if (nr_fast || nr_slow)
+		fprintf(out, "hook: %s", nr_fast ? "trampoline" : "kretprobe");
+	if (nr_fast && nr_slow > MAX_NAMED)
+		fprintf(out, " and %zu more", nr_slow - MAX_NAMED);
+	if (nr_fast || nr_slow)
+		fputc('\n', out);
+	free(slow);
+}
+
+static void print_heading(FILE *out, const struct results *results)
+{
+	const struct kpmc_ioc_profile_describe *about = &results->about;
+	size_t nr_called = 0;
+
+	for_each_function(results, function)
+		nr_called += entries(&function->all.calls) > 0;
+	if (about->name[0] != '@' || about->phase != KPMC_PHASE_STOPPED)
+		fprintf(out, "Profile %s, %s\n", about->name,
+			about->phase == KPMC_PHASE_STOPPED ? "stopped" : "running");
+	fprintf(out, "%zu of %zu called in %.3f s", nr_called, results->nr_functions,
+		(double)about->elapsed_ns / 1e9);
+	if (about->notes & KPMC_PROFILE_FILTERED)
+		fputs(", filtered", out);
+	if (about->every > 1)
+		fprintf(out, ", one call in %u measured and not scaled up", about->every);
+	if (about->by != KPMC_BY_NOTHING && about->by <= KPMC_BY_CALLER)
+		fprintf(out, ", by %s", by_names[about->by]);
+	fputc('\n', out);
+}
+
+static void print_legend(FILE *out, const struct marks *marks)
+{
+	if (marks->quiet || marks->within_spread || marks->passed_over || marks->ended_at_jump)
+		fputc('\n', out);
+	if (marks->quiet)
+		fputs("QUIET: the mean of the calls that neither slept nor were interrupted\n",
+		      out);
+	if (marks->within_spread)
+		fputs("~ within the spread of the overhead: too small to tell from nothing\n", out);
+	if (marks->passed_over)
+		fputs("* includes profiled callees that were passed over or lost\n", out);
+	if (marks->ended_at_jump)
+		fputs("> has calls that end at a tail call's jump, and lack the callee's cost\n",
+		      out);
+}
+
+void print_tables(FILE *out, const struct results *results)
+{
+	struct ratio ratios[KPMC_MAX_EVENTS];
+	unsigned int nr_ratios = find_ratios(results, ratios);
+	struct marks marks = {};
+
+	for_each_function(results, function)
+		marks.quiet |= function->all.calls.disturbed;
+	print_heading(out, results);
+	print_hooks(out, results);
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		print_event(out, results, i, &marks);
+	for (unsigned int i = 0; i < nr_ratios; i += RATIOS_PER_GRID)
+		print_ratios(out, results, ratios + i, MIN(nr_ratios - i, RATIOS_PER_GRID));
+	print_fates(out, results);
+	print_legend(out, &marks);
+}

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pmcctl show --format prometheus. A figure that is not known has no line. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/text.h"
+#include "model/figures.h"
+#include "output.h"
+#include "prometheus.h"
+#include "set/prometheus.h"
+
+/* The bounds are 2^n - 1, the same on every machine. The module's buckets end here. */
+#define HIGHEST_POWER 40
+
+static void expose_seconds(struct exposition *exposition, enum family family, const char *labels,
+			   uint64_t ns)
+{
+	expose(exposition, family, "", labels, "%" PRIu64 ".%09" PRIu64, ns / 1000000000,
+	       ns % 1000000000);
+}
+
+static void expose_note(struct exposition *exposition, enum family family, const char *labels,
+			const char *name, bool applies)
+{
+	char *with_note = with_label(labels, "note", name);
+
+	if (applies)
+		expose(exposition, family, "", with_note, "1");
+	free(with_note);
+}
+
+static void expose_reading(struct exposition *exposition, const char *labels,
+			   const struct upmc_reading *reading)
+{
+	char *with_state = with_label(labels, "state", upmc_state_name(reading->state));
+
+	if (reading->flags & UPMC_READING_COUNTED)
+		expose(exposition, SET_EVENTS, "", labels, "%" PRIu64, reading->count);
+	expose_seconds(exposition, SET_ENABLED, labels, reading->enabled_ns);
+	expose_seconds(exposition, SET_RUNNING, labels, reading->running_ns);
+	expose(exposition, SET_STATE, "", with_state, "1");
+	expose_note(exposition, SET_NOTE, labels, "gap", reading->flags & UPMC_READING_GAP);
+	expose_note(exposition, SET_NOTE, labels, "partial", reading->flags & UPMC_READING_PARTIAL);
+	free(with_state);
+}
+
+/* Two lines with the same labels would spoil the whole file. */
+static bool is_repeat(const struct upmc_set *set, unsigned int index)
+{
+	for (unsigned int i = 0; i < index; i++)
+		if (!strcmp(upmc_set_event_name(set, i), upmc_set_event_name(set, index)))
+			return true;
+	return false;
+}
+
+/* These return the library's error. */
+static int expose_set(struct exposition *exposition, struct upmc_set *set, bool per_cpu)
+{
+	int cpu = per_cpu ? upmc_set_next_cpu(set, -1) : UPMC_CPU_TOTAL, nr;
+
+	do {
+		struct upmc_reading readings[UPMC_MAX_EVENTS];
+		char *own = cpu < 0 ? format_text("set=\"%s\"", upmc_set_name(set)) :
+				      format_text("set=\"%s\",cpu=\"%d\"", upmc_set_name(set), cpu);
+
+		nr = upmc_set_read(set, cpu, readings, UPMC_MAX_EVENTS, sizeof(*readings));
+		for (unsigned int i = 0; (int)i < nr; i++) {
+			char *labels = with_label(own, "event", upmc_set_event_name(set, i));
+
+			if (!is_repeat(set, i))
+				expose_reading(exposition, labels, &readings[i]);
+			free(labels);
+		}
+		free(own);
+	} while (nr >= 0 && cpu >= 0 && (cpu = upmc_set_next_cpu(set, cpu)) >= 0);
+	return nr < 0 ? nr : 0;
+}
+
+static void expose_histogram(struct exposition *exposition, const char *labels,
+			     const struct row *row, const struct cost *cost)
+{
+	uint64_t calls = 0, all = 0;
+	size_t next = 0;
+
+	for (size_t i = 0; i < cost->nr_buckets; i++)
+		all += cost->buckets[i].calls;
+	if (has_wrapped(row, all))
+		return;
+	for (int power = 0; power <= HIGHEST_POWER + 1; power++) {
+		uint64_t bound = power > HIGHEST_POWER ? UINT64_MAX : (1ULL << power) - 1;
+		char *le = power > HIGHEST_POWER ? format_text("%s,le=\"+Inf\"", labels) :
+						   format_text("%s,le=\"%" PRIu64 "\"",
+							       labels, bound);
+
+		for (; next < cost->nr_buckets && cost->buckets[next].high <= bound; next++)
+			calls += cost->buckets[next].calls;
+		expose(exposition, COST_OF_A_CALL, "_bucket", le, "%" PRIu64, calls);
+		free(le);
+	}
+	expose(exposition, COST_OF_A_CALL, "_sum", labels, "%llu", cost->sums.sum);
+	expose(exposition, COST_OF_A_CALL, "_count", labels, "%" PRIu64, calls);
+}
+
+static void expose_row(struct exposition *exposition, const char *own,
+		       const struct results *results, const struct function *function,
+		       const struct row *row)
+{
+	expose(exposition, CALLS, "", own, "%llu", row->calls.calls);
+	expose(exposition, CALLS_IN_FLIGHT, "", own, "%llu", row->calls.in_flight);
+	expose(exposition, CALLS_MISSED, "", own, "%llu", row->calls.missed);
+	expose(exposition, CALLS_DISCARDED, "", own, "%" PRIu64, discarded(&row->calls));
+	expose(exposition, CALLS_DISTURBED, "", own, "%llu", row->calls.disturbed);
+	expose(exposition, CALLS_PASSED_OVER, "", own, "%llu", row->calls.passed_over);
+	if (function->kind == KPMC_TARGET_USER)
+		expose(exposition, CALLS_ENDED_AT_JUMP, "", own, "%llu", row->calls.ended_at_jump);
+	if (function->kind == KPMC_TARGET_SPAN)
+		expose(exposition, STRAY_ENDS, "", own, "%llu", row->calls.stray_ends);
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		const struct cost *cost = &row->costs[i];
+		char *labels = with_label(own, "event", results->events[i]);
+
+		if (figure_of(row, i, FIGURE_TOTAL).known) {
+			expose(exposition, COST_TOTAL, "", labels, "%llu", cost->sums.total);
+			expose(exposition, COST_SELF, "", labels, "%llu", cost->sums.self);
+			expose(exposition, COST_IRQ, "", labels, "%llu", cost->sums.irq);
+			expose_histogram(exposition, labels, row, cost);
+			expose(exposition, COST_WITHIN_SPREAD, "", labels, "%d",
+			       is_within_spread(function, row, i));
+		}
+		free(labels);
+	}
+}
+
+static void expose_function(struct exposition *exposition, const char *profile,
+			    const struct results *results, const struct function *function)
+{
+	char *own = with_label(profile, "function", function->label);
+
+	for_each_note(function_notes, note)
+		expose_note(exposition, FUNCTION_NOTE, own, note->name,
+			    function->notes & note->bit);
+	/* Keys stand in for their function, so that the lines can be summed. */
+	if (results->about.by == KPMC_BY_NOTHING)
+		expose_row(exposition, own, results, function, &function->all);
+	for (size_t i = 0; i < function->nr_keyed; i++) {
+		char *labels = with_label(own, "key", function->keyed[i].key);
+
+		expose_row(exposition, labels, results, function, &function->keyed[i]);
+		free(labels);
+	}
+	free(own);
+}
+
+static int expose_profile(struct exposition *exposition, struct upmc_profile *profile)
+{
+	char *labels = with_label(NULL, "profile", upmc_profile_name(profile));
+	struct results results;
+	int err = read_results(&results, profile);
+
+	if (!err) {
+		expose(exposition, PROFILE_EVERY, "", labels, "%u", results.about.every);
+		for_each_note(profile_notes, note)
+			expose_note(exposition, PROFILE_NOTE, labels, note->name,
+				    results.about.notes & note->bit);
+		expose_note(exposition, PROFILE_NOTE, labels, "keys_are_full",
+			    results.keys_are_full);
+		for_each_function(&results, function)
+			expose_function(exposition, labels, &results, function);
+	}
+	free_results(&results);
+	free(labels);
+	return err;
+}
+
+static bool is_asked_for(const struct options *options, const char *name)
+{
+	return options->nr_args ? !strcmp(name, options->args[0]) : *name != '@';
+}
+
+/* Returns how many there were. One that ends meanwhile is passed over. */
+static int expose_all(struct exposition *exposition, struct upmc_device *device,
+		      const struct options *options)
+{
+	struct upmc_profile *profile = NULL, *next_profile;
+	struct upmc_set *set = NULL, *next_set;
+	int nr = 0, err = 0;
+
+	while ((!err || err == -ENOENT) && (next_set = upmc_set_next(device, set))) {
+		upmc_set_close(set);
+		set = next_set;
+		if (is_asked_for(options, upmc_set_name(set)) && ++nr)
+			err = expose_set(exposition, set, options->per_cpu);
+	}
+	upmc_set_close(set);
+	if (errno != ENOENT)
+		return -errno;
+	while ((!err || err == -ENOENT) && (next_profile = upmc_profile_next(device, profile))) {
+		upmc_profile_close(profile);
+		profile = next_profile;
+		if (is_asked_for(options, upmc_profile_name(profile)) && ++nr)
+			err = expose_profile(exposition, profile);
+	}
+	upmc_profile_close(profile);
+	/* Whoever may only count still gets the sets. */
+	return errno == ENOENT || errno == EPERM ? nr : -errno;
+}
+
+int show_for_prometheus(struct upmc_device *device, const struct options *options)
+{
+	struct exposition exposition = {};
+	struct output output;
+	int nr, status = output_prepare(&output, options, stdout);
+
+	if (status)
+		return status;
+	nr = expose_all(&exposition, device, options);
+	if (nr < 0)
+		status = complain_of_library();
+	else if (!nr && options->nr_args)
+		status = complain("there is no set or profile named '%s'", options->args[0]);
+	else
+		status = output_write(&output, print_exposition, &exposition, true);
+	free_exposition(&exposition);
+	return status;
+}

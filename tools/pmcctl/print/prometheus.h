@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Prometheus's text format, which wants the lines of each metric together. */
+#ifndef PMCCTL_PRINT_PROMETHEUS_H
+#define PMCCTL_PRINT_PROMETHEUS_H
+
+#include <stdio.h>
+
+enum family {
+	SET_EVENTS,
+	SET_ENABLED,
+	SET_RUNNING,
+	SET_STATE,
+	SET_NOTE,
+	CALLS,
+	CALLS_IN_FLIGHT,
+	CALLS_MISSED,
+	CALLS_DISCARDED,
+	CALLS_DISTURBED,
+	CALLS_PASSED_OVER,
+	CALLS_ENDED_AT_JUMP,
+	STRAY_ENDS,
+	COST_TOTAL,
+	COST_SELF,
+	COST_IRQ,
+	COST_OF_A_CALL,
+	COST_WITHIN_SPREAD,
+	FUNCTION_NOTE,
+	PROFILE_NOTE,
+	PROFILE_EVERY,
+	NR_FAMILIES,
+};
+
+/* Start with zeroes. */
+struct exposition {
+	struct {
+		FILE *stream;
+		char *text;
+		size_t size;
+	} families[NR_FAMILIES];
+};
+
+/* @labels, which may be NULL, with one more; to be freed. @value is printable. */
+char *with_label(const char *labels, const char *name, const char *value);
+
+/* @suffix is for the parts of a histogram. */
+__attribute__((format(printf, 5, 6)))
+void expose(struct exposition *exposition, enum family family, const char *suffix,
+	    const char *labels, const char *format, ...);
+
+/* A print_fn. */
+void print_exposition(FILE *out, const void *exposition);
+void free_exposition(struct exposition *exposition);
+
+#endif

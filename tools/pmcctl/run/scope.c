@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "scope.h"
+#include "util/threads.h"
+
+const char *find_scope_misuse(const struct options *options)
+{
+	if (counts_cpus(options) && counts_running_tasks(options))
+		return "-a and -C count CPUs, and -p and -t tasks: choose one";
+	if (!options->nr_args && !counts_cpus(options) && !counts_running_tasks(options))
+		return "give a command, or -a, -C, -p or -t";
+	return NULL;
+}
+
+struct attaching {
+	attach_fn attach;
+	void (*detach_all)(void *data);
+	void *data;
+};
+
+static int attach_inheriting(pid_t tid, void *data)
+{
+	const struct attaching *attaching = data;
+
+	return attaching->attach(tid, true, attaching->data);
+}
+
+static void start_again(void *data)
+{
+	const struct attaching *attaching = data;
+
+	attaching->detach_all(attaching->data);
+}
+
+int attach_running_tasks(const struct options *options, attach_fn attach,
+			 void (*detach_all)(void *data), void *data)
+{
+	struct attaching attaching = { attach, detach_all, data };
+	const struct upmc_attacher attacher = { attach_inheriting, start_again, &attaching };
+	const struct task_list *pids = &options->pids, *tids = &options->tids;
+	pid_t culprit = 0;
+	int err = pids->nr ? upmc_attach_threads(pids->ids, pids->nr, &attacher, &culprit) : 0;
+
+	if (culprit && err == -ESRCH)
+		return complain("there is no process %d: it may have exited", culprit);
+	if (culprit)
+		return complain("cannot list the threads of process %d: %s", culprit,
+				strerror(-err));
+	if (err == UPMC_THREADS_UNSETTLED)
+		complain("warning: threads kept starting while attaching, so some may be left out");
+	for (unsigned int i = 0; err >= 0 && i < tids->nr; i++)
+		err = attach(tids->ids[i], false, data);
+	if (err == -ENOSPC)
+		return complain("too many threads: each takes a set for every %d events, %s %d",
+				UPMC_MAX_EVENTS, "and the limit is", KPMC_MAX_SETS);
+	return err < 0 ? complain_of_library() : 0;
+}

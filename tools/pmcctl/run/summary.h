@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Getting a profile's results to where the options say. */
+#ifndef PMCCTL_RUN_SUMMARY_H
+#define PMCCTL_RUN_SUMMARY_H
+
+#include <upmc_profile.h>
+
+#include "print/output.h"
+
+struct report {
+	const struct options *options;
+	struct output output;
+	unsigned int nr_views;
+};
+
+/* These complain, and return an exit status. */
+
+/* Checks that the output can be written, and changes nothing. */
+int report_prepare(struct report *report, const struct options *options);
+/* Prints the results so far. The last view brings the warnings, and closes the output. */
+int report_view(struct report *report, struct upmc_profile *profile, bool is_last);
+
+#endif

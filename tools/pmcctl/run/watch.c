@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/text.h"
+#include "watch.h"
+
+/* How often to look whether the tasks of -p and -t are still there. */
+#define LOOK_MS 50
+/* And for records that are too few to wake us. */
+#define DRAIN_MS 200
+
+/* kill() also finds a process that has exited and that nobody has waited for. */
+static bool is_alive(pid_t id)
+{
+	struct pollfd process = { .fd = (int)syscall(SYS_pidfd_open, id, 0), .events = POLLIN };
+	bool has_exited;
+
+	if (process.fd < 0)
+		return !kill(id, 0) || errno != ESRCH;
+	has_exited = poll(&process, 1, 0) > 0;
+	close(process.fd);
+	return !has_exited;
+}
+
+static bool any_alive(const struct task_list *list)
+{
+	for (unsigned int i = 0; i < list->nr; i++)
+		if (is_alive(list->ids[i]))
+			return true;
+	return false;
+}
+
+/* Returns early for records. */
+static int wait_draining(struct workload *workload, double deadline, const struct chores *chores,
+			 int signals)
+{
+	struct pollfd fds[] = {
+		{ .fd = upmc_stream_fd(chores->drain->stream), .events = POLLIN },
+		{ .fd = signals, .events = POLLIN },
+		{ .fd = chores->other_fd, .events = POLLIN },
+	};
+	double left_ms = MIN(ceil((deadline - now_seconds()) * 1e3), DRAIN_MS);
+
+	if (!chores->drain->has_more && left_ms > 0)
+		poll(fds, ARRAY_SIZE(fds), (int)left_ms);
+	return workload_wait_until(workload, 0);
+}
+
+/* @signals shows the workload's as readable. */
+static int watch_with(struct workload *workload, const struct options *options,
+		      const struct chores *chores, int signals)
+{
+	bool follows_tasks = !workload->pid && options->pids.nr + options->tids.nr;
+	double now = now_seconds();
+	double end = options->duration_ms ? now + options->duration_ms / 1e3 : FOREVER;
+	double view = options->interval_ms ? now + options->interval_ms / 1e3 : FOREVER;
+
+	for (;;) {
+		double next = MIN(MIN(end, view), follows_tasks ? now + LOOK_MS / 1e3 : FOREVER);
+		int status = chores->drain ? wait_draining(workload, next, chores, signals) :
+					     workload_wait_until(workload, next);
+
+		now = now_seconds();
+		if (status != WORKLOAD_RUNS || now >= end ||
+		    (follows_tasks && !any_alive(&options->pids) && !any_alive(&options->tids)))
+			return status;
+		if (chores->drain &&
+		    (drain_some(chores->drain) || chores->after_drain(chores->data)))
+			return WORKLOAD_RUNS;
+		if (now < view)
+			continue;
+		if (chores->on_interval(chores->data))
+			return WORKLOAD_RUNS;
+		view = MAX(view + options->interval_ms / 1e3, now_seconds());
+	}
+}
+
+int watch(struct workload *workload, const struct options *options, const struct chores *chores)
+{
+	/* Without it, a signal only waits for the next look. */
+	int signals = chores->drain ? signalfd(-1, &workload->awaited, SFD_CLOEXEC) : -1;
+	int status = watch_with(workload, options, chores, signals);
+
+	if (signals >= 0)
+		close(signals);
+	return status;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PMCCTL_RUN_WORKLOAD_H
+#define PMCCTL_RUN_WORKLOAD_H
+
+#include <math.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* What is being measured: a command, or the time until an interrupt. */
+struct workload {
+	char **argv;
+	pid_t pid;		/* 0 without a command */
+	int go[2];		/* a pipe that tells the child to exec */
+	int failure;		/* and one that brings back its errno */
+	sigset_t awaited;
+	bool was_signalled;	/* we were asked to end, or the command was killed */
+};
+
+/* Blocks them for us, and not for any command. */
+void workload_hold(const sigset_t *signals);
+
+/* Forks a child that waits short of its exec. @argv may be empty. */
+int workload_prepare(struct workload *workload, char **argv);
+
+/* Ends the child without running the command. */
+void workload_cancel(struct workload *workload);
+
+/* Lets it exec. Returns 0, or a shell's status for a command that cannot run. */
+int workload_release(struct workload *workload);
+
+/* Passes signals on until any command ends. Returns its status, or 128 plus its signal. */
+int workload_wait(struct workload *workload);
+
+#define FOREVER		HUGE_VAL
+#define WORKLOAD_RUNS	(-1)
+
+/*
+ * The same, but without a command it waits for a signal, and it returns WORKLOAD_RUNS
+ * once now_seconds() has reached @deadline.
+ */
+int workload_wait_until(struct workload *workload, double deadline);
+double now_seconds(void);
+
+#endif

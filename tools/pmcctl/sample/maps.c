@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "lib/text.h"
+#include "maps.h"
+#include "run/workload.h"
+#include "symbols/code.h"
+
+struct file {
+	char *path;
+	dev_t device;
+	ino_t inode;
+	struct symbols symbols;
+};
+
+struct mapping {
+	uint64_t start, length, offset;
+	char *path;
+	const struct file *file;	/* once a sample has fallen in it */
+};
+
+struct process {
+	pid_t pid;
+	int nr_threads;		/* 0 if it began before we did */
+	struct mapping *mappings;	/* later ones cover earlier ones */
+	size_t nr_mappings;
+};
+
+static int compare_processes(const void *a, const void *b)
+{
+	return ((const struct process *)a)->pid - ((const struct process *)b)->pid;
+}
+
+static void free_process(void *data)
+{
+	struct process *process = data;
+
+	for (size_t i = 0; i < process->nr_mappings; i++)
+		free(process->mappings[i].path);
+	free(process->mappings);
+	free(process);
+}
+
+static void add_mapping(struct process *process, struct mapping mapping)
+{
+	size_t at = 0;
+
+	/* A program that loads and unloads a library would otherwise grow the list for ever. */
+	while (at < process->nr_mappings && process->mappings[at].start != mapping.start)
+		at++;
+	if (at < process->nr_mappings) {
+		free(process->mappings[at].path);
+		memmove(&process->mappings[at], &process->mappings[at + 1],
+			(--process->nr_mappings - at) * sizeof(mapping));
+	}
+	mapping.path = format_text("%s", mapping.path);
+	process->mappings = grow(process->mappings, process->nr_mappings, sizeof(mapping));
+	process->mappings[process->nr_mappings++] = mapping;
+}
+
+static struct process *find_process(const struct spaces *spaces, pid_t pid)
+{
+	const struct process key = { .pid = pid };
+	struct process **node = tfind(&key, &spaces->processes, compare_processes);
+
+	return node ? *node : NULL;
+}
+
+static void forget(struct spaces *spaces, pid_t pid)
+{
+	struct process *process = find_process(spaces, pid);
+
+	if (process) {
+		tdelete(process, &spaces->processes, compare_processes);
+		free_process(process);
+	}
+}
+
+/* The first thread may exit long before the last. */
+static void count_thread(struct spaces *spaces, pid_t pid, int change)
+{
+	struct process *process = find_process(spaces, pid);
+
+	if (!process || !process->nr_threads)
+		return;
+	process->nr_threads += change;
+	if (!process->nr_threads)
+		forget(spaces, pid);
+}
+
+static struct process *start_afresh(struct spaces *spaces, pid_t pid)
+{
+	struct process *process = allocate(1, sizeof(*process));
+
+	forget(spaces, pid);
+	process->pid = pid;
+	checked(tsearch(process, &spaces->processes, compare_processes));
+	return process;
+}
+
+/* A line is "start-end perms offset device inode path". */
+static void read_maps(struct process *process)
+{
+	char *path = format_text("/proc/%d/maps", process->pid), *line = NULL;
+	FILE *file = fopen(path, "re");
+	size_t size = 0;
+
+	while (file && getline(&line, &size, file) > 0) {
+		struct mapping mapping = {};
+		char *rest;
+
+		*strchrnul(line, '\n') = '\0';
+		mapping.start = strtoull(line, &rest, 16);
+		mapping.length = strtoull(rest + !!*rest, &rest, 16) - mapping.start;
+		if (strlen(rest) < strlen(" r-xp ") || rest[3] != 'x')
+			continue;
+		mapping.offset = strtoull(rest + strlen(" r-xp "), &rest, 16);
+		mapping.path = rest + strcspn(rest, "/[");
+		add_mapping(process, mapping);
+	}
+	if (file)
+		fclose(file);
+	free(line);
+	free(path);
+}
+
+/* One that was there before us is looked up when it is first needed. */
+static struct process *process_of(struct spaces *spaces, pid_t pid)
+{
+	struct process *process = find_process(spaces, pid);
+
+	if (process)
+		return process;
+	process = start_afresh(spaces, pid);
+	read_maps(process);
+	return process;
+}
+
+static void apply(struct spaces *spaces, const struct upmc_record *change)
+{
+	if (change->type == UPMC_RECORD_MMAP) {
+		add_mapping(process_of(spaces, change->pid), (struct mapping){
+			change->address, change->length, change->offset, (char *)change->name, NULL
+		});
+	} else if (change->type == UPMC_RECORD_COMM && (change->flags & UPMC_RECORD_EXEC)) {
+		start_afresh(spaces, change->pid)->nr_threads = 1;
+	} else if (change->type == UPMC_RECORD_FORK && change->pid != change->parent_pid) {
+		const struct process *parent = process_of(spaces, change->parent_pid);
+		struct process *child = start_afresh(spaces, change->pid);
+
+		child->nr_threads = 1;
+		for (size_t i = 0; i < parent->nr_mappings; i++)
+			add_mapping(child, parent->mappings[i]);
+	} else if (change->type == UPMC_RECORD_FORK || change->type == UPMC_RECORD_EXIT) {
+		count_thread(spaces, change->pid, change->type == UPMC_RECORD_FORK ? 1 : -1);
+	}
+	spaces->nr_lost += change->lost;
+}
+
+void spaces_advance(struct spaces *spaces, uint64_t time_ns)
+{
+	while (spaces->changes && time_ns > spaces->known_until_ns) {
+		uint64_t now_ns = spaces->pending ? 0 : (uint64_t)(now_seconds() * 1e9);
+
+		if (!spaces->pending && upmc_ring_next(spaces->changes, &spaces->pending) <= 0) {
+			spaces->known_until_ns = now_ns;
+			return;
+		}
+		if (spaces->pending->time_ns > time_ns)
+			return;
+		apply(spaces, spaces->pending);
+		spaces->pending = NULL;
+	}
+}
+
+static int compare_files(const void *a, const void *b)
+{
+	const struct file *left = a, *right = b;
+
+	if (left->device != right->device || left->inode != right->inode)
+		return left->device != right->device ? left->device < right->device ? -1 : 1 :
+		       left->inode < right->inode ? -1 : 1;
+	return strcmp(left->path, right->path);
+}
+
+static void free_file(void *data)
+{
+	struct file *file = data;
+
+	free_file_symbols(&file->symbols);
+	free(file->path);
+	free(file);
+}
+
+/* As the process sees it, in case that is in a container; or if it has gone, as we do. */
+static int open_mapped(pid_t pid, const char *path, struct stat *status)
+{
+	char *root = format_text("/proc/%d/root/", pid), *inside = format_text("%s%s", root, path);
+	const char *chosen = access(root, F_OK) ? path : inside;
+	/* Opening a device can have effects. */
+	bool is_file = *path == '/' && !stat(chosen, status) && S_ISREG(status->st_mode);
+	int fd = is_file ? open(chosen, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+	free(inside);
+	free(root);
+	return fd;
+}
+
+static const struct file *file_of(struct spaces *spaces, pid_t pid, const char *path)
+{
+	struct file *file = allocate(1, sizeof(*file)), *known;
+	struct stat status = {};
+	int fd = open_mapped(pid, path, &status);
+
+	*file = (struct file){
+		.path = format_text("%s", !*path || !strcmp(path, "//anon") ? "[anonymous]" : path),
+		.device = status.st_dev,
+		.inode = status.st_ino,
+		.symbols.fd = -1,
+	};
+	known = *(struct file **)checked(tsearch(file, &spaces->files, compare_files));
+	if (known != file) {
+		free_file(file);
+	} else if (fd >= 0) {
+		load_file_code(&file->symbols, fd);
+		index_symbols(&file->symbols);
+	}
+	if (fd >= 0)
+		close(fd);
+	return known;
+}
+
+struct user_place spaces_find(struct spaces *spaces, pid_t pid, uint64_t address)
+{
+	struct process *process = process_of(spaces, pid);
+
+	for (size_t i = process->nr_mappings; i--;) {
+		struct mapping *mapping = &process->mappings[i];
+		const struct symbol *symbol;
+
+		if (address - mapping->start >= mapping->length)
+			continue;
+		if (!mapping->file)
+			mapping->file = file_of(spaces, pid, mapping->path);
+		symbol = symbol_at(&mapping->file->symbols,
+				   address - mapping->start + mapping->offset);
+		return (struct user_place){ mapping->file->path, symbol ? symbol->name : NULL };
+	}
+	return (struct user_place){};
+}
+
+void spaces_open(struct spaces *spaces)
+{
+	/* It is read often enough anyway, and waking us would show in the samples. */
+	const struct upmc_ring_opts opts = {
+		.size = sizeof(opts),
+		.flags = UPMC_RING_ALL_CPUS,
+		.period = 1,
+		.wakeup_bytes = UPMC_RING_BYTES / 4,
+	};
+
+	*spaces = (struct spaces){ .changes = upmc_ring_open("dummy", &opts) };
+	if (!spaces->changes)
+		complain("note: short-lived programs will have no symbols: %s", upmc_error());
+}
+
+void spaces_close(struct spaces *spaces)
+{
+	upmc_ring_close(spaces->changes);
+	tdestroy(spaces->processes, free_process);
+	tdestroy(spaces->files, free_file);
+}

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The way back from format_json.c. Its first files had no kind, machine, events or labels. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fields.h"
+#include "lib/text.h"
+#include "model/figures.h"
+#include "print/format.h"
+
+static struct figure get_figure(struct reader *reader, json_object *event, const char *key)
+{
+	json_object *value = NULL;
+	struct figure figure = { .known = true };
+	double real;
+
+	if (!event || !json_object_object_get_ex(event, key, &value))
+		blame(reader, key);
+	if (!value)
+		return (struct figure){};
+	real = get_real(reader, event, key);
+	if (real == floor(real)) {
+		figure.whole = get_count(reader, event, key, UINT64_MAX);
+	} else {
+		figure.whole = (uint64_t)real;
+		figure.fraction = real - floor(real);
+	}
+	return figure;
+}
+
+static void get_histogram(struct reader *reader, json_object *event, struct cost *cost)
+{
+	json_object *list = get(reader, event, "histogram", json_type_array);
+
+	cost->nr_buckets = length_of(list);
+	cost->buckets = allocate(cost->nr_buckets, sizeof(*cost->buckets));
+	for (size_t i = 0; i < cost->nr_buckets; i++) {
+		json_object *object = json_object_array_get_idx(list, i);
+		struct kpmc_bucket *bucket = &cost->buckets[i];
+
+		bucket->low = get_count(reader, object, "low", UINT64_MAX);
+		bucket->high = get_count(reader, object, "high", UINT64_MAX);
+		bucket->calls = get_count(reader, object, "calls", 1ULL << 48);
+		if (bucket->high < bucket->low || (i && bucket->low <= bucket[-1].high))
+			blame(reader, "histogram");
+	}
+}
+
+static void get_cost(struct reader *reader, json_object *event, struct saved_view *view,
+		     uint64_t calls, struct cost *cost)
+{
+	struct figure *figures = allocate(NR_FIGURES, sizeof(*figures));
+
+	cost->saved = figures;
+	for (enum figure_id id = 0; id < NR_FIGURES; id++)
+		figures[id] = get_figure(reader, event, figure_names[id]);
+	/* For sorting, ratios and histograms. */
+	cost->sums = (struct kpmc_cost){
+		.total = figures[FIGURE_TOTAL].whole,
+		.self = figures[FIGURE_SELF].whole,
+		.sum = figures[FIGURE_MEAN].whole * calls +
+		       (uint64_t)(figures[FIGURE_MEAN].fraction * (double)calls),
+		.min = figures[FIGURE_MIN].whole,
+		.max = figures[FIGURE_MAX].whole,
+	};
+	view->has_histograms |= has(event, "histogram");
+	if (has(event, "histogram"))
+		get_histogram(reader, event, cost);
+}
+
+/* A key that is not printable matches no name, which is. */
+static json_object *get_event(struct reader *reader, json_object *row, const char *name)
+{
+	return get(reader, get(reader, row, "events", json_type_object), name, json_type_object);
+}
+
+static void get_row(struct reader *reader, json_object *object, struct saved_view *view,
+		    struct row *row)
+{
+	json_object *reasons = get(reader, object, "discarded_because", json_type_object);
+	struct kpmc_calls *calls = &row->calls;
+
+	calls->calls = get_count(reader, object, "calls", UINT64_MAX);
+	calls->in_flight = get_count(reader, object, "in_flight", UINT64_MAX);
+	calls->missed = get_count(reader, object, "missed", UINT64_MAX);
+	calls->disturbed = get_count(reader, object, "disturbed", UINT64_MAX);
+	calls->passed_over = get_count(reader, object, "passed_over", UINT64_MAX);
+	calls->exited = get_count(reader, reasons, "exited", UINT64_MAX);
+	calls->stopped = get_count(reader, reasons, "stopped", UINT64_MAX);
+	calls->unpaired = get_count(reader, reasons, "unpaired", UINT64_MAX);
+	calls->unreadable = get_count(reader, reasons, "unreadable", UINT64_MAX);
+	if (has(object, "ended_at_jump")) {
+		calls->unwound = get_count(reader, object, "unwound", calls->unpaired);
+		calls->switched = get_count(reader, object, "switched",
+					    calls->unpaired - calls->unwound);
+		calls->ended_at_jump = get_count(reader, object, "ended_at_jump", calls->calls);
+	}
+	if (has(object, "stray_ends"))
+		calls->stray_ends = get_count(reader, object, "stray_ends", UINT64_MAX);
+	for (unsigned int i = 0; i < view->results.nr_events; i++)
+		get_cost(reader, get_event(reader, object, view->results.events[i]), view,
+			 calls->calls, &row->costs[i]);
+}
+
+static void get_names(struct reader *reader, json_object *object, struct function *function)
+{
+	bool is_span = function->kind == KPMC_TARGET_SPAN;
+
+	function->name = get_text(reader, object, "name");
+	function->hook = get_text(reader, object, "hook");
+	function->label = has(object, "label") ? get_text(reader, object, "label") : NULL;
+	if (function->kind == KPMC_TARGET_REGION) {
+		function->symbol = format_text("%s", function->name);
+		function->place = format_text("%s", "");
+		return;
+	}
+	function->symbol = get_text(reader, object, is_span ? "begin" : "symbol");
+	function->place = get_text(reader, object, is_span ? "end" :
+				   function->kind == KPMC_TARGET_USER ? "path" : "module");
+	if (function->kind == KPMC_TARGET_KERNEL && !strcmp(function->place, "vmlinux"))
+		*function->place = '\0';
+}
+
+static void get_calibration(struct reader *reader, json_object *event, struct function *function,
+			    unsigned int index)
+{
+	json_object *calibration = get(reader, event, "calibration", json_type_object);
+
+	function->modes[index] = get_word(reader, event, "mode", mode_names,
+					  ARRAY_SIZE(mode_names));
+	function->overhead[index] = (struct kpmc_overhead){
+		.inside = get_signed(reader, calibration, "overhead"),
+		.around = get_signed(reader, calibration, "in_caller"),
+		.passed = get_signed(reader, calibration, "in_caller_if_passed"),
+		.spread = get_count(reader, calibration, "spread", UINT64_MAX),
+	};
+}
+
+static unsigned int get_notes(struct reader *reader, json_object *object, const struct note *notes)
+{
+	unsigned int bits = 0;
+
+	for_each_note(notes, note)
+		bits |= get_flag(reader, object, note->name) ? note->bit : 0;
+	return bits;
+}
+
+static void get_function(struct reader *reader, json_object *object, struct saved_view *view,
+			 struct function *function)
+{
+	const struct results *results = &view->results;
+	json_object *keys = has(object, "keys") ? get(reader, object, "keys", json_type_array) :
+						  NULL;
+
+	function->kind = get_word(reader, object, "kind", kind_names, ARRAY_SIZE(kind_names));
+	get_names(reader, object, function);
+	function->notes = get_notes(reader, object, function_notes);
+	for (unsigned int i = 0; i < results->nr_events; i++)
+		get_calibration(reader, get_event(reader, object, results->events[i]), function, i);
+	function->all = new_row(results, NULL);
+	get_row(reader, object, view, &function->all);
+
+	function->keyed = allocate(length_of(keys), sizeof(*function->keyed));
+	while (!reader->fault && function->nr_keyed < length_of(keys)) {
+		json_object *keyed = json_object_array_get_idx(keys, function->nr_keyed);
+		struct row *row = &function->keyed[function->nr_keyed++];
+
+		*row = new_row(results, NULL);
+		row->key = get_text(reader, keyed, "key");
+		get_row(reader, keyed, view, row);
+	}
+}
+
+static void add_event(struct reader *reader, json_object *root, struct results *results,
+		      const char *name)
+{
+	json_object *units = json_object_object_get(root, "units");
+	char unit[8] = "";
+
+	if (results->nr_events == KPMC_MAX_EVENTS || strlen(name) >= KPMC_LABEL_SIZE) {
+		blame(reader, "events");
+		return;
+	}
+	copy_text(reader, units, name, unit, sizeof(unit));
+	results->is_clock[results->nr_events] = units ? !strcmp(unit, "ns") :
+						       !!strstr(name, "-clock");
+	results->events[results->nr_events++] = make_printable(format_text("%s", name));
+}
+
+static void get_events(struct reader *reader, json_object *root, json_object *first_function,
+		       struct results *results)
+{
+	json_object *names = has(root, "events") ? get(reader, root, "events", json_type_array) :
+			     get(reader, first_function, "events", json_type_object);
+
+	for (size_t i = 0; i < length_of(names); i++)
+		add_event(reader, root, results,
+			  json_object_get_string(json_object_array_get_idx(names, i)) ?: "");
+	if (json_object_is_type(names, json_type_object))
+		for (const struct lh_entry *entry = lh_table_head(json_object_get_object(names));
+		     entry; entry = lh_entry_next(entry))
+			add_event(reader, root, results, lh_entry_k(entry));
+	if (!results->nr_events)
+		blame(reader, "events");
+}
+
+static void get_about(struct reader *reader, json_object *root, struct results *results)
+{
+	struct kpmc_ioc_profile_describe *about = &results->about;
+
+	about->name[0] = '@';
+	copy_text(reader, root, "profile", about->name, sizeof(about->name));
+	about->phase = get_flag(reader, root, "running") ? KPMC_PHASE_RUNNING : KPMC_PHASE_STOPPED;
+	about->elapsed_ns = get_count(reader, root, "elapsed_ns", UINT64_MAX);
+	about->every = (uint32_t)get_count(reader, root, "every", UINT32_MAX);
+	about->max_active = (uint32_t)get_count(reader, root, "max_active", UINT32_MAX);
+	about->memory = get_count(reader, root, "memory_bytes", UINT64_MAX);
+	if (has(root, "by")) {
+		about->by = get_word(reader, root, "by", by_names, KPMC_BY_CALLER + 1);
+		about->max_keys = (uint32_t)get_count(reader, root, "max_keys", UINT32_MAX);
+	}
+	about->notes = get_notes(reader, root, profile_notes);
+	results->keys_are_full = get_flag(reader, root, "keys_are_full");
+}
+
+void get_profile(struct reader *reader, json_object *root, struct saved_view *view)
+{
+	json_object *list = get(reader, root, "functions", json_type_array);
+	struct results *results = &view->results;
+	size_t nr = length_of(list);
+
+	if (!nr || nr > KPMC_MAX_TARGETS) {
+		blame(reader, "functions");
+		return;
+	}
+	get_machine(reader, root, &results->machine);
+	get_about(reader, root, results);
+	get_events(reader, root, json_object_array_get_idx(list, 0), results);
+	results->functions = allocate(nr, sizeof(*results->functions));
+	for (; !reader->fault && results->nr_functions < nr; results->nr_functions++)
+		get_function(reader, json_object_array_get_idx(list, results->nr_functions), view,
+			     &results->functions[results->nr_functions]);
+	for_each_function(results, function)
+		function->label = function->label ?: label_of(results, function);
+}

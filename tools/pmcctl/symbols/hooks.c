@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/libbpf.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi.h"
+#include "cli/command.h"
+#include "hooks.h"
+#include "lib/text.h"
+
+#define LIVE_PATCHES "/sys/kernel/livepatch/"
+
+struct candidate {
+	const char *module;
+	const char *name;
+	struct kpmc_target *target;
+	unsigned int nr_symbols;	/* of its name, in its module */
+	unsigned int nr_prototypes;
+	unsigned int stack_bytes;
+	bool is_patched;
+	const char *objection;		/* after "it"; or NULL */
+};
+
+/* By module, then by name. The kernel's lists are long, so each is gone through once. */
+struct candidates {
+	struct candidate *all;
+	size_t nr;
+};
+
+bool module_has_trampolines(void)
+{
+	FILE *file = fopen(TRAMPOLINES_PARAMETER, "re");
+	bool has = file && fgetc(file) == 'Y';
+
+	if (file)
+		fclose(file);
+	return has;
+}
+
+static int compare(const void *a, const void *b)
+{
+	const struct candidate *left = a, *right = b;
+
+	return strcmp(left->module, right->module) ?: strcmp(left->name, right->name);
+}
+
+/* Of namesakes it finds one, and the others never get a prototype. */
+static struct candidate *find(const struct candidates *candidates, const char *module,
+			      const char *name)
+{
+	const struct candidate key = { .module = module, .name = name };
+
+	return bsearch(&key, candidates->all, candidates->nr, sizeof(key), compare);
+}
+
+static struct candidates gather(struct targets *targets)
+{
+	struct candidates candidates = { .all = allocate(targets->nr, sizeof(*candidates.all)) };
+	const struct kpmc_target *end = targets->all + targets->nr;
+
+	for (struct kpmc_target *target = targets->all; target < end; target++)
+		if (target->kind == KPMC_TARGET_KERNEL)
+			candidates.all[candidates.nr++] = (struct candidate){
+				.module = target->place,
+				.name = target->name,
+				.target = target,
+			};
+	qsort(candidates.all, candidates.nr, sizeof(*candidates.all), compare);
+	for_each_symbol(&targets->kernel, symbol) {
+		struct candidate *candidate = find(&candidates, symbol->module, symbol->name);
+
+		if (candidate)
+			candidate->nr_symbols += !symbol->is_data;
+	}
+	return candidates;
+}
+
+/*
+ * ftrace would refuse all of a module's trampolines for one such function, and some
+ * kernels then keep every one of those sites from any direct call until the next boot.
+ */
+static void find_live_patches(const struct candidates *candidates)
+{
+	glob_t found = {};
+
+	/* PATCH/OBJECT/FUNCTION,POSITION */
+	glob(LIVE_PATCHES "*/*/*,*", GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *rest = strchr(found.gl_pathv[i] + strlen(LIVE_PATCHES), '/') + 1;
+		const char *object = strsep(&rest, "/"), *name = strsep(&rest, ",");
+		struct candidate *candidate;
+
+		candidate = find(candidates, strcmp(object, "vmlinux") ? object : "", name);
+		if (candidate)
+			candidate->is_patched = true;
+	}
+	globfree(&found);
+}
+
+/* libbpf 0.5 has no btf__type_cnt(), and 1.0 has nothing that came before it. */
+static __u32 count_types(const struct btf *btf)
+{
+	__u32 nr = 1;
+
+	while (btf__type_by_id(btf, nr))
+		nr++;
+	return nr;
+}
+
+/* A module's types follow the kernel's, and begin at @id. */
+static void read_prototypes(const struct candidates *candidates, const char *module,
+			    const struct btf *btf, __u32 id)
+{
+	for (const struct btf_type *type; (type = btf__type_by_id(btf, id)); id++) {
+		const char *name = btf__name_by_offset(btf, type->name_off);
+		struct candidate *candidate;
+
+		candidate = btf_is_func(type) && name ? find(candidates, module, name) : NULL;
+		if (!candidate)
+			continue;
+		candidate->nr_prototypes++;
+		candidate->objection = measure_stack_arguments(btf, type, &candidate->stack_bytes);
+	}
+}
+
+/* With @kernel, a module's. NULL if there is none, or libbpf is too old for its kinds of type. */
+static struct btf *parse_btf(const char *name, struct btf *kernel)
+{
+	char *path = format_text(BTF_DIRECTORY "%s", name);
+	struct btf *btf;
+
+	libbpf_set_print(NULL);
+	btf = btf__parse_raw_split(path, kernel);
+	free(path);
+	/* Before 1.0 an error is not NULL. */
+	return libbpf_get_error(btf) ? NULL : btf;
+}
+
+bool can_read_btf(void)
+{
+	struct btf *kernel = parse_btf("vmlinux", NULL);
+	bool can = kernel;
+
+	btf__free(kernel);
+	return can;
+}
+
+/* Returns whether the kernel's could be read. */
+static bool read_btf(const struct candidates *candidates)
+{
+	struct btf *kernel = parse_btf("vmlinux", NULL);
+	__u32 nr_in_kernel = 0;
+
+	if (!kernel)
+		return false;
+	for (size_t i = 0; i < candidates->nr; i++) {
+		const char *module = candidates->all[i].module;
+		struct btf *btf = kernel;
+
+		if (i && !strcmp(module, candidates->all[i - 1].module))
+			continue;
+		if (*module) {
+			btf = parse_btf(module, kernel);
+			nr_in_kernel = nr_in_kernel ?: count_types(kernel);
+		}
+		if (btf)
+			read_prototypes(candidates, module, btf, *module ? nr_in_kernel : 1);
+		if (btf != kernel)
+			btf__free(btf);
+	}
+	btf__free(kernel);
+	return true;
+}
+
+static const char *objection_to(const struct candidate *candidate)
+{
+	if (candidate->is_patched)
+		return "has a live patch";
+	if (strchr(candidate->name, '.'))
+		return "is a compiler's clone, whose arguments may not be those of its source";
+	if (candidate->nr_symbols != 1 || candidate->nr_prototypes > 1)
+		return "has namesakes, which BTF does not tell apart";
+	if (!candidate->nr_prototypes)
+		return *candidate->module ? "has no BTF: see 'BTF for your module' in the manual" :
+					    "is not in the kernel's BTF";
+	return candidate->objection;
+}
+
+static int insist(struct targets *targets, struct candidate *candidate, const char *objection)
+{
+	if (!objection) {
+		candidate->target->flags |= KPMC_TARGET_NO_FALLBACK;
+		return 0;
+	}
+	targets->nr_skipped++;
+	if (candidate->target->flags & KPMC_TARGET_OPTIONAL)
+		return 0;
+	return complain("no trampoline for '%s': it %s", candidate->name, objection);
+}
+
+static int drop_others(struct targets *targets)
+{
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < targets->nr; i++)
+		if (targets->all[i].kind != KPMC_TARGET_KERNEL ||
+		    (targets->all[i].flags & KPMC_TARGET_TRAMPOLINE))
+			targets->all[nr++] = targets->all[i];
+	targets->nr = nr;
+	return nr ? 0 : complain("none of those can have a trampoline: name one to learn why");
+}
+
+int choose_hooks(struct targets *targets, enum hook hook)
+{
+	struct candidates candidates;
+	int status = 0;
+	bool has_btf;
+
+	if (hook == HOOK_KRETPROBE || !targets->kernel.nr)
+		return 0;
+	if (!module_has_trampolines())
+		return hook == HOOK_AUTO ? 0 :
+		       complain("kpmc has no trampolines on this kernel: see 'pmcctl doctor'");
+	candidates = gather(targets);
+	/* The symbols are as large as the BTF, and the two need not be in memory together. */
+	free_kernel_symbols(&targets->kernel);
+	targets->kernel = (struct symbols){};
+	has_btf = read_btf(&candidates);
+	find_live_patches(&candidates);
+	for (size_t i = 0; !status && i < candidates.nr; i++) {
+		struct candidate *candidate = &candidates.all[i];
+		const char *objection = has_btf ? objection_to(candidate) :
+						  "needs the kernel's BTF: see 'pmcctl doctor'";
+
+		if (!objection) {
+			candidate->target->flags |= KPMC_TARGET_TRAMPOLINE;
+			candidate->target->stack_bytes = candidate->stack_bytes;
+		}
+		if (hook == HOOK_TRAMPOLINE)
+			status = insist(targets, candidate, objection);
+	}
+	free(candidates.all);
+	return status || hook == HOOK_AUTO ? status : drop_others(targets);
+}

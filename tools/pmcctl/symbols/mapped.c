@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "lib/text.h"
+#include "mapped.h"
+#include "symbols.h"
+
+/* How well a mapping answers to a path. */
+enum match {
+	MATCH_NONE,
+	MATCH_RENAMED,		/* it was run or linked by that file name */
+	MATCH_OURS,		/* it is what the path means to us */
+	MATCH_DELETED,
+	MATCH_ITS_OWN,
+};
+
+struct search {
+	pid_t pid;
+	const char *base;	/* the path's last part */
+	int its_own;		/* what the path leads to in its root, or -1 */
+	int ours;
+	char *deleted;		/* how its maps would show that file, once it was gone */
+	int program;		/* its own, if that was run by @base; or -1 */
+};
+
+static int open_in_proc(pid_t pid, const char *name, int mode)
+{
+	char *path = format_text("/proc/%d/%s", pid, name);
+	int fd = open(path, mode | O_CLOEXEC);
+
+	free(path);
+	return fd;
+}
+
+/* Symbolic links in a container lead to the container's files. */
+static int open_in_root(pid_t pid, const char *path, int mode)
+{
+	struct open_how how = { .flags = mode | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	int root = open_in_proc(pid, "root", O_PATH);
+	int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+
+	close(root);
+	return fd;
+}
+
+/* Follows the path as far as it exists. */
+static char *name_when_deleted(const struct search *search, const char *path)
+{
+	char *directory = format_text("%.*s", (int)(search->base - path), path);
+	int fd = search->its_own >= 0 ? dup(search->its_own) :
+					open_in_root(search->pid, directory, O_PATH);
+	char *link = format_text("/proc/self/fd/%d", fd), found[PATH_MAX] = "";
+	bool is_known = readlink(link, found, sizeof(found) - 1) > 0;
+
+	close(fd);
+	free(link);
+	free(directory);
+	if (!is_known)
+		return format_text("%s (deleted)", path);
+	if (search->its_own >= 0)
+		return format_text("%s (deleted)", found);
+	return format_text("%s/%s (deleted)", strcmp(found, "/") ? found : "", search->base);
+}
+
+/* The kernel leaves the name that a program was run by in its stack. */
+static bool was_run_as(pid_t pid, const char *base)
+{
+	int vector = open_in_proc(pid, "auxv", O_RDONLY);
+	int memory = open_in_proc(pid, "mem", O_RDONLY);
+	char name[PATH_MAX] = "";
+	Elf64_auxv_t entry;
+
+	while (read(vector, &entry, sizeof(entry)) == sizeof(entry))
+		if (entry.a_type == AT_EXECFN &&
+		    pread(memory, name, sizeof(name) - 1, (off_t)entry.a_un.a_val) < 0)
+			break;
+	close(vector);
+	close(memory);
+	return !strcmp(basename(name), base);
+}
+
+static bool has_soname(int fd, const char *name)
+{
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf_Scn *section = NULL;
+	const char *soname = NULL;
+	GElf_Shdr header;
+	GElf_Dyn entry;
+	bool found;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
+		for (int i = 0; header.sh_type == SHT_DYNAMIC &&
+		     gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
+			if (entry.d_tag == DT_SONAME)
+				soname = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+	found = soname && !strcmp(soname, name);
+	elf_end(elf);
+	return found;
+}
+
+static enum match match(const struct search *search, int fd, const char *name)
+{
+	if (is_same_file(fd, search->its_own))
+		return MATCH_ITS_OWN;
+	if (!strcmp(name, search->deleted))
+		return MATCH_DELETED;
+	if (is_same_file(fd, search->ours))
+		return MATCH_OURS;
+	return is_same_file(fd, search->program) || has_soname(fd, search->base) ? MATCH_RENAMED :
+										   MATCH_NONE;
+}
+
+/* Returns -1 for what is no regular file's code. Opening a device could disturb it. */
+static int open_mapping(pid_t pid, char *line, const char **name)
+{
+	char *rest, *path;
+	unsigned long start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
+	struct stat status;
+	int fd = -1;
+
+	line[strcspn(line, "\n")] = '\0';
+	*name = strchr(line, '/');
+	if (!*name || rest[strlen(" rw")] != 'x')
+		return -1;
+	path = format_text("/proc/%d/map_files/%lx-%lx", pid, start, end);
+	if (!stat(path, &status) && S_ISREG(status.st_mode))
+		fd = open(path, O_RDONLY | O_CLOEXEC);
+	free(path);
+	return fd;
+}
+
+static int search_maps(const struct search *search, const char *path)
+{
+	char *line = format_text("/proc/%d/maps", search->pid), *found = NULL;
+	FILE *maps = fopen(line, "re");
+	enum match best = MATCH_NONE;
+	size_t size = strlen(line);
+	int best_fd = -1;
+
+	while (maps && best != MATCH_ITS_OWN && getline(&line, &size, maps) > 0) {
+		const char *name;
+		int fd = open_mapping(search->pid, line, &name);
+		enum match quality = fd < 0 ? MATCH_NONE : match(search, fd, name);
+
+		close(quality > best ? best_fd : fd);
+		if (quality > best) {
+			best = quality;
+			best_fd = fd;
+			free(found);
+			found = make_printable(format_text("%s", name));
+		}
+	}
+	if (best == MATCH_RENAMED)
+		complain("note: what process %d runs as %s is now %s", search->pid, path, found);
+	if (maps)
+		fclose(maps);
+	free(found);
+	free(line);
+	return best_fd;
+}
+
+int open_as_mapped(pid_t pid, const char *path)
+{
+	char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
+	char *absolute = format_text("%s%s%s", here ?: "", here ? "/" : "", path);
+	struct search search = {
+		.pid = pid,
+		.base = basename(absolute),
+		.its_own = open_in_root(pid, absolute, O_RDONLY | O_NONBLOCK),
+		.ours = open(path, O_PATH | O_CLOEXEC),
+	};
+	int fd;
+
+	elf_version(EV_CURRENT);
+	search.program = was_run_as(pid, search.base) ? open_in_proc(pid, "exe", O_PATH) : -1;
+	search.deleted = name_when_deleted(&search, absolute);
+	fd = search_maps(&search, path);
+	if (fd < 0)
+		fd = fcntl(search.its_own, F_DUPFD_CLOEXEC, 0);
+	close(search.its_own);
+	close(search.ours);
+	close(search.program);
+	free(search.deleted);
+	free(absolute);
+	free(here);
+	return fd < 0 ? open_file(path) : fd;
+}

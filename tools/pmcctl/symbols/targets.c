@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "lib/text.h"
+#include "mapped.h"
+#include "targets.h"
+#include "util/near.h"
+
+static struct kpmc_target *add_target(struct targets *targets, enum kpmc_target_kind kind,
+				      const char *name, const char *place)
+{
+	struct kpmc_target *target;
+
+	targets->all = grow(targets->all, targets->nr, sizeof(*targets->all));
+	target = &targets->all[targets->nr++];
+	*target = (struct kpmc_target){ .kind = kind };
+	snprintf(target->name, sizeof(target->name), "%s", name);
+	snprintf(target->place, sizeof(target->place), "%s", place);
+	return target;
+}
+
+void free_targets(struct targets *targets)
+{
+	for (size_t i = 0; i < targets->nr_files; i++)
+		free_file_symbols(&targets->files[i]);
+	free(targets->files);
+	free_kernel_symbols(&targets->kernel);
+	free(targets->all);
+	*targets = (struct targets){};
+}
+
+static void cut_suffix(char *text, const char *suffix)
+{
+	size_t len = strlen(text), suffix_len = strlen(suffix);
+
+	if (len > suffix_len && !strcmp(text + len - suffix_len, suffix))
+		text[len - suffix_len] = '\0';
+}
+
+static int choose_in(struct targets *targets, struct symbols *symbols, const char *module,
+		     char *name)
+{
+	name = trimmed(name);
+	cut_suffix(name, "()");
+	if (!*name)
+		return complain("a function's name is missing after '%s:'",
+				module ? module : symbols->path);
+	return choose_symbols(symbols, module, name, &targets->nr_skipped);
+}
+
+static int choose_in_kernel(struct targets *targets, char *word)
+{
+	char *colon = strchr(word, ':'), *module;
+
+	if (!targets->kernel.nr && load_kernel_symbols(&targets->kernel))
+		return EXIT_FAILURE;
+	if (!colon)
+		return choose_in(targets, &targets->kernel, NULL, word);
+
+	*colon = '\0';
+	module = trimmed(word);
+	cut_suffix(module, ".ko");
+	for (char *c = module; *c && !is_glob(module); c++)
+		if (*c == '-')
+			*c = '_';
+	return choose_in(targets, &targets->kernel, module, colon + 1);
+}
+
+/* It takes over @fd. */
+static int choose_in_open_file(struct targets *targets, const char *path, int fd,
+			       const char *list)
+{
+	struct symbols *file = NULL;
+	char *copy, *names, *name;
+	int status = 0;
+
+	for (size_t i = 0; fd >= 0 && i < targets->nr_files; i++)
+		if (is_same_file(targets->files[i].fd, fd))
+			file = &targets->files[i];
+	if (file) {
+		close(fd);
+	} else {
+		targets->files = grow(targets->files, targets->nr_files, sizeof(*targets->files));
+		file = &targets->files[targets->nr_files++];
+		status = load_file_symbols(file, path, fd);
+	}
+	copy = format_text("%s", list);
+	for (names = copy; !status && (name = strsep(&names, ","));)
+		status = choose_in(targets, file, NULL, name);
+	free(copy);
+	return status;
+}
+
+/* Each process may have a file of its own by that name. */
+static int choose_in_mapped(struct targets *targets, const char *path, const char *names)
+{
+	const struct task_list lists[] = { targets->pids, targets->tids };
+	size_t nr_skipped = targets->nr_skipped;
+	bool is_first = true;
+	int status = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		for (unsigned int n = 0; !status && n < lists[i].nr; n++) {
+			status = choose_in_open_file(targets, path,
+						     open_as_mapped(lists[i].ids[n], path), names);
+			if (is_first)
+				nr_skipped = targets->nr_skipped;
+			is_first = false;
+		}
+	}
+	targets->nr_skipped = nr_skipped;
+	return status;
+}
+
+static int choose_in_file(struct targets *targets, char *word)
+{
+	char *names = strrchr(word, ':');
+
+	/* Go's names may have slashes too. */
+	if (!names || (strchr(names, '/') && !access(word, F_OK)))
+		return complain("'%s' names no function: write %s:main, %s", word, word,
+				"or put -- before a command");
+	if (names[-1] == ':')
+		return complain("'%s': give a C++ function's mangled name, or a glob of it", word);
+	*names++ = '\0';
+	cut_suffix(names, ",");
+	if (targets->pids.nr || targets->tids.nr)
+		return choose_in_mapped(targets, word, names);
+	return choose_in_open_file(targets, word, open_file(word), names);
+}
+
+int choose_functions(struct targets *targets, char *const *words, int nr_words)
+{
+	int status = 0;
+
+	for (int i = 0; !status && i < nr_words; i++) {
+		char *copy = format_text("%s", words[i]), *rest = trimmed(copy), *word;
+
+		/* A path may have commas in it, so it takes the rest of the word. */
+		while (!status && rest && !memchr(rest, '/', strcspn(rest, ","))) {
+			word = trimmed(strsep(&rest, ","));
+			if (*word)
+				status = choose_in_kernel(targets, word);
+		}
+		if (!status && rest)
+			status = choose_in_file(targets, trimmed(rest));
+		free(copy);
+	}
+	return status;
+}
+
+/* Names that were typed come first, and stand for their aliases. */
+static int by_address(const void *a, const void *b)
+{
+	const struct symbol *left = *(struct symbol *const *)a, *right = *(struct symbol *const *)b;
+
+	if (left->address != right->address)
+		return left->address < right->address ? -1 : 1;
+	if (left->required != right->required)
+		return left->required ? -1 : 1;
+	return (int)strspn(left->name, "_") - (int)strspn(right->name, "_");
+}
+
+/* With its address hidden, the kernel would take the first symbol of that name. */
+static bool is_reachable(const struct symbols *symbols, const struct symbol *symbol)
+{
+	unsigned int place = 0;
+
+	return symbol->address || count_namesakes(symbols, symbol, &place) == 1 || place == 1;
+}
+
+static int add_function(struct targets *targets, const struct symbols *symbols,
+			const struct symbol *symbol)
+{
+	struct kpmc_target *target;
+
+	if (!is_reachable(symbols, symbol)) {
+		targets->nr_skipped++;
+		if (!symbol->required)
+			return 0;
+		return complain("cannot tell this '%s' from its namesakes: %s", symbol->name,
+				"addresses are hidden, so try 'sysctl kernel.kptr_restrict=1'");
+	}
+	target = add_target(targets, symbols->path ? KPMC_TARGET_USER : KPMC_TARGET_KERNEL,
+			    symbol->name, symbols->path ? symbols->path : symbol->module);
+	target->flags = symbol->required ? 0 : KPMC_TARGET_OPTIONAL;
+	target->address = symbol->address;
+	target->fd = symbols->fd;
+	return 0;
+}
+
+/* Returns how many are chosen, with only one name for each address. */
+static size_t gather(const struct symbols *symbols, struct symbol **chosen)
+{
+	size_t nr = 0, nr_distinct = 0;
+
+	for (size_t i = 0; i < symbols->nr; i++)
+		if (symbols->all[i].chosen)
+			chosen[nr++] = &symbols->all[i];
+	qsort(chosen, nr, sizeof(struct symbol *), by_address);
+	for (size_t i = 0; i < nr; i++) {
+		const struct symbol *last = nr_distinct ? chosen[nr_distinct - 1] : NULL;
+
+		if (!last || !last->address || last->address != chosen[i]->address)
+			chosen[nr_distinct++] = chosen[i];
+		else if (chosen[i]->required && strcmp(chosen[i]->name, last->name) != 0)
+			complain("note: '%s' is the same code as '%s', and is shown as that",
+				 chosen[i]->name, last->name);
+	}
+	return nr_distinct;
+}
+
+static int add_functions(struct targets *targets, const struct symbols *symbols)
+{
+	struct symbol **chosen = allocate(symbols->nr, sizeof(struct symbol *));
+	size_t nr = gather(symbols, chosen);
+	int status = 0;
+
+	if (targets->nr + nr > KPMC_MAX_TARGETS)
+		status = complain("%zu functions are too many: the limit is %d, so narrow the glob",
+				  targets->nr + nr, KPMC_MAX_TARGETS);
+	for (size_t i = 0; !status && i < nr; i++)
+		status = add_function(targets, symbols, chosen[i]);
+	free(chosen);
+	return status;
+}
+
+int target_functions(struct targets *targets, struct upmc_device *device, char *const *words,
+		     int nr_words)
+{
+	int status = choose_functions(targets, words, nr_words);
+
+	if (!status)
+		status = add_functions(targets, &targets->kernel);
+	for (size_t i = 0; !status && i < targets->nr_files; i++)
+		status = add_functions(targets, &targets->files[i]);
+	if (!status && !targets->nr)
+		status = complain("name a function to profile");
+	return status;
+}
+
+static int find_tracepoint(const char *word, char *name, size_t size)
+{
+	char *copy = format_text("%s", word);
+	int status = upmc_find_tracepoint(trimmed(copy), name, size) ? complain_of_library() : 0;
+
+	free(copy);
+	return status;
+}
+
+int target_span(struct targets *targets, struct upmc_device *device, char *const *words,
+		int nr_words)
+{
+	struct kpmc_target *target = add_target(targets, KPMC_TARGET_SPAN, "", "");
+
+	if (find_tracepoint(words[0], target->name, sizeof(target->name)))
+		return EXIT_FAILURE;
+	return find_tracepoint(words[1], target->place, sizeof(target->place));
+}
+
+struct region_search {
+	struct targets *targets;
+	struct upmc_near near;
+	bool found;
+};
+
+static int add_region(const char *name, int measured, void *data)
+{
+	struct region_search *search = data;
+	struct targets *targets = search->targets;
+
+	upmc_near_offer(&search->near, name);
+	if (fnmatch(search->near.wanted, name, 0))
+		return 0;
+	search->found = true;
+	for (unsigned int i = 0; i < targets->nr; i++)
+		if (!strcmp(targets->all[i].name, name))
+			return 0;
+	add_target(targets, KPMC_TARGET_REGION, name, "")->flags =
+		is_glob(search->near.wanted) ? KPMC_TARGET_OPTIONAL : 0;
+	return 0;
+}
+
+int target_regions(struct targets *targets, struct upmc_device *device, char *const *words,
+		   int nr_words)
+{
+	const char *hint = "'pmcctl show' lists those of loaded modules";
+	int status = 0;
+
+	for (int i = 0; !status && i < nr_words; i++) {
+		struct region_search search = { .targets = targets, .near.wanted = words[i] };
+		int err = upmc_walk_regions(device, add_region, &search);
+
+		if (err)
+			status = complain_of_library();
+		else if (!search.found)
+			status = complain("there is no region '%s': %s", words[i],
+					  upmc_near_question(&search.near, hint));
+	}
+	return status;
+}
