@@ -18,7 +18,7 @@ static FILE *divert(struct capture *capture, FILE *real)
 {
 	free(capture->text);
 	capture->real = real;
-	return checked(open_memstream(&capture->text, &capture->size));
+	return check_alloc(open_memstream(&capture->text, &capture->size));
 }
 
 static FILE *restore(struct capture *capture, FILE *diverted)

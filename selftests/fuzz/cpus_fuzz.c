@@ -17,13 +17,13 @@ void set_up(void)
 static void try_number(const char *text, size_t len)
 {
 	uint64_t value, again;
-	char spelled[32];
+	char escaped[32];
 
 	if (upmc_parse_number(text, len, &value))
 		return;
 	EXPECT(!memchr(text, '-', len), text);
-	snprintf(spelled, sizeof(spelled), "%#" PRIx64, value);
-	EXPECT(!upmc_parse_number(spelled, strlen(spelled), &again) && again == value, text);
+	snprintf(escaped, sizeof(escaped), "%#" PRIx64, value);
+	EXPECT(!upmc_parse_number(escaped, strlen(escaped), &again) && again == value, text);
 }
 
 void fuzz(char *data, size_t size)

@@ -40,12 +40,12 @@ static void try_csv(const char *text, const char *separator)
 
 static void try_json(const char *text)
 {
-	char *spelled = spell_for_json(text);
-	json_object *string = json_tokener_parse(spelled);
+	char *escaped = json_escape(text);
+	json_object *string = json_tokener_parse(escaped);
 
-	EXPECT(string && !strcmp(json_object_get_string(string), text), spelled);
+	EXPECT(string && !strcmp(json_object_get_string(string), text), escaped);
 	json_object_put(string);
-	free(spelled);
+	free(escaped);
 }
 
 static void try_prometheus(const char *text)
@@ -81,7 +81,7 @@ void fuzz(char *data, size_t size)
 
 	if (split_lines(data, lines, 2) < 2)
 		return;
-	text = make_printable(format_text("%s", lines[1]));
+	text = make_printable(xstrdup(lines[1]));
 	EXPECT(is_printable(text, ""), text);
 	EXPECT(is_printable(lines[1], "") == !strcmp(text, lines[1]), text);
 	/* As -x takes it. */

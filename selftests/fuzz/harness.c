@@ -19,7 +19,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *copy = memcpy(allocate(size + 1, 1), data, size);
+	char *copy = memcpy(xcalloc(size + 1, 1), data, size);
 
 	fuzz(copy, size);
 	free(copy);

@@ -14,19 +14,19 @@ void set_up(void)
 
 void fuzz(char *data, size_t size)
 {
-	struct spaces spaces = {};
+	struct maps maps = {};
 
 	put_file("/proc/1/maps", data, size);
 	/* Around the start of each line's mapping. */
 	for (char *line = data; *line; line += strcspn(line, "\n"), line += !!*line) {
 		for (int step = -1; step <= 1; step++) {
 			uint64_t address = strtoull(line, NULL, 16) + (uint64_t)step;
-			struct user_place place = spaces_find(&spaces, 1, address);
+			struct user_place place = maps_find(&maps, 1, address);
 
 			EXPECT(place.file || !place.function, line);
 			EXPECT(!place.file || (strchr("/[", *place.file) && *place.file), line);
 			EXPECT(!place.file || !strchr(place.file, '\n'), line);
 		}
 	}
-	spaces_close(&spaces);
+	maps_close(&maps);
 }

@@ -32,7 +32,7 @@ static void splice(struct mutation *mutation, size_t at, size_t len, const char 
 {
 	char *old = mutation->text;
 
-	mutation->text = format_text("%.*s%s%s", (int)at, old, with, old + at + len);
+	mutation->text = xasprintf("%.*s%s%s", (int)at, old, with, old + at + len);
 	free(old);
 }
 
@@ -50,7 +50,7 @@ static void lengthen_word(struct mutation *mutation, size_t at)
 {
 	const char *piece = pieces[below(mutation, ARRAY_SIZE(pieces))];
 	const char *quote = strchrnul(mutation->text + at, '"');
-	char *word = format_text("%.4s", quote), *prefix = format_text("%s", piece), *found;
+	char *word = xasprintf("%.4s", quote), *prefix = xstrdup(piece), *found;
 
 	for (size_t nr = below(mutation, 1UL << below(mutation, 8)); nr; nr--)
 		append_text(&prefix, "", piece);
@@ -70,14 +70,14 @@ static void repeat_object(struct mutation *mutation, size_t at)
 
 	for (int depth = 0; *end && (depth || end == start); end++)
 		depth += (*end == '{') - (*end == '}');
-	copy = format_text("%.*s%s", (int)(end - start), start, at ? "," : "\n");
+	copy = xasprintf("%.*s%s", (int)(end - start), start, at ? "," : "\n");
 	splice(mutation, (size_t)(start - mutation->text), 0, copy);
 	free(copy);
 }
 
 size_t mutate_json(uint8_t *data, size_t size, size_t most, unsigned int seed)
 {
-	struct mutation mutation = { memcpy(allocate(size + 1, 1), data, size), seed };
+	struct mutation mutation = { memcpy(xcalloc(size + 1, 1), data, size), seed };
 	size_t at = below(&mutation, strlen(mutation.text) + 1), way = below(&mutation, 8), len;
 
 	if (way < 3)

@@ -26,11 +26,11 @@ static void check_units(const struct options *options)
 	uint64_t bytes = options->buffer_bytes, same_bytes = 0;
 
 	if (ms)
-		parse_again("duration", format_text("%u.%03u", ms / 1000, ms % 1000), &same_ms);
+		parse_again("duration", xasprintf("%u.%03u", ms / 1000, ms % 1000), &same_ms);
 	EXPECT(same_ms == ms, "");
 	if (bytes)
-		parse_again("buffer", bytes % 1024 ? format_text("%" PRIu64, bytes) :
-			    format_text("%" PRIu64 "K", bytes / 1024), &same_bytes);
+		parse_again("buffer", bytes % 1024 ? xasprintf("%" PRIu64, bytes) :
+			    xasprintf("%" PRIu64 "K", bytes / 1024), &same_bytes);
 	EXPECT(same_bytes == bytes, "");
 }
 

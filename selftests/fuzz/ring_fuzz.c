@@ -27,7 +27,7 @@ void set_up(void)
 /* No larger than it must be, so that ASan sees a read past its end. */
 static struct upmc_lane make_lane(uint64_t start, const char *data, size_t size)
 {
-	struct perf_event_mmap_page *page = allocate(1, sizeof(*page) + LANE_BYTES);
+	struct perf_event_mmap_page *page = xcalloc(1, sizeof(*page) + LANE_BYTES);
 
 	page->data_offset = sizeof(*page);
 	page->data_size = LANE_BYTES;

@@ -43,7 +43,7 @@ static const char *print(const struct saved_view *view, struct options options)
 static void save_again(const struct saved_view *view, const char *path)
 {
 	const struct options as_json = { .format = FORMAT_JSON };
-	char *first = format_text("%s", print(view, as_json));
+	char *first = xstrdup(print(view, as_json));
 	struct printed loading;
 	struct saved saved;
 

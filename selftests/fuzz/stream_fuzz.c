@@ -42,10 +42,10 @@ static void begin_rows(struct rows *rows)
 	rows->results.about.nr_events = NR_COUNTERS;
 	rows->results.nr_events = 1;
 	rows->results.by_target = by_target;
-	rows->functions = allocate(NR_TARGETS, sizeof(*rows->functions));
+	rows->functions = xcalloc(NR_TARGETS, sizeof(*rows->functions));
 	for (size_t i = 0; i < NR_TARGETS; i++)
-		rows->functions[i] = rows->format->spell("function");
-	rows->events[0] = rows->format->spell("cpu/a=1,b=2/");
+		rows->functions[i] = rows->format->escape("function");
+	rows->events[0] = rows->format->escape("cpu/a=1,b=2/");
 	rows->format->begin(stdout, rows);
 }
 
@@ -58,7 +58,7 @@ static const char *print_rows(enum format format)
 	begin_capture();
 	EXPECT(!rows_open(&rows, &device, &(struct options){ .format = format }), upmc_error());
 	begin_rows(&rows);
-	status = drain_some(&rows.drain);
+	status = records_read_batch(&rows.records);
 	if (rows.format->end)
 		rows.format->end(stdout, &rows);
 	nr_rows = rows.nr_written;
@@ -69,36 +69,37 @@ static const char *print_rows(enum format format)
 }
 
 /* ASan would not see a pointer into the next record. */
-static int take_sample(const struct kpmc_record *record, void *hits)
+static int take_sample(const struct kpmc_record *record, void *hotspots)
 {
 	EXPECT(record->values_at + record->nr_values * sizeof(uint64_t) <= record->size, "");
 	nr_whole_calls += record->type == KPMC_RECORD_CALL && record->nr_values >= NR_COUNTERS;
 	if (record->type != KPMC_RECORD_SAMPLE)
 		return 0;
 	EXPECT(record->sample.nr_kernel <= record->nr_values, "");
-	hits_add(hits, record, (struct user_place){});
+	hotspots_add(hotspots, record, (struct user_place){});
 	return 0;
 }
 
 static void fold_samples(void)
 {
-	struct hits hits = {};
-	struct drain drain = { .take = take_sample, .data = &hits };
+	struct hotspots hotspots = {};
+	struct records records = { .handle = take_sample, .data = &hotspots };
 	uint64_t nr_samples = 0;
 
 	lseek(device.fd, 0, SEEK_SET);
 	begin_capture();
-	end_capture(drain_open(&drain, &device, &(struct options){}) ?: drain_some(&drain));
-	EXPECT(!hits_name(&hits, true), "");
-	for (size_t i = 0; i < hits.nr_spots; i++) {
-		const char *stack = hits.spots[i].name;
+	end_capture(records_open(&records, &device, &(struct options){}) ?:
+			    records_read_batch(&records));
+	EXPECT(!hotspots_resolve(&hotspots, true), "");
+	for (size_t i = 0; i < hotspots.nr; i++) {
+		const char *stack = hotspots.all[i].name;
 
 		EXPECT(is_printable(stack, "") && *stack != ';' && !strstr(stack, ";;"), stack);
-		nr_samples += hits.spots[i].nr_samples;
+		nr_samples += hotspots.all[i].nr_samples;
 	}
-	EXPECT(nr_samples == hits.nr_samples, "");
-	hits_free(&hits);
-	upmc_stream_close(drain.stream);
+	EXPECT(nr_samples == hotspots.nr_samples, "");
+	hotspots_free(&hotspots);
+	upmc_stream_close(records.stream);
 }
 
 void fuzz(char *data, size_t size)

@@ -20,7 +20,7 @@ static long take_character(const char **text)
 
 	if ((unsigned char)**text < 0x80)
 		return *(*text)++;
-	utf8 = utf8 ?: checked(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+	utf8 = utf8 ?: check_alloc(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
 	before = uselocale(utf8);
 	len = mbrtowc(&code, *text, strnlen(*text, 4), &state);
 	uselocale(before);
@@ -44,7 +44,7 @@ bool is_printable(const char *text, const char *allowed)
 
 char *take_csv_field(const char **text, const char *separator)
 {
-	char *field = allocate(strcspn(*text, "\n") + 1, 1), *end = field;
+	char *field = xcalloc(strcspn(*text, "\n") + 1, 1), *end = field;
 	const char *c = *text;
 	size_t len = strlen(separator);
 
@@ -80,7 +80,7 @@ void expect_csv(const char *text)
 
 void expect_json(const char *text)
 {
-	json_tokener *tokener = checked(json_tokener_new());
+	json_tokener *tokener = check_alloc(json_tokener_new());
 
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	while (*(text += strspn(text, "\n"))) {

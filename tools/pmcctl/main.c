@@ -23,9 +23,8 @@ static int refuse_command(const char *name)
 
 	for_each_command(command)
 		upmc_near_offer(&near, (*command)->name);
-	complain("unknown command '%s': %s", name,
-		 upmc_near_question(&near, "see 'pmcctl --help'"));
-	return EXIT_USAGE;
+	return pr_usage_err("unknown command '%s': %s", name,
+			    upmc_near_question(&near, "see 'pmcctl --help'"));
 }
 
 /* @name may be NULL. */
@@ -70,7 +69,7 @@ int main(int argc, char **argv)
 	/* A closed pipe is then an error like a full disk, and no command is left without us. */
 	sigemptyset(&pipe_only);
 	sigaddset(&pipe_only, SIGPIPE);
-	workload_hold(&pipe_only);
+	workload_block_signals(&pipe_only);
 	status = dispatch(argc, argv);
 	return flush_output() && !status ? EXIT_FAILURE : status;
 }

@@ -13,54 +13,18 @@
 /* What getopt_long() returns for a flag that has no letter: this and its index. */
 #define FIRST_LONG_ONLY 256
 
-int complain(const char *format, ...)
-{
-	char message[1024];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(message, sizeof(message), format, args);
-	va_end(args);
-	/* It may quote anything that was typed. */
-	make_printable(message);
-	if (!strncmp(message, "WARNING", strlen("WARNING")))
-		fprintf(stderr, "pmcctl: %s%s%s\n", paint(stderr, YELLOW), message,
-			paint(stderr, PLAIN));
-	else
-		fprintf(stderr, "pmcctl: %s\n", message);
-	return EXIT_FAILURE;
-}
-
-int complain_of_library(void)
-{
-	return complain("%s", upmc_error());
-}
-
-int flush_stream(FILE *stream)
-{
-	if (!fflush(stream) && !ferror(stream))
-		return EXIT_SUCCESS;
-	clearerr(stream);
-	return complain("cannot write the output: %m");
-}
-
-int flush_output(void)
-{
-	return flush_stream(stdout);
-}
-
 struct upmc_device *open_device(void)
 {
 	struct upmc_device *device = upmc_device_open();
 	const char *version = device ? upmc_device_version(device) : NULL;
 
 	if (!device)
-		complain_of_library();
+		pr_lib_err();
 	else if (strcmp(version, PMC_VERSION) != 0)
-		complain("note: kpmc is %s, but pmcctl is " PMC_VERSION ": %s", version,
-			 strverscmp(version, PMC_VERSION) < 0 ?
-			 "for all that it can do, install that kpmc and reload it" :
-			 "it works, but lacks what is new");
+		pr_note("kpmc is %s, but pmcctl is " PMC_VERSION ": %s", version,
+			strverscmp(version, PMC_VERSION) < 0 ?
+			"for all that it can do, install that kpmc and reload it" :
+			"it works, but lacks what is new");
 	return device;
 }
 
@@ -116,8 +80,7 @@ void print_help(const struct command *command)
 
 static int misused(const struct command *command, const char *problem, const char *word)
 {
-	complain("%s '%s': see 'pmcctl %s --help'", problem, word, command->name);
-	return EXIT_USAGE;
+	return pr_usage_err("%s '%s': see 'pmcctl %s --help'", problem, word, command->name);
 }
 
 static int code_of(const struct flag *flag)
@@ -160,8 +123,7 @@ static int take_flag(const struct command *command, int code, const char *word,
 		wanted = flag->parse(optarg, (char *)options + flag->offset);
 		if (!wanted)
 			return GO_ON;
-		complain("--%s takes %s, not '%s'", flag->name, wanted, optarg);
-		return EXIT_USAGE;
+		return pr_usage_err("--%s takes %s, not '%s'", flag->name, wanted, optarg);
 	}
 	if (code == 'h') {
 		print_help(command);
@@ -175,16 +137,14 @@ static int take_flag(const struct command *command, int code, const char *word,
 
 static int check_args(const struct command *command, const struct options *options)
 {
-	if (options->format && !has_word(command->formats, format_names[options->format])) {
-		complain("'pmcctl %s' has no format %s: choose from %s", command->name,
-			 format_names[options->format], command->formats);
-		return EXIT_USAGE;
-	}
-	if (options->nr_args < command->min_args) {
-		complain("%s is missing after '%s': see 'pmcctl %s --help'", command->needs,
-			 options->nr_args ? options->args[0] : command->name, command->name);
-		return EXIT_USAGE;
-	}
+	if (options->format && !has_word(command->formats, format_names[options->format]))
+		return pr_usage_err("'pmcctl %s' has no format %s: choose from %s", command->name,
+				    format_names[options->format], command->formats);
+	if (options->nr_args < command->min_args)
+		return pr_usage_err("%s is missing after '%s': see 'pmcctl %s --help'",
+				    command->needs,
+				    options->nr_args ? options->args[0] : command->name,
+				    command->name);
 	if (command->max_args != TAKES_COMMAND && options->nr_args > command->max_args)
 		return misused(command, "unexpected argument", options->args[command->max_args]);
 	return GO_ON;

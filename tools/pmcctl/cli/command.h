@@ -7,8 +7,7 @@
 #include <upmc.h>
 
 #include "options.h"
-
-#define EXIT_USAGE 2
+#include "print/message.h"
 
 /* What a command's arguments are, for completion. */
 enum subject {
@@ -45,15 +44,6 @@ void print_help(const struct command *command);
 
 /* Parses @argv, where argv[0] is the command's name, and runs it. */
 int run_command(const struct command *command, int argc, char **argv);
-
-/* These print a line on standard error, and return EXIT_FAILURE. */
-__attribute__((format(printf, 1, 2)))
-int complain(const char *format, ...);
-int complain_of_library(void);
-
-/* These fail, once, if anything that was printed could not be written. */
-int flush_stream(FILE *stream);
-int flush_output(void);
 
 /* Complains, and returns NULL. It also remarks on a module of another release. */
 struct upmc_device *open_device(void);

@@ -103,7 +103,7 @@ static const char *parse_tasks(const char *text, void *field)
 
 		if (!id)
 			return "ids, separated by commas";
-		list->ids = grow(list->ids, list->nr, sizeof(*list->ids));
+		list->ids = grow_array(list->ids, list->nr, sizeof(*list->ids));
 		list->ids[list->nr++] = (pid_t)id;
 		text += strspn(text, ", ");
 	} while (*text);

@@ -35,36 +35,36 @@ static const struct flag *find_flag(const struct command *command, const char *w
 	return NULL;
 }
 
-static void offer_commands(const struct word *word)
+static void complete_commands(const struct word *word)
 {
 	for_each_command(command)
-		offer(word, (*command)->name);
+		print_completion(word, (*command)->name);
 }
 
-static void offer_flags(const struct word *word, const struct command *command)
+static void complete_options(const struct word *word, const struct command *command)
 {
 	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
-		char *spelling = format_text("--%s", flag->name);
+		char *spelling = xasprintf("--%s", flag->name);
 
 		if (takes_flag(command, flag))
-			offer(word, spelling);
+			print_completion(word, spelling);
 		free(spelling);
 	}
-	offer(word, "--help");
+	print_completion(word, "--help");
 }
 
-static void offer_each(const struct word *word, const char *const *names)
+static void complete_from(const struct word *word, const char *const *names)
 {
 	for (; *names; names++)
 		if (**names)
-			offer(word, *names);
+			print_completion(word, *names);
 }
 
-static void offer_formats(const struct word *word, const struct command *command)
+static void complete_formats(const struct word *word, const struct command *command)
 {
 	for (const char *const *name = format_names; *name; name++)
 		if (strstr(command->formats, *name))
-			offer(word, *name);
+			print_completion(word, *name);
 }
 
 static void complete_value(struct word word, const struct command *command, const char *value)
@@ -73,15 +73,15 @@ static void complete_value(struct word word, const struct command *command, cons
 
 	puts(is_file ? "files" : "words");
 	if (!strncmp(value, "EVENT", strlen("EVENT")))
-		offer_all(word, SUBJECT_EVENT);
+		complete_subject(word, SUBJECT_EVENT);
 	else if (!strcmp(value, "FORMAT"))
-		offer_formats(&word, command);
+		complete_formats(&word, command);
 	else if (!strcmp(value, "KEY"))
-		offer_each(&word, by_names);
+		complete_from(&word, by_names);
 	else if (!strcmp(value, "HOOK"))
-		offer_each(&word, hook_names);
+		complete_from(&word, hook_names);
 	else if (!strcmp(value, "FIGURE"))
-		offer_each(&word, order_names);
+		complete_from(&word, order_names);
 }
 
 static void complete_argument(struct word word, enum subject subject)
@@ -94,7 +94,7 @@ static void complete_argument(struct word word, enum subject subject)
 		return;
 	}
 	puts("words");
-	offer_all(word, subject);
+	complete_subject(word, subject);
 }
 
 static void complete_in(const struct command *command, char *const *words, int last)
@@ -127,7 +127,7 @@ static void complete_in(const struct command *command, char *const *words, int l
 		complete_value(word, command, flag->value);
 	} else if (*word.text == '-') {
 		puts("words");
-		offer_flags(&word, command);
+		complete_options(&word, command);
 	} else {
 		complete_argument(word, subject);
 	}
@@ -144,8 +144,8 @@ int complete(char *const *words, int last)
 	}
 	puts("words");
 	if (!last || (last == 1 && !strcmp(*words, "help")))
-		offer_commands(&word);
+		complete_commands(&word);
 	if (!last && *word.text == '-')
-		offer_each(&word, (const char *const []){ "--help", "--version", NULL });
+		complete_from(&word, (const char *const []){ "--help", "--version", NULL });
 	return EXIT_SUCCESS;
 }

@@ -23,55 +23,56 @@ static bool needs_quoting(const char *name)
 	return false;
 }
 
-void offer(const struct word *word, const char *name)
+void print_completion(const struct word *word, const char *name)
 {
 	if (fits(word, name) && !needs_quoting(name))
 		printf("%.*s%s\n", (int)(word->part - word->text), word->text, name);
 }
 
-static int offer_event(const char *name, const char *kind, void *word)
+static int complete_event(const char *name, const char *kind, void *word)
 {
-	offer(word, name);
+	print_completion(word, name);
 	return 0;
 }
 
-struct trial {
+struct event_search {
 	struct word *word;
 	struct upmc_device *device;	/* or NULL */
 };
 
 /* Whoever types "sudo pmcctl" cannot try them yet, and is offered all. */
-static int offer_if_countable(const char *name, const char *kind, void *data)
+static int complete_if_countable(const char *name, const char *kind, void *data)
 {
-	const struct trial *trial = data;
+	const struct event_search *event_search = data;
 
-	if (!fits(trial->word, name))
+	if (!fits(event_search->word, name))
 		return 0;
-	if (!trial->device || visit_countable(trial->device, name, kind, offer_event, trial->word))
-		offer(trial->word, name);
+	if (!event_search->device ||
+	    visit_countable(event_search->device, name, kind, complete_event, event_search->word))
+		print_completion(event_search->word, name);
 	return 0;
 }
 
 /* Until there is a colon, a subsystem stands for its hundreds. */
-static int offer_tracepoint(const char *name, const char *kind, void *data)
+static int complete_tracepoint(const char *name, const char *kind, void *data)
 {
 	const struct word *word = data;
-	char *subsystem = format_text("%.*s:", (int)strcspn(name, ":"), name);
+	char *subsystem = xasprintf("%.*s:", (int)strcspn(name, ":"), name);
 
-	offer(word, strchr(word->part, ':') ? name : subsystem);
+	print_completion(word, strchr(word->part, ':') ? name : subsystem);
 	free(subsystem);
 	return 0;
 }
 
-static void offer_events(struct word *word, struct upmc_device *device)
+static void complete_events(struct word *word, struct upmc_device *device)
 {
-	struct trial trial = { .word = word, .device = device };
+	struct event_search event_search = { .word = word, .device = device };
 
-	upmc_walk_generic_events(offer_if_countable, &trial);
-	upmc_walk_pmu_events(offer_if_countable, &trial);
+	upmc_walk_generic_events(complete_if_countable, &event_search);
+	upmc_walk_pmu_events(complete_if_countable, &event_search);
 	if (*word->part)
-		upmc_walk_vendor_events(offer_if_countable, &trial);
-	upmc_walk_tracepoints(offer_tracepoint, word);
+		upmc_walk_vendor_events(complete_if_countable, &event_search);
+	upmc_walk_tracepoints(complete_tracepoint, word);
 }
 
 static bool is_fit_function(const struct symbol *symbol)
@@ -79,34 +80,34 @@ static bool is_fit_function(const struct symbol *symbol)
 	return !symbol->is_data && !symbol->unfit;
 }
 
-static void offer_user_functions(struct word *word, const char *colon)
+static void complete_user_functions(struct word *word, const char *colon)
 {
 	char *path = strndup(word->part, colon - word->part);
 	struct symbols symbols;
 
 	word->part = colon + 1;
-	if (!load_file_symbols(&symbols, path, open_file(checked(path))))
+	if (!load_file_symbols(&symbols, path, open_file(check_alloc(path))))
 		for_each_symbol(&symbols, symbol)
 			if (is_fit_function(symbol))
-				offer(word, symbol->name);
+				print_completion(word, symbol->name);
 	free_file_symbols(&symbols);
 	free(path);
 }
 
-static void offer_kernel_functions(const struct word *word, bool by_module)
+static void complete_kernel_functions(const struct word *word, bool by_module)
 {
 	struct symbols symbols;
 
 	load_kernel_symbols(&symbols);
 	for_each_symbol(&symbols, symbol) {
 		const char *module = *symbol->module ? symbol->module : "vmlinux";
-		char *bare = format_text("%.*s", (int)bare_length(symbol->name), symbol->name);
-		char *placed = format_text("%s:%s", module, by_module ? bare : "");
+		char *bare = xasprintf("%.*s", (int)bare_length(symbol->name), symbol->name);
+		char *placed = xasprintf("%s:%s", module, by_module ? bare : "");
 
 		if ((fits(word, placed) || fits(word, bare)) && is_fit_function(symbol) &&
 		    !upmc_why_unsafe(symbol->name, symbol->module)) {
-			offer(word, bare);
-			offer(word, placed);
+			print_completion(word, bare);
+			print_completion(word, placed);
 		}
 		free(placed);
 		free(bare);
@@ -114,40 +115,40 @@ static void offer_kernel_functions(const struct word *word, bool by_module)
 	free_kernel_symbols(&symbols);
 }
 
-static void offer_functions(struct word *word)
+static void complete_functions(struct word *word)
 {
 	const char *colon = strrchr(word->part, ':');
 
 	if (!strchr(word->part, '/'))
-		offer_kernel_functions(word, colon);
+		complete_kernel_functions(word, colon);
 	else if (colon)
-		offer_user_functions(word, colon);
+		complete_user_functions(word, colon);
 }
 
-static void offer_names(const struct word *word, struct upmc_device *device)
+static void complete_names(const struct word *word, struct upmc_device *device)
 {
 	struct upmc_profile *profile = NULL, *next_profile;
 	struct upmc_set *set = NULL, *next_set;
 
 	for (; (next_set = upmc_set_next(device, set)); set = next_set) {
 		upmc_set_close(set);
-		offer(word, upmc_set_name(next_set));
+		print_completion(word, upmc_set_name(next_set));
 	}
 	upmc_set_close(set);
 	for (; (next_profile = upmc_profile_next(device, profile)); profile = next_profile) {
 		upmc_profile_close(profile);
-		offer(word, upmc_profile_name(next_profile));
+		print_completion(word, upmc_profile_name(next_profile));
 	}
 	upmc_profile_close(profile);
 }
 
-static int offer_region(const char *name, int measured, void *word)
+static int complete_region(const char *name, int measured, void *word)
 {
-	offer(word, name);
+	print_completion(word, name);
 	return 0;
 }
 
-void offer_all(struct word word, enum subject subject)
+void complete_subject(struct word word, enum subject subject)
 {
 	struct upmc_device *device = upmc_device_open();
 	const char *comma = strrchr(word.part, ',');
@@ -155,14 +156,14 @@ void offer_all(struct word word, enum subject subject)
 	if (comma && (subject == SUBJECT_EVENT || subject == SUBJECT_FUNCTION))
 		word.part = comma + 1;
 	if (subject == SUBJECT_EVENT)
-		offer_events(&word, device);
+		complete_events(&word, device);
 	else if (subject == SUBJECT_FUNCTION)
-		offer_functions(&word);
+		complete_functions(&word);
 	else if (subject == SUBJECT_TRACEPOINT)
-		upmc_walk_tracepoints(offer_tracepoint, &word);
+		upmc_walk_tracepoints(complete_tracepoint, &word);
 	else if (subject == SUBJECT_NAME && device)
-		offer_names(&word, device);
+		complete_names(&word, device);
 	else if (subject == SUBJECT_REGION && device)
-		upmc_walk_regions(device, offer_region, &word);
+		upmc_walk_regions(device, complete_region, &word);
 	upmc_device_close(device);
 }

@@ -11,8 +11,8 @@ struct word {
 };
 
 /* Prints the word as @name would complete it, if it would. */
-void offer(const struct word *word, const char *name);
+void print_completion(const struct word *word, const char *name);
 /* The same for each of @subject that the caller may see. Nothing for a file. */
-void offer_all(struct word word, enum subject subject);
+void complete_subject(struct word word, enum subject subject);
 
 #endif

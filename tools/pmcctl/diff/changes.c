@@ -9,11 +9,11 @@
 #include "lib/text.h"
 #include "model/figures.h"
 
-#define UNLIKE "warning: the runs may not be comparable: "
+#define NOT_COMPARABLE "warning: the runs may not be comparable: "
 
 static struct change *add_change(struct changes *changes, const char *name, const char *event)
 {
-	changes->all = grow(changes->all, changes->nr, sizeof(*changes->all));
+	changes->all = grow_array(changes->all, changes->nr, sizeof(*changes->all));
 	changes->all[changes->nr] = (struct change){ name, event, "", -1, .value = {} };
 	return &changes->all[changes->nr++];
 }
@@ -22,7 +22,7 @@ static struct change *add_change(struct changes *changes, const char *name, cons
 static void compare_texts(const char *what, const char *old, const char *new)
 {
 	if (*old && *new && strcmp(old, new) != 0)
-		complain(UNLIKE "the %s was '%s', and is '%s'", what, old, new);
+		pr_info(NOT_COMPARABLE "the %s was '%s', and is '%s'", what, old, new);
 }
 
 static void compare_machines(const struct machine *old, const struct machine *new)
@@ -48,18 +48,18 @@ static void compare_settings(const struct results *const runs[2])
 	for (enum side side = OLD; side <= NEW; side++)
 		for (unsigned int i = 0; i < runs[side]->nr_events; i++)
 			if (find_event(runs[!side], runs[side]->events[i]) < 0)
-				complain(UNLIKE "only the %s one has the event '%s'",
-					 side == OLD ? "old" : "new", runs[side]->events[i]);
+				pr_info(NOT_COMPARABLE "only the %s one has the event '%s'",
+					side == OLD ? "old" : "new", runs[side]->events[i]);
 	if (old->every != new->every)
-		complain(UNLIKE "--every was %u, and is %u", old->every, new->every);
+		pr_info(NOT_COMPARABLE "--every was %u, and is %u", old->every, new->every);
 	if ((old->notes ^ new->notes) & KPMC_PROFILE_FILTERED)
-		complain(UNLIKE "only one has a filter");
+		pr_info(NOT_COMPARABLE "only one has a filter");
 	if ((old->notes ^ new->notes) & KPMC_PROFILE_LOCKDEP)
-		complain(UNLIKE "only one kernel has lockdep");
+		pr_info(NOT_COMPARABLE "only one kernel has lockdep");
 	if ((old->notes | new->notes) & KPMC_PROFILE_OVERLAPPED)
-		complain(UNLIKE "another profile ran at the same time as one");
+		pr_info(NOT_COMPARABLE "another profile ran at the same time as one");
 	if ((old->notes ^ new->notes) & KPMC_PROFILE_TRACED)
-		complain(UNLIKE "another tool was tracing the kernel during only one");
+		pr_info(NOT_COMPARABLE "another tool was tracing the kernel during only one");
 }
 
 static void compare_probes(const struct function *const pair[2])
@@ -67,20 +67,20 @@ static void compare_probes(const struct function *const pair[2])
 	const char *label = pair[NEW]->label;
 
 	if (strcmp(pair[OLD]->hook, pair[NEW]->hook) != 0)
-		complain(UNLIKE "%s had the hook %s, and has %s", label, pair[OLD]->hook,
-			 pair[NEW]->hook);
+		pr_info(NOT_COMPARABLE "%s had the hook %s, and has %s", label, pair[OLD]->hook,
+			pair[NEW]->hook);
 	if ((pair[OLD]->notes ^ pair[NEW]->notes) & (KPMC_NOTE_SHARED | KPMC_NOTE_ROUGH))
-		complain(UNLIKE "in only one is the overhead of %s exact", label);
+		pr_info(NOT_COMPARABLE "in only one is the overhead of %s exact", label);
 	if (!pair[OLD]->all.calls.ended_at_jump != !pair[NEW]->all.calls.ended_at_jump)
-		complain(UNLIKE "in only one does %s end at a tail call's jump", label);
+		pr_info(NOT_COMPARABLE "in only one does %s end at a tail call's jump", label);
 	for (enum side side = OLD; side <= NEW; side++) {
 		const struct kpmc_calls *calls = &pair[side]->all.calls;
 
 		/* A few are always open at the end. */
 		if (calls->missed + discarded(calls) > entries(calls) / 100 + 1 ||
 		    (pair[side]->notes & KPMC_NOTE_DISARMED))
-			complain(UNLIKE "the %s one lost calls of %s", side == OLD ? "old" : "new",
-				 label);
+			pr_info(NOT_COMPARABLE "the %s one lost calls of %s",
+				side == OLD ? "old" : "new", label);
 	}
 }
 
@@ -186,8 +186,8 @@ static const struct function *only_match(const struct results *old, const bool *
 static void compare_profiles(struct changes *changes, const struct results *const runs[2])
 {
 	const struct results *old = runs[OLD], *new = runs[NEW];
-	const struct function **before = allocate(new->nr_functions, sizeof(struct function *));
-	bool *is_taken = allocate(old->nr_functions, sizeof(*is_taken));
+	const struct function **before = xcalloc(new->nr_functions, sizeof(struct function *));
+	bool *is_taken = xcalloc(old->nr_functions, sizeof(*is_taken));
 
 	compare_settings(runs);
 	for (enum likeness likeness = 0; likeness < NR_LIKENESSES; likeness++) {
@@ -224,8 +224,8 @@ static void add_count(struct changes *changes, const struct view_line *line, enu
 	change->is_known[side] = line->state == VIEW_COUNTED;
 	change->value[side] = line->count;
 	if (change->is_known[side] && line->percent < 100)
-		complain(UNLIKE "the %s '%s' was counted for only %.2f%% of the time",
-			 side == OLD ? "old" : "new", line->name, line->percent);
+		pr_info(NOT_COMPARABLE "the %s '%s' was counted for only %.2f%% of the time",
+			side == OLD ? "old" : "new", line->name, line->percent);
 }
 
 void find_changes(struct changes *changes, const struct saved_view *old,

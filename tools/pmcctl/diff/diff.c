@@ -55,7 +55,7 @@ static bool is_over_limit(const struct diff *diff, const struct change *change)
 	return false;
 }
 
-static const char *verdict_of(const struct diff *diff, const struct change *change)
+static const char *status_of(const struct diff *diff, const struct change *change)
 {
 	if (!change->is_there[OLD] || !change->is_there[NEW])
 		return change->is_there[NEW] ? "new" : "gone";
@@ -65,8 +65,8 @@ static const char *verdict_of(const struct diff *diff, const struct change *chan
 }
 
 /* The old and new values, and the change as such and in percent. */
-static void spell_cells(const struct change *change, const char *none, const char *plus,
-			char cells[4][CELL_SIZE])
+static void format_cells(const struct change *change, const char *none, const char *plus,
+			 char cells[4][CELL_SIZE])
 {
 	long double rise = change->value[NEW] - change->value[OLD];
 	const long double values[] = {
@@ -83,8 +83,8 @@ static void spell_cells(const struct change *change, const char *none, const cha
 		char number[FIGURE_SIZE];
 
 		/* Only a mean of rare events needs more than two decimals. */
-		spell_real(values[i], i < 3 && change->value[NEW] < 1 ? 3 : 0, is_whole ? 0 : 2,
-			   number);
+		format_real(values[i], i < 3 && change->value[NEW] < 1 ? 3 : 0, is_whole ? 0 : 2,
+			    number);
 		snprintf(cells[i], CELL_SIZE, "%s%s", is_known[i] && i >= 2 && rise > 0 ? plus : "",
 			 is_known[i] ? number : none);
 	}
@@ -92,8 +92,8 @@ static void spell_cells(const struct change *change, const char *none, const cha
 
 static char *name_of(const struct change *change)
 {
-	return change->cpu < 0 ? format_text("%s", change->name) :
-				 format_text("CPU%d", change->cpu);
+	return change->cpu < 0 ? xstrdup(change->name) :
+				 xasprintf("CPU%d", change->cpu);
 }
 
 static void print_csv_changes(FILE *out, const struct diff *diff)
@@ -103,12 +103,12 @@ static void print_csv_changes(FILE *out, const struct diff *diff)
 		const struct change *change = &diff->changes.all[i];
 		char cells[4][CELL_SIZE], *name = name_of(change);
 
-		spell_cells(change, "", "", cells);
+		format_cells(change, "", "", cells);
 		print_csv_text(out, name, ",");
 		fputc(',', out);
 		print_csv_text(out, change->event, ",");
 		fprintf(out, ",%s,%s,%s,%s,%s,%s\n", change->basis, cells[0], cells[1], cells[2],
-			cells[3], verdict_of(diff, change));
+			cells[3], status_of(diff, change));
 		free(name);
 	}
 }
@@ -127,15 +127,15 @@ static void print_table_changes(FILE *out, const struct diff *diff)
 		event_width, "EVENT", "OLD", "NEW", "CHANGE", "PERCENT");
 	for (size_t i = 0; i < diff->changes.nr; i++) {
 		const struct change *change = &diff->changes.all[i];
-		const char *verdict = verdict_of(diff, change);
+		const char *status = status_of(diff, change);
 		char cells[4][CELL_SIZE], *name = name_of(change);
 
-		spell_cells(change, "-", "+", cells);
-		fputs(is_over_limit(diff, change) ? paint(out, RED) : "", out);
+		format_cells(change, "-", "+", cells);
+		fputs(is_over_limit(diff, change) ? colour_code(out, RED) : "", out);
 		fprintf(out, "%-*s %-*s %12s %12s %12s %8s%s%s%s%s\n", name_width, name,
 			event_width, change->event, cells[0], cells[1], cells[2], cells[3],
-			strcmp(cells[3], "-") != 0 ? "%" : " ", *verdict ? " " : "", verdict,
-			paint(out, PLAIN));
+			strcmp(cells[3], "-") != 0 ? "%" : " ", *status ? " " : "", status,
+			colour_code(out, PLAIN));
 		free(name);
 	}
 	if (!is_stat)
@@ -161,12 +161,12 @@ static bool parse_limit(char *text, struct limit *limit)
 	limit->amount = strtold(equals + 1, &end);
 	if (end == equals + 1 || !(limit->amount >= 0) || isinf(limit->amount))
 		return false;
-	end = trimmed(end);
+	end = strim(end);
 	limit->is_percent = *end == '%';
 	if (end[limit->is_percent])
 		return false;
 	*equals = '\0';
-	limit->event = trimmed(text);
+	limit->event = strim(text);
 	return *limit->event;
 }
 
@@ -183,13 +183,13 @@ static int parse_limits(struct diff *diff, char *list)
 			*list++ = '\0';
 		else
 			list = NULL;
-		if (!*trimmed(text) && (list || diff->nr_limits))
+		if (!*strim(text) && (list || diff->nr_limits))
 			continue;
-		typed = format_text("%s", text);
-		diff->limits = grow(diff->limits, diff->nr_limits, sizeof(*diff->limits));
+		typed = xstrdup(text);
+		diff->limits = grow_array(diff->limits, diff->nr_limits, sizeof(*diff->limits));
 		is_good = parse_limit(text, &diff->limits[diff->nr_limits++]);
 		if (!is_good)
-			complain("--fail-above takes such as instructions=2%%, not '%s'", typed);
+			pr_err("--fail-above takes such as instructions=2%%, not '%s'", typed);
 		free(typed);
 		if (!is_good)
 			return EXIT_TROUBLE;
@@ -198,7 +198,7 @@ static int parse_limits(struct diff *diff, char *list)
 }
 
 /* A gate that has compared nothing must not pass. */
-static int judge(const struct diff *diff)
+static int check_limits(const struct diff *diff)
 {
 	size_t nr_over = 0;
 
@@ -208,16 +208,16 @@ static int judge(const struct diff *diff)
 		for (size_t i = 0; i < diff->changes.nr; i++)
 			any |= is_about(&diff->limits[n], &diff->changes.all[i]);
 		if (!any) {
-			complain("nothing was measured in '%s' in both runs",
-				 diff->limits[n].event);
+			pr_err("nothing was measured in '%s' in both runs",
+			       diff->limits[n].event);
 			return EXIT_TROUBLE;
 		}
 	}
 	for (size_t i = 0; i < diff->changes.nr; i++)
 		nr_over += is_over_limit(diff, &diff->changes.all[i]);
 	if (nr_over)
-		complain("%zu %s risen by more than --fail-above allows", nr_over,
-			 nr_over == 1 ? "cost has" : "costs have");
+		pr_err("%zu %s risen by more than --fail-above allows", nr_over,
+		       nr_over == 1 ? "cost has" : "costs have");
 	return nr_over ? EXIT_REGRESSION : EXIT_SUCCESS;
 }
 
@@ -229,14 +229,14 @@ static int compare(struct diff *diff, const struct saved *old, const struct save
 	struct output output;
 
 	if (before->is_stat != after->is_stat)
-		complain("one is of a profile and one of stat, which cannot be compared");
+		pr_err("one is of a profile and one of stat, which cannot be compared");
 	else if (before->stat.is_interval || after->stat.is_interval)
-		complain("intervals of stat cannot be compared: save the counts without -I");
+		pr_err("intervals of stat cannot be compared: save the counts without -I");
 	if (before->is_stat != after->is_stat || before->stat.is_interval ||
 	    after->stat.is_interval || output_prepare(&output, diff->options, stdout))
 		return EXIT_TROUBLE;
 	find_changes(&diff->changes, before, after);
-	return output_write(&output, print_changes, diff, true) ? EXIT_TROUBLE : judge(diff);
+	return output_write(&output, print_changes, diff, true) ? EXIT_TROUBLE : check_limits(diff);
 }
 
 static int run_diff(const struct options *options)

@@ -6,22 +6,22 @@
 #include "check.h"
 #include "print/message.h"
 
-bool say(enum verdict verdict, const char *check, const char *format, ...)
+bool print_check(enum check_status status, const char *check, const char *format, ...)
 {
 	static const char *const words[] = { "ok", "warn", "FAIL", "skip" };
 	static const enum colour colours[] = { GREEN, YELLOW, RED, PLAIN };
 	va_list args;
 
-	printf("%s%-5s%s%-13s", paint(stdout, colours[verdict]), words[verdict],
-	       paint(stdout, PLAIN), check);
+	printf("%s%-5s%s%-13s", colour_code(stdout, colours[status]), words[status],
+	       colour_code(stdout, PLAIN), check);
 	va_start(args, format);
 	vprintf(format, args);
 	va_end(args);
 	putchar('\n');
-	return verdict == FAIL;
+	return status == FAIL;
 }
 
-void remedy(const char *text)
+void print_remedy(const char *text)
 {
 	printf("%18s-> %s\n", "", text);
 }

@@ -5,13 +5,15 @@
 
 #include <stdbool.h>
 
-enum verdict { OK, WARN, FAIL, SKIP };
+#include "lib/text.h"
+
+enum check_status { OK, WARN, FAIL, SKIP };
 
 /* Prints a line about @check. Returns whether it failed. */
-__attribute__((format(printf, 3, 4)))
-bool say(enum verdict verdict, const char *check, const char *format, ...);
+PRINTF_LIKE(3, 4)
+bool print_check(enum check_status status, const char *check, const char *format, ...);
 /* And under it, what to do. */
-void remedy(const char *text);
+void print_remedy(const char *text);
 
 /* Binds this thread to @cpu, if it may run there. */
 bool move_to(int cpu);

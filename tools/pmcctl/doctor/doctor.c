@@ -31,13 +31,14 @@ static bool read_line(const char *path, char *line, int size)
 static bool check_module(const struct upmc_device *device, int err)
 {
 	if (!device && err != EACCES && err != EPERM)
-		return say(FAIL, "module", "%s", upmc_error());
+		return print_check(FAIL, "module", "%s", upmc_error());
 	if (!device)
-		return say(OK, "module", "kpmc is loaded");
+		return print_check(OK, "module", "kpmc is loaded");
 	if (!strcmp(upmc_device_version(device), PMC_VERSION))
-		return say(OK, "module", "kpmc " PMC_VERSION " is loaded");
-	say(WARN, "module", "kpmc is %s, but pmcctl is " PMC_VERSION, upmc_device_version(device));
-	remedy("build both from one release, then reload kpmc");
+		return print_check(OK, "module", "kpmc " PMC_VERSION " is loaded");
+	print_check(WARN, "module", "kpmc is %s, but pmcctl is " PMC_VERSION,
+		    upmc_device_version(device));
+	print_remedy("build both from one release, then reload kpmc");
 	return false;
 }
 
@@ -47,9 +48,9 @@ static bool check_permissions(struct upmc_device *device)
 
 	upmc_set_close(set);
 	if (set || (device && errno == ENOENT))
-		return say(OK, "permissions", "/dev/pmc opens, and this process may count");
-	say(FAIL, "permissions", "%s", upmc_error());
-	remedy("other users need both access to /dev/pmc (a udev rule) and CAP_PERFMON");
+		return print_check(OK, "permissions", "/dev/pmc opens, and this process may count");
+	print_check(FAIL, "permissions", "%s", upmc_error());
+	print_remedy("other users need both access to /dev/pmc (a udev rule) and CAP_PERFMON");
 	return true;
 }
 
@@ -79,19 +80,21 @@ static void report_path(struct upmc_set *set)
 	}
 
 	if (!driver && !unknown) {
-		say(OK, "read path", "direct: the register agreed with the kernel on %d CPU%s",
-		    direct, direct == 1 ? "" : "s");
+		print_check(OK, "read path",
+			    "direct: the register agreed with the kernel on %d CPU%s", direct,
+			    direct == 1 ? "" : "s");
 		return;
 	}
-	say(WARN, "read path", "CPUs on the slower driver path: %d, direct: %d, not yet tried: %d",
-	    driver, direct, unknown);
+	print_check(WARN, "read path",
+		    "CPUs on the slower driver path: %d, direct: %d, not yet tried: %d", driver,
+		    direct, unknown);
 	if (unknown)
-		remedy("free a counter, so that the register can be tried");
+		print_remedy("free a counter, so that the register can be tried");
 	else if (read_line("/sys/module/kpmc/parameters/direct", setting, sizeof(setting)) &&
 		 *setting == 'N')
-		remedy("echo 1 > /sys/module/kpmc/parameters/direct");
+		print_remedy("echo 1 > /sys/module/kpmc/parameters/direct");
 	else
-		remedy("counts are still right; please report this CPU model and kernel");
+		print_remedy("counts are still right; please report this CPU model and kernel");
 }
 
 /*
@@ -129,12 +132,14 @@ static void report_free_counters(struct upmc_device *device, const struct upmc_s
 		}
 	}
 	if (least_cpu < 0) {
-		say(SKIP, "counters", "%s", upmc_error());
+		print_check(SKIP, "counters", "%s", upmc_error());
 	} else if (least >= 2) {
-		say(OK, "counters", "%d free on every CPU, any cycle counter included", least);
+		print_check(OK, "counters", "%d free on every CPU, any cycle counter included",
+			    least);
 	} else {
-		say(WARN, "counters", "%d free on CPU %d", least, least_cpu);
-		remedy("stop a pinned set ('pmcctl show'), or another perf user's pinned events");
+		print_check(WARN, "counters", "%d free on CPU %d", least, least_cpu);
+		print_remedy(
+			"stop a pinned set ('pmcctl show'), or another perf user's pinned events");
 	}
 }
 
@@ -144,16 +149,18 @@ static void report_read_time(struct upmc_device *device)
 	struct kpmc_ioc_check_reads reads = { .size = sizeof(reads) };
 
 	if (upmc_device_check_reads(device, &reads)) {
-		say(SKIP, "read time", "%s", upmc_error());
+		print_check(SKIP, "read time", "%s", upmc_error());
 	} else if (!reads.compared) {
-		say(SKIP, "read time", "others hold every counter");
+		print_check(SKIP, "read time", "others hold every counter");
 	} else if (reads.read_ns < TRAPPED_NS) {
-		say(OK, "read time", "%u ns", reads.read_ns);
+		print_check(OK, "read time", "%u ns", reads.read_ns);
 	} else {
-		say(WARN, "read time", "%u ns, as when a hypervisor traps every read",
-		    reads.read_ns);
-		remedy("a profiled call reads each event twice, so keep to few and use --every");
-		remedy("trust instructions: each trap disturbs cycles, caches and the clocks");
+		print_check(WARN, "read time", "%u ns, as when a hypervisor traps every read",
+			    reads.read_ns);
+		print_remedy(
+			"a profiled call reads each event twice, so keep to few and use --every");
+		print_remedy(
+			"trust instructions: each trap disturbs cycles, caches and the clocks");
 	}
 }
 
@@ -163,12 +170,13 @@ static void check_pmu(struct upmc_device *device)
 	struct upmc_set *set = upmc_set_open(device, "cycles", &opts);
 
 	if (!set) {
-		say(WARN, "PMU", "%s", upmc_error());
-		say(SKIP, "counters", "software events need none");
-		say(OK, "read path", "software events from memory, and clocks by their driver");
+		print_check(WARN, "PMU", "%s", upmc_error());
+		print_check(SKIP, "counters", "software events need none");
+		print_check(OK, "read path",
+			    "software events from memory, and clocks by their driver");
 		return;
 	}
-	say(OK, "PMU", "hardware events can be counted: 'pmcctl list' shows which");
+	print_check(OK, "PMU", "hardware events can be counted: 'pmcctl list' shows which");
 	report_free_counters(device, set);
 	report_path(set);
 	upmc_set_close(set);
@@ -178,39 +186,43 @@ static void check_pmu(struct upmc_device *device)
 static void check_trampolines(void)
 {
 	if (module_has_trampolines() && can_read_btf()) {
-		say(OK, "fast hook", "functions that have BTF get trampolines");
+		print_check(OK, "fast hook", "functions that have BTF get trampolines");
 		return;
 	}
-	say(WARN, "fast hook", "every function gets a kretprobe, which costs several times more");
+	print_check(WARN, "fast hook",
+		    "every function gets a kretprobe, which costs several times more");
 	if (module_has_trampolines() && !access(BTF_DIRECTORY "vmlinux", R_OK))
-		remedy("build pmcctl with a libbpf that can read this kernel's BTF: 1.0 or later");
+		print_remedy(
+			"build pmcctl with a libbpf that can read this kernel's BTF: 1.0 or later");
 	else if (module_has_trampolines())
-		remedy("use a kernel with CONFIG_DEBUG_INFO_BTF");
+		print_remedy("use a kernel with CONFIG_DEBUG_INFO_BTF");
 	else if (!access(TRAMPOLINES_PARAMETER, F_OK))
-		remedy("load this release's kpmc_trampoline, then kpmc without trampolines=0");
+		print_remedy(
+			"load this release's kpmc_trampoline, then kpmc without trampolines=0");
 	else
-		remedy("use a kernel with ftrace's direct calls, and no CFI or LTO");
+		print_remedy("use a kernel with ftrace's direct calls, and no CFI or LTO");
 }
 
 static void check_default_set(const struct upmc_device *device)
 {
 	if (!upmc_default_set_holds_counters(device)) {
-		say(OK, "default set", "it holds no counter");
+		print_check(OK, "default set", "it holds no counter");
 		return;
 	}
-	say(WARN, "default set", "it is counting, so perf may have to share counters with it");
-	remedy("to free them, reload kpmc; with events= it has no such set");
+	print_check(WARN, "default set",
+		    "it is counting, so perf may have to share counters with it");
+	print_remedy("to free them, reload kpmc; with events= it has no such set");
 }
 
 static void check_watchdog(const struct upmc_device *device)
 {
 	if (!upmc_watchdog_holds_counter(device)) {
-		say(OK, "watchdog", "the NMI watchdog holds no counter");
+		print_check(OK, "watchdog", "the NMI watchdog holds no counter");
 		return;
 	}
-	say(WARN, "watchdog", "the NMI watchdog %s a counter on every CPU",
-	    device ? "holds" : "is on, and may hold");
-	remedy("to free it: sysctl kernel.nmi_watchdog=0");
+	print_check(WARN, "watchdog", "the NMI watchdog %s a counter on every CPU",
+		    device ? "holds" : "is on, and may hold");
+	print_remedy("to free it: sysctl kernel.nmi_watchdog=0");
 }
 
 static void check_lockdown(void)
@@ -220,19 +232,22 @@ static void check_lockdown(void)
 
 	if (!read_line(path, levels, sizeof(levels))) {
 		if (errno == ENOENT && !access("/sys/kernel/security/lsm", F_OK)) {
-			say(OK, "lockdown", "not in this kernel");
+			print_check(OK, "lockdown", "not in this kernel");
 			return;
 		}
-		say(SKIP, "lockdown", "cannot read %s", path);
-		remedy("mount -t securityfs none /sys/kernel/security");
+		print_check(SKIP, "lockdown", "cannot read %s", path);
+		print_remedy("mount -t securityfs none /sys/kernel/security");
 	} else if (strstr(levels, "[none]")) {
-		say(OK, "lockdown", "none");
+		print_check(OK, "lockdown", "none");
 	} else if (strstr(levels, "[integrity]")) {
-		say(OK, "lockdown", "integrity: everything works, but modules must be signed");
-		remedy("sign kpmc's modules and your own with an enrolled key (mokutil --import)");
+		print_check(OK, "lockdown",
+			    "integrity: everything works, but modules must be signed");
+		print_remedy(
+			"sign kpmc's modules and your own with an enrolled key (mokutil --import)");
 	} else {
-		say(WARN, "lockdown", "confidentiality: counting works, but kprobes are refused");
-		remedy("boot with lockdown=integrity to use probes");
+		print_check(WARN, "lockdown",
+			    "confidentiality: counting works, but kprobes are refused");
+		print_remedy("boot with lockdown=integrity to use probes");
 	}
 }
 
@@ -242,12 +257,12 @@ static int check_all(void)
 	bool failed = check_module(device, errno);
 
 	if (failed)
-		say(SKIP, "permissions", "needs the module");
+		print_check(SKIP, "permissions", "needs the module");
 	else
 		failed = check_permissions(device);
 	if (failed) {
-		say(SKIP, "PMU", "needs the module, and permission");
-		say(SKIP, "counters", "likewise");
+		print_check(SKIP, "PMU", "needs the module, and permission");
+		print_check(SKIP, "counters", "likewise");
 	} else {
 		check_pmu(device);
 		check_trampolines();

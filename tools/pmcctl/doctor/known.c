@@ -135,7 +135,7 @@ static void describe(const struct known *known, enum role role, struct kpmc_targ
 struct upmc_profile *profile_known(const struct known *known, const char *event,
 				   unsigned int flags)
 {
-	struct kpmc_target *targets = allocate(NR_ROLES, sizeof(*targets));
+	struct kpmc_target *targets = xcalloc(NR_ROLES, sizeof(*targets));
 	int fd = known->in_kernel ? -1 : open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
 	struct upmc_profile *profile;
 

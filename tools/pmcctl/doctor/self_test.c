@@ -22,9 +22,9 @@
 #define NR_BATCHES	8
 #define SLACK		4
 /* A caller's own loop and calls, with every mitigation and debugging check. */
-#define MOST_GLUE	200
+#define MAX_CALLER_COST	200
 /* Sending an interrupt, and the way to its tracepoint and back, are the function's. */
-#define MOST_IRQ_LEFT	(KPMC_TEST_IRQ_INSTRUCTIONS / 4)
+#define MAX_IRQ_RESIDUE	(KPMC_TEST_IRQ_INSTRUCTIONS / 4)
 
 #define COLUMNS		"%-34s %16s %9s"
 
@@ -46,19 +46,19 @@ struct tally {
 	unsigned int right, wrong;
 };
 
-static void judge(struct tally *tally, const char *check, const char *what, uint64_t low,
-		  uint64_t high, uint64_t got)
+static void check_range(struct tally *tally, const char *check, const char *what, uint64_t low,
+			uint64_t high, uint64_t got)
 {
 	bool is_right = low <= got && got <= high;
-	char *expected, *found = format_text("%" PRIu64, got);
+	char *expected, *found = xasprintf("%" PRIu64, got);
 
 	if (high == UINT64_MAX)
-		expected = format_text("%" PRIu64 " or more", low);
+		expected = xasprintf("%" PRIu64 " or more", low);
 	else if (low == high)
-		expected = format_text("%" PRIu64, low);
+		expected = xasprintf("%" PRIu64, low);
 	else
-		expected = format_text("%" PRIu64 " to %" PRIu64, low, high);
-	say(is_right ? OK : FAIL, check, COLUMNS, what, expected, found);
+		expected = xasprintf("%" PRIu64 " to %" PRIu64, low, high);
+	print_check(is_right ? OK : FAIL, check, COLUMNS, what, expected, found);
 	++*(is_right ? &tally->right : &tally->wrong);
 	free(expected);
 	free(found);
@@ -66,7 +66,7 @@ static void judge(struct tally *tally, const char *check, const char *what, uint
 
 static void fail_with_error(struct tally *tally, const char *check)
 {
-	say(FAIL, check, "%s", upmc_error());
+	print_check(FAIL, check, "%s", upmc_error());
 	tally->wrong++;
 }
 
@@ -77,12 +77,13 @@ static void test_kernel_reads(struct tally *tally, struct upmc_device *device)
 	if (upmc_device_check_reads(device, &reads)) {
 		fail_with_error(tally, "kpmc_read");
 	} else if (!reads.compared) {
-		say(SKIP, "kpmc_read", "others hold every counter");
+		print_check(SKIP, "kpmc_read", "others hold every counter");
 	} else {
-		judge(tally, "kpmc_read", reads.path == KPMC_PATH_DIRECT ?
-		      "direct reads that agree with perf" : "driver reads that agree with perf",
-		      reads.compared, reads.compared, reads.agreed);
-		say(OK, "kpmc_read", "a read takes %u ns", reads.read_ns);
+		check_range(tally, "kpmc_read",
+			    reads.path == KPMC_PATH_DIRECT ? "direct reads that agree with perf" :
+							     "driver reads that agree with perf",
+			    reads.compared, reads.compared, reads.agreed);
+		print_check(OK, "kpmc_read", "a read takes %u ns", reads.read_ns);
 	}
 }
 
@@ -92,7 +93,7 @@ static void test_user_reads(struct tally *tally)
 	unsigned int agreed = 0;
 
 	if (!counter || upmc_counter_reads_register(counter, 0) != 1) {
-		say(SKIP, "libupmc", "%s", upmc_error());
+		print_check(SKIP, "libupmc", "%s", upmc_error());
 		upmc_counter_close(counter);
 		return;
 	}
@@ -105,7 +106,8 @@ static void test_user_reads(struct tally *tally)
 			  !upmc_counter_read(counter, 0, &after) &&
 			  before < perf.count && perf.count < after;
 	}
-	judge(tally, "libupmc", "direct reads that agree with perf", NR_CALLS, NR_CALLS, agreed);
+	check_range(tally, "libupmc", "direct reads that agree with perf", NR_CALLS, NR_CALLS,
+		    agreed);
 	upmc_counter_close(counter);
 }
 
@@ -145,10 +147,10 @@ static void test_pmu(struct tally *tally)
 	uint64_t loop = count_calls("instructions:uD", &known, KPMC_SCENE_ALONE, 1);
 
 	if (empty == UINT64_MAX || loop == UINT64_MAX)
-		say(SKIP, "perf", "%s", upmc_error());
+		print_check(SKIP, "perf", "%s", upmc_error());
 	else
-		judge(tally, "perf", "a loop, with no probe", KPMC_TEST_INSTRUCTIONS - SLACK,
-		      KPMC_TEST_INSTRUCTIONS + SLACK, loop - empty);
+		check_range(tally, "perf", "a loop, with no probe", KPMC_TEST_INSTRUCTIONS - SLACK,
+			    KPMC_TEST_INSTRUCTIONS + SLACK, loop - empty);
 }
 
 struct outcome {
@@ -178,45 +180,46 @@ static int measure(const struct known *known, struct upmc_profile *profile, stru
 	return err;
 }
 
-static void judge_rows(struct tally *tally, const char *hook, const struct known *known,
+static void check_rows(struct tally *tally, const char *hook, const struct known *known,
 		       const struct outcome *rows)
 {
-	const uint64_t due = (uint64_t)NR_CALLS * (NR_ROLES - 1 + KPMC_TEST_CALLEES);
+	const uint64_t nr_expected = (uint64_t)NR_CALLS * (NR_ROLES - 1 + KPMC_TEST_CALLEES);
 	/* Page faults leave no room for doubt. */
 	uint64_t leaf = known->faults ? KPMC_TEST_FAULTS : KPMC_TEST_INSTRUCTIONS;
-	uint64_t slack = known->faults ? 0 : SLACK, glue = known->faults ? 0 : MOST_GLUE;
+	uint64_t slack = known->faults ? 0 : SLACK,
+		 caller_cost = known->faults ? 0 : MAX_CALLER_COST;
 	uint64_t alike = MAX(rows[REFERENCE].cost.min, slack), calls = 0;
 
 	for (enum role role = 0; role < NR_ROLES; role++)
 		calls += rows[role].calls.calls;
-	judge(tally, hook, "calls", due, due, calls);
-	judge(tally, hook, "an empty function", 0, slack, rows[EMPTY].cost.min);
-	judge(tally, hook, "alone", leaf - slack, leaf + slack, rows[ALONE].cost.min);
-	judge(tally, hook, "nested", leaf - slack, leaf + slack, rows[NESTED].cost.min);
-	judge(tally, hook, "a caller of three", KPMC_TEST_CALLEES * leaf,
-	      KPMC_TEST_CALLEES * leaf + glue, rows[REFERENCE].cost.min);
-	judge(tally, hook, "the same, with those profiled", alike - slack, alike + slack,
-	      rows[CALLER].cost.min);
-	judge(tally, hook, "interrupted", leaf, leaf + (known->faults ? 0 : MOST_IRQ_LEFT),
-	      rows[INTERRUPTED].cost.min);
-	judge(tally, hook, "such calls marked as disturbed", NR_CALLS, NR_CALLS,
-	      rows[INTERRUPTED].calls.disturbed);
+	check_range(tally, hook, "calls", nr_expected, nr_expected, calls);
+	check_range(tally, hook, "an empty function", 0, slack, rows[EMPTY].cost.min);
+	check_range(tally, hook, "alone", leaf - slack, leaf + slack, rows[ALONE].cost.min);
+	check_range(tally, hook, "nested", leaf - slack, leaf + slack, rows[NESTED].cost.min);
+	check_range(tally, hook, "a caller of three", KPMC_TEST_CALLEES * leaf,
+		    KPMC_TEST_CALLEES * leaf + caller_cost, rows[REFERENCE].cost.min);
+	check_range(tally, hook, "the same, with those profiled", alike - slack, alike + slack,
+		    rows[CALLER].cost.min);
+	check_range(tally, hook, "interrupted", leaf, leaf + (known->faults ? 0 : MAX_IRQ_RESIDUE),
+		    rows[INTERRUPTED].cost.min);
+	check_range(tally, hook, "such calls marked as disturbed", NR_CALLS, NR_CALLS,
+		    rows[INTERRUPTED].calls.disturbed);
 	if (known->in_kernel && !known->faults)
-		judge(tally, hook, "taken off for each interrupt", KPMC_TEST_IRQ_INSTRUCTIONS,
-		      UINT64_MAX, rows[INTERRUPTED].cost.irq / NR_CALLS);
+		check_range(tally, hook, "taken off for each interrupt", KPMC_TEST_IRQ_INSTRUCTIONS,
+			    UINT64_MAX, rows[INTERRUPTED].cost.irq / NR_CALLS);
 }
 
 static void count_empty_calls(const struct known *known, uint64_t *counts)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(added_events); i++) {
-		char *event = format_text("%s:ukD", added_events[i]);
+		char *event = xasprintf("%s:ukD", added_events[i]);
 
 		counts[i] = count_calls(event, known, KPMC_SCENE_EMPTY, KPMC_TEST_MAX_TIMES);
 		free(event);
 	}
 }
 
-static void say_what_is_added(const char *hook, const uint64_t *without, const uint64_t *with)
+static void print_added_cost(const char *hook, const uint64_t *without, const uint64_t *with)
 {
 	char *list = NULL;
 
@@ -224,13 +227,13 @@ static void say_what_is_added(const char *hook, const uint64_t *without, const u
 		double added = ((double)with[i] - (double)without[i]) / KPMC_TEST_MAX_TIMES;
 		/* Some PMUs accept an event that they never count. */
 		char *item = MAX(with[i], without[i]) == UINT64_MAX || !with[i] ?
-			     format_text("%s not counted", added_events[i]) :
-			     format_text("%.1f %s", added, added_events[i]);
+			     xasprintf("%s not counted", added_events[i]) :
+			     xasprintf("%.1f %s", added, added_events[i]);
 
 		append_text(&list, ", ", item);
 		free(item);
 	}
-	say(OK, hook, "a profiled call adds: %s", list);
+	print_check(OK, hook, "a profiled call adds: %s", list);
 	free(list);
 }
 
@@ -245,13 +248,13 @@ static void test_hook(struct tally *tally, struct known known, const struct hook
 	profile = profile_known(&known, known.faults ? "page-faults" : "instructions", hook->flags);
 	/* The kernel lacks it, or lockdown forbids it. */
 	if (!profile && (errno == ENOPKG || errno == EACCES)) {
-		say(SKIP, hook->name, "%s", upmc_error());
+		print_check(SKIP, hook->name, "%s", upmc_error());
 	} else if (!profile || measure(&known, profile, rows)) {
 		fail_with_error(tally, hook->name);
 	} else {
-		judge_rows(tally, hook->name, &known, rows);
+		check_rows(tally, hook->name, &known, rows);
 		count_empty_calls(&known, with);
-		say_what_is_added(hook->name, without, with);
+		print_added_cost(hook->name, without, with);
 	}
 	upmc_profile_close(profile);
 }
@@ -271,11 +274,12 @@ static void test_type(struct tally *tally, struct known known, const struct upmc
 		      bool has_pmu)
 {
 	int cpu = move_to_type(cycles), len = (int)strcspn(cycles->name, "/");
-	char *type = cycles->cpus ? format_text(", of the type %.*s", len, cycles->name) : NULL;
+	char *type = cycles->cpus ? xasprintf(", of the type %.*s", len, cycles->name) : NULL;
 
 	putchar('\n');
 	if (cpu < 0) {
-		say(SKIP, "core type", "this process may run on no CPU%s", type ? type : "");
+		print_check(SKIP, "core type", "this process may run on no CPU%s",
+			    type ? type : "");
 		free(type);
 		return;
 	}
@@ -302,16 +306,16 @@ int self_test(struct upmc_device *device, const struct options *options)
 	bool has_pmu = can_count(device, "cycles");
 	struct upmc_events *types;
 	struct tally tally = {};
-	int turn;
+	int lock_fd;
 
 	if (call_known(&in_kernel, KPMC_SCENE_EMPTY, 0))
-		return complain_of_library();
+		return pr_lib_err();
 	types = upmc_events_parse("cycles");
 	if (!types)
-		return complain_of_library();
+		return pr_lib_err();
 	/* Two self-tests at once would measure each other's calls. */
-	turn = open("/dev/pmc", O_RDONLY | O_CLOEXEC);
-	flock(turn, LOCK_EX);
+	lock_fd = open("/dev/pmc", O_RDONLY | O_CLOEXEC);
+	flock(lock_fd, LOCK_EX);
 
 	printf("pmcctl " PMC_VERSION ", kpmc %s, Linux %s, %s, %s\n", upmc_device_version(device),
 	       machine->kernel, machine->arch, machine->cpu);
@@ -322,11 +326,11 @@ int self_test(struct upmc_device *device, const struct options *options)
 	for (unsigned int i = 0; i < upmc_events_count(types); i++)
 		test_type(&tally, known, upmc_events_get(types, i), has_pmu);
 	upmc_events_free(types);
-	close(turn);
+	close(lock_fd);
 
 	printf("\n%u right, %u wrong%s\n", tally.right, tally.wrong,
 	       tally.wrong ? ": please report all of the above" : "");
 	if (flush_output() || tally.wrong)
 		return EXIT_FAILURE;
-	return tally.right ? EXIT_SUCCESS : complain("nothing could be tested");
+	return tally.right ? EXIT_SUCCESS : pr_err("nothing could be tested");
 }

@@ -11,7 +11,7 @@
 
 int out_of_memory_status = EXIT_FAILURE;
 
-void *checked(const void *memory)
+void *check_alloc(const void *memory)
 {
 	if (!memory) {
 		fputs("pmcctl: out of memory\n", stderr);
@@ -20,19 +20,24 @@ void *checked(const void *memory)
 	return (void *)memory;
 }
 
-void *allocate(size_t nr, size_t size)
+void *xcalloc(size_t nr, size_t size)
 {
-	return checked(calloc(nr ? nr : 1, size));
+	return check_alloc(calloc(nr ? nr : 1, size));
 }
 
-void *grow(void *array, size_t nr, size_t size)
+void *grow_array(void *array, size_t nr, size_t size)
 {
 	bool is_full = !(nr & (nr - 1));
 
-	return is_full ? checked(reallocarray(array, nr ? 2 * nr : 1, size)) : array;
+	return is_full ? check_alloc(reallocarray(array, nr ? 2 * nr : 1, size)) : array;
 }
 
-char *format_text(const char *format, ...)
+char *xstrdup(const char *text)
+{
+	return check_alloc(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
@@ -41,10 +46,10 @@ char *format_text(const char *format, ...)
 	if (vasprintf(&text, format, args) < 0)
 		text = NULL;
 	va_end(args);
-	return checked(text);
+	return check_alloc(text);
 }
 
-char *trimmed(char *text)
+char *strim(char *text)
 {
 	size_t len;
 
@@ -56,7 +61,7 @@ char *trimmed(char *text)
 
 void append_text(char **list, const char *separator, const char *item)
 {
-	char *longer = format_text("%s%s%s", *list ? *list : "", *list ? separator : "", item);
+	char *longer = xasprintf("%s%s%s", *list ? *list : "", *list ? separator : "", item);
 
 	free(*list);
 	*list = longer;

@@ -6,22 +6,24 @@
 #include <stddef.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 extern int out_of_memory_status;
 
 /* Returns @memory, if it is not NULL. */
-void *checked(const void *memory);
-void *allocate(size_t nr, size_t size);
+void *check_alloc(const void *memory);
+void *xcalloc(size_t nr, size_t size);
 /* Makes room for element @nr of an array that has only ever grown by this. */
-void *grow(void *array, size_t nr, size_t size);
+void *grow_array(void *array, size_t nr, size_t size);
 
-__attribute__((format(printf, 1, 2)))
-char *format_text(const char *format, ...);
+char *xstrdup(const char *text);
+PRINTF_LIKE(1, 2)
+char *xasprintf(const char *format, ...);
 /* Adds @item to *@list, which may be NULL, after @separator unless it is the first. */
 void append_text(char **list, const char *separator, const char *item);
 
 /* Cuts the blanks off its end, and returns where those at its start end. */
-char *trimmed(char *text);
+char *strim(char *text);
 /* Turns control characters, and bytes that are not UTF-8, into '?'. Returns @text. */
 char *make_printable(char *text);
 

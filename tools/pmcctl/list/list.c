@@ -55,7 +55,7 @@ static int print_events(struct upmc_device *device, const struct options *option
 
 	if (upmc_walk_generic_events(print_if_countable, &listing) ||
 	    upmc_walk_pmu_events(print_if_countable, &listing))
-		return complain_of_library();
+		return pr_lib_err();
 	if (!listing.pattern) {
 		fflush(stdout);
 		fputs("\nAlso: raw codes (rNNN), PMU/term=N/, 'pmcctl list vendor' and ", stderr);
@@ -65,12 +65,12 @@ static int print_events(struct upmc_device *device, const struct options *option
 
 	if (upmc_walk_vendor_events(print_if_countable, &listing) &&
 	    (errno != ELIBACC || !listing.any))
-		complain_of_library();
+		pr_lib_err();
 	if (upmc_walk_tracepoints(print_if_matching, &listing))
-		complain_of_library();
+		pr_lib_err();
 	if (!listing.any)
-		return complain("this machine counts nothing like '%s': try 'pmcctl list'",
-				listing.pattern);
+		return pr_err("this machine counts nothing like '%s': try 'pmcctl list'",
+			      listing.pattern);
 	return EXIT_SUCCESS;
 }
 
@@ -96,8 +96,8 @@ static void print_namesakes(const char *path, struct symbol *const *all, size_t 
 		number = i && !strcmp(all[i - 1]->module, module) ? number + 1 : has_next;
 		if (!all[i]->chosen)
 			continue;
-		line = format_text("%s%s%s%s%.0u", place, *place ? ":" : "", all[i]->name,
-				   number ? "#" : "", number);
+		line = xasprintf("%s%s%s%s%.0u", place, *place ? ":" : "", all[i]->name,
+				 number ? "#" : "", number);
 		puts(make_printable(line));
 		free(line);
 	}
@@ -105,7 +105,7 @@ static void print_namesakes(const char *path, struct symbol *const *all, size_t 
 
 static void print_chosen(const struct symbols *symbols)
 {
-	struct symbol **sorted = allocate(symbols->nr, sizeof(struct symbol *));
+	struct symbol **sorted = xcalloc(symbols->nr, sizeof(struct symbol *));
 	size_t nr = 0;
 
 	for_each_symbol(symbols, symbol)
@@ -135,18 +135,16 @@ static int print_functions(const struct options *options)
 		status = flush_output();
 	}
 	if (!status && targets.nr_skipped)
-		complain("note: left out %zu that cannot be probed", targets.nr_skipped);
+		pr_note("left out %zu that cannot be probed", targets.nr_skipped);
 	free_targets(&targets);
 	return status;
 }
 
 static int run(const struct options *options)
 {
-	if (options->events && (options->functions || options->nr_args)) {
-		complain("--resolve takes one list, and nothing else: %s",
-			 "quote it if it has spaces or braces");
-		return EXIT_USAGE;
-	}
+	if (options->events && (options->functions || options->nr_args))
+		return pr_usage_err("--resolve takes one list, and nothing else: %s",
+				    "quote it if it has spaces or braces");
 	if (options->events)
 		return print_resolved(options->events);
 	return options->functions ? print_functions(options) : with_device(print_events, options);

@@ -17,7 +17,7 @@ static void print_if_set(const char *key, uint64_t value)
 /* A driver chooses these. */
 static void print_text(const char *key, const char *text)
 {
-	char *printable = make_printable(format_text("%s", text));
+	char *printable = make_printable(xstrdup(text));
 
 	printf(" %s=%s", key, printable);
 	free(printable);
@@ -66,7 +66,7 @@ int print_resolved(const char *list)
 	struct upmc_events *events = upmc_events_parse(list);
 
 	if (!events)
-		return complain_of_library();
+		return pr_lib_err();
 	for (unsigned int i = 0; i < upmc_events_count(events); i++)
 		print_event(upmc_events_get(events, i));
 	upmc_events_free(events);

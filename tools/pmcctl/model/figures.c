@@ -97,7 +97,7 @@ struct figure figure_of(const struct row *row, unsigned int event, enum figure_i
 	}
 }
 
-const char *spell_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE])
+const char *format_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE])
 {
 	int magnitude = value ? (int)floorl(log10l(fabsl(value))) + 1 : 0;
 	int decimals = MIN(MAX(digits ? digits - magnitude : 0, least_decimals), 20);
@@ -110,12 +110,12 @@ const char *spell_real(long double value, int digits, int least_decimals, char t
 	return text;
 }
 
-const char *spell_figure(struct figure figure, char text[FIGURE_SIZE])
+const char *format_figure(struct figure figure, char text[FIGURE_SIZE])
 {
 	if (!figure.known)
 		text[0] = '\0';
 	else if (figure.fraction)
-		spell_real(value_of(figure), 5, 2, text);
+		format_real(value_of(figure), 5, 2, text);
 	else
 		snprintf(text, FIGURE_SIZE, "%" PRIu64, figure.whole);
 	return text;

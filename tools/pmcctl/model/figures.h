@@ -40,9 +40,9 @@ static inline long double value_of(struct figure figure)
 }
 
 /* With as many decimals as it takes to show so many significant digits. */
-const char *spell_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE]);
+const char *format_real(long double value, int digits, int least_decimals, char text[FIGURE_SIZE]);
 /* Whatever the locale, with two decimals or five digits. Empty if it is not known. */
-const char *spell_figure(struct figure figure, char text[FIGURE_SIZE]);
+const char *format_figure(struct figure figure, char text[FIGURE_SIZE]);
 
 /* Whether the module's buckets, which hold so many calls in all, have lost count. */
 bool has_wrapped(const struct row *row, uint64_t in_buckets);

@@ -20,7 +20,7 @@ struct reader {
 	struct kpmc_bucket buckets[MAX_BUCKETS];
 };
 
-static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
+static void add_cost(struct kpmc_cost *sum, const struct kpmc_cost *part)
 {
 	sum->total += part->total;
 	sum->self += part->self;
@@ -39,7 +39,7 @@ static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
 static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
 {
 	const struct kpmc_bucket *old = cost->buckets;
-	struct kpmc_bucket *merged = allocate(cost->nr_buckets + nr_more, sizeof(*merged));
+	struct kpmc_bucket *merged = xcalloc(cost->nr_buckets + nr_more, sizeof(*merged));
 	size_t i = 0, j = 0, nr = 0;
 
 	while (i < cost->nr_buckets || j < nr_more) {
@@ -75,7 +75,7 @@ static void add_reading(const struct reader *reader, size_t nr_buckets,
 			first++;
 		for (end = first; end < nr_buckets && reader->buckets[end].event == counter;)
 			end++;
-		add_sums(&row->costs[i].sums, &reader->costs[counter]);
+		add_cost(&row->costs[i].sums, &reader->costs[counter]);
 		add_buckets(&row->costs[i], reader->buckets + first, end - first);
 	}
 }
@@ -87,7 +87,7 @@ static struct row *keyed_row(const struct results *results, struct function *fun
 	for (size_t i = 0; i < function->nr_keyed && strpbrk(key, "(?"); i++)
 		if (!strcmp(function->keyed[i].key, key))
 			return &function->keyed[i];
-	function->keyed = grow(function->keyed, function->nr_keyed, sizeof(*function->keyed));
+	function->keyed = grow_array(function->keyed, function->nr_keyed, sizeof(*function->keyed));
 	function->keyed[function->nr_keyed] = new_row(results, key);
 	return &function->keyed[function->nr_keyed++];
 }
@@ -122,16 +122,16 @@ static int read_row(struct reader *reader, unsigned int index)
 
 static void name_function(struct function *function, const struct kpmc_target *target)
 {
-	function->symbol = make_printable(format_text("%s", target->name));
-	function->place = make_printable(format_text("%s", target->place));
-	function->hook = format_text("%s", target->hook);
+	function->symbol = make_printable(xstrdup(target->name));
+	function->place = make_printable(xstrdup(target->place));
+	function->hook = xstrdup(target->hook);
 	if (target->kind == KPMC_TARGET_SPAN)
-		function->name = format_text("%s..%s", function->symbol, function->place);
+		function->name = xasprintf("%s..%s", function->symbol, function->place);
 	else if (target->kind == KPMC_TARGET_REGION)
-		function->name = format_text("%s", function->symbol);
+		function->name = xstrdup(function->symbol);
 	else
-		function->name = format_text("%.*s", (int)bare_length(function->symbol),
-					     function->symbol);
+		function->name = xasprintf("%.*s", (int)bare_length(function->symbol),
+					   function->symbol);
 }
 
 int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,
@@ -197,7 +197,7 @@ static void list_events(struct reader *reader)
 		results->is_clock[results->nr_events] =
 			upmc_profile_event_is_clock(reader->profile, i);
 		results->events[results->nr_events++] =
-			format_text("%s", upmc_profile_event(reader->profile, i)->label);
+			xstrdup(upmc_profile_event(reader->profile, i)->label);
 	}
 }
 
@@ -210,11 +210,11 @@ int read_results(struct results *results, struct upmc_profile *profile)
 	err = upmc_profile_describe(profile, &results->about);
 	if (err)
 		return err;
-	results->functions = allocate(results->about.nr_targets, sizeof(*results->functions));
-	reader = allocate(1, sizeof(*reader));
+	results->functions = xcalloc(results->about.nr_targets, sizeof(*results->functions));
+	reader = xcalloc(1, sizeof(*reader));
 	reader->profile = profile;
 	reader->results = results;
-	results->by_target = allocate(results->about.nr_targets, sizeof(struct function *));
+	results->by_target = xcalloc(results->about.nr_targets, sizeof(struct function *));
 
 	results->machine = *this_machine();
 	results->keys_are_full = results->about.max_keys && results->about.nr_rows ==

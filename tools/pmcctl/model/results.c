@@ -68,10 +68,10 @@ const struct row *nth_row(const struct function *function, size_t n)
 
 struct row new_row(const struct results *results, const char *key)
 {
-	struct row row = { .costs = allocate(results->nr_events, sizeof(*row.costs)) };
+	struct row row = { .costs = xcalloc(results->nr_events, sizeof(*row.costs)) };
 
 	if (key)
-		row.key = format_text("%s", key);
+		row.key = xstrdup(key);
 	for (unsigned int i = 0; i < results->nr_events; i++)
 		row.costs[i].sums.min = UINT64_MAX;
 	return row;
@@ -93,7 +93,7 @@ char *label_of(const struct results *results, const struct function *function)
 	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;
 
 	if (function->kind == KPMC_TARGET_SPAN)
-		return format_text("%s", function->name);
+		return xstrdup(function->name);
 	for_each_function(results, other) {
 		if (strcmp(other->symbol, function->symbol) != 0)
 			continue;
@@ -103,10 +103,10 @@ char *label_of(const struct results *results, const struct function *function)
 			number = nr_neighbours;
 	}
 	if (nr_namesakes == 1)
-		return format_text("%s", function->symbol);
-	return format_text("%s:%s%s%.0u", function->place[0] ? function->place : "vmlinux",
-			   function->symbol, nr_neighbours > 1 ? "#" : "",
-			   nr_neighbours > 1 ? number : 0);
+		return xstrdup(function->symbol);
+	return xasprintf("%s:%s%s%.0u", function->place[0] ? function->place : "vmlinux",
+			 function->symbol, nr_neighbours > 1 ? "#" : "",
+			 nr_neighbours > 1 ? number : 0);
 }
 
 void free_results(struct results *results)

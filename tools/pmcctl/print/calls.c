@@ -24,7 +24,7 @@ static void find_thread(struct rows *rows, struct call *call)
 	char comm[sizeof(record->comm)];
 
 	call->thread = thread;
-	call->is_new_thread = !thread->spelled || thread->tid != (uint32_t)record->tid ||
+	call->is_new_thread = !thread->escaped || thread->tid != (uint32_t)record->tid ||
 			      thread->pid != (uint32_t)record->pid ||
 			      strcmp(thread->comm, record->comm) != 0;
 	if (!call->is_new_thread)
@@ -33,8 +33,8 @@ static void find_thread(struct rows *rows, struct call *call)
 	thread->tid = (uint32_t)record->tid;
 	memcpy(thread->comm, record->comm, sizeof(comm));
 	memcpy(comm, record->comm, sizeof(comm));
-	free(thread->spelled);
-	thread->spelled = rows->format->spell(make_printable(comm));
+	free(thread->escaped);
+	thread->escaped = rows->format->escape(make_printable(comm));
 }
 
 /* NULL unless the record has all that a row of this profile needs. */
@@ -50,7 +50,7 @@ static const struct function *function_of(const struct results *results,
 	return function;
 }
 
-static int take(const struct kpmc_record *record, void *data)
+static int handle(const struct kpmc_record *record, void *data)
 {
 	struct rows *rows = data;
 	const struct function *function;
@@ -60,8 +60,8 @@ static int take(const struct kpmc_record *record, void *data)
 		return 0;
 	function = function_of(&rows->results, record);
 	if (!function)
-		return complain("the module wrote a call that is not of this profile: %s",
-				"please report this");
+		return pr_err("the module wrote a call that is not of this profile: %s",
+			      "please report this");
 	call.record = record;
 	call.function = rows->functions[record->call.target];
 	for (unsigned int i = 0; i < rows->results.nr_events; i++)
@@ -83,8 +83,8 @@ int rows_open(struct rows *rows, struct upmc_device *device, const struct option
 	};
 
 	rows->format = formats[options->format];
-	rows->drain = (struct drain){ .take = take, .data = rows };
-	return drain_open(&rows->drain, device, options);
+	rows->records = (struct records){ .handle = handle, .data = rows };
+	return records_open(&rows->records, device, options);
 }
 
 int rows_begin(struct rows *rows, struct upmc_profile *profile, const struct options *options,
@@ -94,17 +94,17 @@ int rows_begin(struct rows *rows, struct upmc_profile *profile, const struct opt
 	static char buffer[1 << 16];
 
 	if (read_results(&rows->results, profile))
-		return complain_of_library();
-	rows->functions = allocate(results->about.nr_targets, sizeof(*rows->functions));
+		return pr_lib_err();
+	rows->functions = xcalloc(results->about.nr_targets, sizeof(*rows->functions));
 	rows->name_width = (int)strlen("FUNCTION");
 	for (unsigned int i = 0; i < results->about.nr_targets; i++) {
 		const char *label = results->by_target[i] ? results->by_target[i]->label : "";
 
-		rows->functions[i] = rows->format->spell(label);
+		rows->functions[i] = rows->format->escape(label);
 		rows->name_width = MAX(rows->name_width, MIN((int)strlen(label), MAX_NAME_WIDTH));
 	}
 	for (unsigned int i = 0; i < results->nr_events; i++)
-		rows->events[i] = rows->format->spell(results->events[i]);
+		rows->events[i] = rows->format->escape(results->events[i]);
 
 	if (output_open(output))
 		return EXIT_FAILURE;
@@ -119,19 +119,19 @@ int rows_flush(void *data)
 	struct rows *rows = data;
 
 	/* Each write may be a profiled call, and so the cause of another row. */
-	if (!rows->drain.has_more && !rows->output->target)
-		rows->drain.has_failed |= fflush(rows->output->stream) != 0;
-	return rows->drain.has_failed;
+	if (!rows->records.has_more && !rows->output->target)
+		rows->records.has_failed |= fflush(rows->output->stream) != 0;
+	return rows->records.has_failed;
 }
 
 int rows_end(struct rows *rows, struct upmc_profile *profile)
 {
-	int status = drain_all(&rows->drain);
+	int status = records_read_all(&rows->records);
 	struct results final;
 	bool has_final = !read_results(&final, profile);
 
 	if (!has_final)
-		status = complain_of_library();
+		status = pr_lib_err();
 	if (!status && rows->format->end)
 		rows->format->end(rows->output->stream, rows, &final);
 	status |= output_close(rows->output, !status);
@@ -140,7 +140,7 @@ int rows_end(struct rows *rows, struct upmc_profile *profile)
 		status |= print_warnings(&final);
 	free_results(&final);
 	if (!status)
-		drain_warn_of_loss(&rows->drain, "rows", "keep fewer with --above or --every");
+		records_warn_of_loss(&rows->records, "rows", "keep fewer with --above or --every");
 	return status;
 }
 
@@ -153,8 +153,8 @@ void rows_free(struct rows *rows)
 	for (size_t i = 0; i < ARRAY_SIZE(rows->events); i++)
 		free(rows->events[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(rows->seen); i++)
-		free(rows->seen[i].spelled);
+		free(rows->seen[i].escaped);
 	free(rows->functions);
 	free_results(&rows->results);
-	upmc_stream_close(rows->drain.stream);
+	upmc_stream_close(rows->records.stream);
 }

@@ -13,11 +13,11 @@
 struct seen_thread {
 	uint32_t pid, tid;
 	char comm[16];
-	char *spelled;		/* for the format; NULL in an empty place */
+	char *escaped;		/* for the format; NULL in an empty place */
 };
 
 struct rows {
-	struct drain drain;
+	struct records records;
 	struct output *output;
 	const struct row_format *format;
 	struct results results;		/* as before the first call: for the names */
@@ -47,7 +47,7 @@ static inline uint64_t duration_ns(const struct kpmc_record *record)
 
 struct row_format {
 	/* A printable name, as the format writes it. To be freed. */
-	char *(*spell)(const char *text);
+	char *(*escape)(const char *text);
 	void (*begin)(FILE *out, const struct rows *rows);
 	void (*row)(FILE *out, const struct rows *rows, const struct call *call);
 	/* @final is the summary of the whole run. */

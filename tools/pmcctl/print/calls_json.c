@@ -38,7 +38,7 @@ static void json_row(FILE *out, const struct rows *rows, const struct call *call
 	write_number(out, ",\"pid\":", call->thread->pid);
 	write_number(out, ",\"tid\":", call->thread->tid);
 	write_text(out, ",\"comm\":");
-	write_text(out, call->thread->spelled);
+	write_text(out, call->thread->escaped);
 	write_text(out, ",\"function\":");
 	write_text(out, call->function);
 	write_number(out, ",\"depth\":", record->call.depth);
@@ -53,12 +53,12 @@ static void json_row(FILE *out, const struct rows *rows, const struct call *call
 	write_text(out, "}\n");
 }
 
-const struct row_format json_rows = { spell_for_json, begin_lines, json_row, NULL };
+const struct row_format json_rows = { json_escape, begin_lines, json_row, NULL };
 
-static void write_name(FILE *out, const char *kind, uint32_t pid, uint32_t tid, const char *spelled)
+static void write_name(FILE *out, const char *kind, uint32_t pid, uint32_t tid, const char *escaped)
 {
 	fprintf(out, "{\"ph\":\"M\",\"name\":\"%s_name\",\"pid\":%u,\"tid\":%u,", kind, pid, tid);
-	fprintf(out, "\"args\":{\"name\":%s}}", spelled);
+	fprintf(out, "\"args\":{\"name\":%s}}", escaped);
 }
 
 static void begin_trace(FILE *out, const struct rows *rows)
@@ -76,11 +76,11 @@ static void trace_row(FILE *out, const struct rows *rows, const struct call *cal
 
 	if (call->is_new_thread && thread->tid) {
 		write_text(out, ",\n");
-		write_name(out, "thread", thread->pid, thread->tid, thread->spelled);
+		write_name(out, "thread", thread->pid, thread->tid, thread->escaped);
 	}
 	if (call->is_new_thread && thread->tid && thread->tid == thread->pid) {
 		write_text(out, ",\n");
-		write_name(out, "process", thread->pid, thread->tid, thread->spelled);
+		write_name(out, "process", thread->pid, thread->tid, thread->escaped);
 	}
 	write_text(out, ",\n{\"ph\":\"X\",\"name\":");
 	write_text(out, call->function);
@@ -117,15 +117,15 @@ static void put_notes(json_object *about, const struct results *final)
 
 static void end_trace(FILE *out, const struct rows *rows, const struct results *final)
 {
-	json_object *about = checked(json_object_new_object());
+	json_object *about = check_alloc(json_object_new_object());
 
 	put_machine(about, this_machine());
 	put_count(about, "calls_written", rows->nr_written);
-	put_count(about, "calls_lost", rows->drain.nr_lost);
+	put_count(about, "calls_lost", rows->records.nr_lost);
 	put_notes(about, final);
 	fputs("\n],\"otherData\":", out);
 	print_json_object(out, about, true);
 	fputs("}\n", out);
 }
 
-const struct row_format trace_rows = { spell_for_json, begin_trace, trace_row, end_trace };
+const struct row_format trace_rows = { json_escape, begin_trace, trace_row, end_trace };

@@ -12,9 +12,9 @@
 #define COMM_WIDTH 15
 #define COST_WIDTH 12
 
-static char *spell_plainly(const char *text)
+static char *table_escape(const char *text)
 {
-	return format_text("%s", *text ? text : "-");
+	return xstrdup(*text ? text : "-");
 }
 
 static int cost_width(const struct rows *rows, unsigned int event)
@@ -58,7 +58,7 @@ static void table_row(FILE *out, const struct rows *rows, const struct call *cal
 	write_fixed(out, " ", record->cpu, 0, 3);
 	write_fixed(out, " ", call->thread->pid, 0, 7);
 	write_fixed(out, " ", call->thread->tid, 0, 7);
-	write_padded(out, call->thread->spelled, COMM_WIDTH);
+	write_padded(out, call->thread->escaped, COMM_WIDTH);
 	write_padded(out, call->function, rows->name_width);
 	write_fixed(out, " ", record->call.depth, 0, 5);
 	for (unsigned int i = 0; i < rows->results.nr_events; i++)
@@ -69,16 +69,16 @@ static void table_row(FILE *out, const struct rows *rows, const struct call *cal
 	putc_unlocked('\n', out);
 }
 
-const struct row_format table_rows = { spell_plainly, begin_table, table_row, NULL };
+const struct row_format table_rows = { table_escape, begin_table, table_row, NULL };
 
-static char *spell_for_csv(const char *text)
+static char *csv_escape(const char *text)
 {
-	char *spelled = NULL;
+	char *escaped = NULL;
 	size_t size;
-	FILE *out = checked(open_memstream(&spelled, &size));
+	FILE *out = check_alloc(open_memstream(&escaped, &size));
 
 	print_csv_text(out, text, ",");
-	return checked(fclose(out) ? NULL : spelled);
+	return check_alloc(fclose(out) ? NULL : escaped);
 }
 
 static void begin_csv(FILE *out, const struct rows *rows)
@@ -98,7 +98,7 @@ static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
 	write_number(out, ",", call->thread->pid);
 	write_number(out, ",", call->thread->tid);
 	write_text(out, ",");
-	write_text(out, call->thread->spelled);
+	write_text(out, call->thread->escaped);
 	write_text(out, ",");
 	write_text(out, call->function);
 	write_number(out, ",", record->call.depth);
@@ -111,4 +111,4 @@ static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
 	putc_unlocked('\n', out);
 }
 
-const struct row_format csv_rows = { spell_for_csv, begin_csv, csv_row, NULL };
+const struct row_format csv_rows = { csv_escape, begin_csv, csv_row, NULL };

@@ -34,14 +34,14 @@ static const struct {
 
 char *with_label(const char *labels, const char *name, const char *value)
 {
-	char *escaped = allocate(2 * strlen(value) + 1, 1), *end = escaped, *longer;
+	char *escaped = xcalloc(2 * strlen(value) + 1, 1), *end = escaped, *longer;
 
 	for (; *value; value++) {
 		if (*value == '"' || *value == '\\')
 			*end++ = '\\';
 		*end++ = *value;
 	}
-	longer = format_text("%s%s%s=\"%s\"", labels ?: "", labels ? "," : "", name, escaped);
+	longer = xasprintf("%s%s%s=\"%s\"", labels ?: "", labels ? "," : "", name, escaped);
 	free(escaped);
 	return longer;
 }
@@ -53,7 +53,7 @@ void expose(struct exposition *exposition, enum family family, const char *suffi
 	va_list args;
 
 	if (!own->stream)
-		own->stream = checked(open_memstream(&own->text, &own->size));
+		own->stream = check_alloc(open_memstream(&own->text, &own->size));
 	fprintf(own->stream, "%s%s{%s} ", families[family].name, suffix, labels);
 	va_start(args, format);
 	vfprintf(own->stream, format, args);
@@ -70,7 +70,7 @@ void print_exposition(FILE *out, const void *data)
 
 		if (!stream)
 			continue;
-		checked(fflush(stream) || ferror(stream) ? NULL : stream);
+		check_alloc(fflush(stream) || ferror(stream) ? NULL : stream);
 		fprintf(out, "# HELP %s %s.\n# TYPE %s %s\n%s", families[i].name, families[i].help,
 			families[i].name, families[i].type, exposition->families[i].text);
 	}

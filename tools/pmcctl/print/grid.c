@@ -21,8 +21,8 @@ struct layout {
 
 void grid_line(struct grid *grid, const char *indent, const char *name)
 {
-	grid->lines = grow(grid->lines, grid->nr_lines, sizeof(*grid->lines));
-	grid->lines[grid->nr_lines++] = (struct line){ .name = format_text("%s%s", indent, name) };
+	grid->lines = grow_array(grid->lines, grid->nr_lines, sizeof(*grid->lines));
+	grid->lines[grid->nr_lines++] = (struct line){ .name = xasprintf("%s%s", indent, name) };
 }
 
 static struct cell *next_cell(struct grid *grid)
@@ -108,7 +108,7 @@ static void print_line(const struct line *line, const struct layout *layout, boo
 {
 	int padding = layout->name_width - width_of(line->name);
 
-	fputs(is_heading ? paint(out, BOLD) : "", out);
+	fputs(is_heading ? colour_code(out, BOLD) : "", out);
 	if (padding < 0) {
 		print_long_name(line->name, out);
 		fprintf(out, "%*s", layout->name_width, "");
@@ -117,7 +117,7 @@ static void print_line(const struct line *line, const struct layout *layout, boo
 	}
 	for (size_t i = 0; i < line->nr_cells; i++)
 		fprintf(out, "%*s", layout->widths[i], text_of(&line->cells[i], layout));
-	fprintf(out, "%s\n", is_heading ? paint(out, PLAIN) : "");
+	fprintf(out, "%s\n", is_heading ? colour_code(out, PLAIN) : "");
 }
 
 void grid_flush(struct grid *grid, FILE *out)

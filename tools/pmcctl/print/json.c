@@ -5,16 +5,16 @@
 /* json-c takes NULL for null, so a value that could not be made must not get that far. */
 json_object *put(json_object *parent, const char *key, json_object *value)
 {
-	checked(value);
+	check_alloc(value);
 	if (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value))
-		checked(NULL);
+		check_alloc(NULL);
 	return value;
 }
 
 void put_null(json_object *parent, const char *key)
 {
 	if (json_object_object_add(parent, key, NULL))
-		checked(NULL);
+		check_alloc(NULL);
 }
 
 void put_count(json_object *parent, const char *key, uint64_t value)
@@ -49,7 +49,7 @@ void put_machine(json_object *parent, const struct machine *machine)
 
 json_object *begin_document(const char *kind, const struct machine *machine)
 {
-	json_object *root = checked(json_object_new_object());
+	json_object *root = check_alloc(json_object_new_object());
 
 	put_count(root, "format", FORMAT_VERSION);
 	put_text(root, "kind", kind);
@@ -57,14 +57,14 @@ json_object *begin_document(const char *kind, const struct machine *machine)
 	return root;
 }
 
-char *spell_for_json(const char *text)
+char *json_escape(const char *text)
 {
-	json_object *string = checked(json_object_new_string(text));
+	json_object *string = check_alloc(json_object_new_string(text));
 	const char *own = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
-	char *spelled = format_text("%s", (char *)checked(own));
+	char *escaped = xstrdup((char *)check_alloc(own));
 
 	json_object_put(string);
-	return spelled;
+	return escaped;
 }
 
 void print_json_object(FILE *out, json_object *object, bool one_line)
@@ -72,6 +72,6 @@ void print_json_object(FILE *out, json_object *object, bool one_line)
 	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE |
 		    (one_line ? 0 : JSON_C_TO_STRING_PRETTY);
 
-	fprintf(out, "%s\n", (char *)checked(json_object_to_json_string_ext(object, flags)));
+	fprintf(out, "%s\n", (char *)check_alloc(json_object_to_json_string_ext(object, flags)));
 	json_object_put(object);
 }

@@ -25,7 +25,7 @@ void put_machine(json_object *parent, const struct machine *machine);
 json_object *begin_document(const char *kind, const struct machine *machine);
 
 /* @text as a JSON string, to be freed. */
-char *spell_for_json(const char *text);
+char *json_escape(const char *text);
 
 /* Frees it too. */
 void print_json_object(FILE *out, json_object *object, bool one_line);

@@ -13,7 +13,7 @@
 
 static bool may_create_beside(const char *path)
 {
-	char *copy = format_text("%s", path);
+	char *copy = xstrdup(path);
 	bool allowed = !eaccess(dirname(copy), W_OK | X_OK);
 
 	free(copy);
@@ -40,7 +40,7 @@ int output_prepare(struct output *output, const struct options *options, FILE *s
 	} else {
 		writable = !eaccess(path, W_OK);
 	}
-	return writable ? 0 : complain("cannot write to '%s': %m", path);
+	return writable ? 0 : pr_err("cannot write to '%s': %m", path);
 }
 
 /*
@@ -59,7 +59,7 @@ static char *find_target(const struct output *output, mode_t *mode)
 
 	umask(mask);
 	*mode = 0666 & ~mask;
-	target = target ? target : format_text("%s", path);
+	target = target ? target : xstrdup(path);
 	is_plain = lstat(target, &status);
 	if (!is_plain) {
 		*mode = status.st_mode & 0777;
@@ -76,7 +76,7 @@ static char *beside(const char *path, const char *name)
 {
 	const char *slash = strrchr(path, '/');
 
-	return format_text("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+	return xasprintf("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
 }
 
 /* Without a name where the file system allows, so that not even SIGKILL leaves it behind. */
@@ -95,8 +95,8 @@ static int open_draft(struct output *output)
 
 static bool name_draft(struct output *output)
 {
-	char *self = format_text("/proc/self/fd/%d", fileno(output->stream));
-	char *name = format_text(".pmcctl-%d-%lx", getpid(), (unsigned long)time(NULL));
+	char *self = xasprintf("/proc/self/fd/%d", fileno(output->stream));
+	char *name = xasprintf(".pmcctl-%d-%lx", getpid(), (unsigned long)time(NULL));
 	char *draft = beside(output->target, name);
 	bool done = !linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW);
 
@@ -150,7 +150,7 @@ static bool open_file(struct output *output)
 	/* Some file systems have no modes. */
 	if (output->target)
 		fchmod(fd, mode);
-	output->stream = checked(fdopen(fd, "w"));
+	output->stream = check_alloc(fdopen(fd, "w"));
 	return true;
 }
 
@@ -171,9 +171,9 @@ int output_write(struct output *output, print_fn print, const void *data, bool i
 	if (output->path) {
 		if (write_file(output, print, data, is_last))
 			return status;
-		status = complain("cannot write to '%s': %m%s%s", output->path,
-				  is_last ? ": the results go to standard " : "",
-				  !is_last ? "" : output->standard == stdout ? "output" : "error");
+		status = pr_err("cannot write to '%s': %m%s%s", output->path,
+				is_last ? ": the results go to standard " : "",
+				!is_last ? "" : output->standard == stdout ? "output" : "error");
 		if (!is_last)
 			return status;
 	}
@@ -186,7 +186,7 @@ int output_open(struct output *output)
 	if (!output->path)
 		output->stream = output->standard;
 	else if (!open_file(output))
-		return complain("cannot write to '%s': %m", output->path);
+		return pr_err("cannot write to '%s': %m", output->path);
 	return 0;
 }
 
@@ -195,6 +195,6 @@ int output_close(struct output *output, bool is_whole)
 	if (!output->path)
 		return flush_stream(output->standard);
 	if (!close_file(output, is_whole))
-		return complain("cannot write to '%s': %m", output->path);
+		return pr_err("cannot write to '%s': %m", output->path);
 	return 0;
 }

@@ -54,7 +54,7 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 	fprintf(out, "%llu,%llu,%llu,%" PRIu64 ",%llu,", calls->calls, calls->in_flight,
 		calls->missed, discarded(calls), calls->disturbed);
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
-		fprintf(out, "%s,", spell_figure(figure_of(row, event, id), text));
+		fprintf(out, "%s,", format_figure(figure_of(row, event, id), text));
 	print_ratio(out, function, row, ratio);
 	fprintf(out, "%lld,%llu,%d,%llu,%llu,%s,%llu,", function->overhead[event].inside,
 		function->overhead[event].spread, is_within_spread(function, row, event),

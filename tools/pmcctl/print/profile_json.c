@@ -23,7 +23,7 @@ static void put_figure(json_object *parent, const char *key, struct figure figur
 	else if (!figure.fraction)
 		put_count(parent, key, figure.whole);
 	else
-		put(parent, key, json_object_new_double_s(0, spell_figure(figure, text)));
+		put(parent, key, json_object_new_double_s(0, format_figure(figure, text)));
 }
 
 static void put_histogram(json_object *event, const struct cost *cost)

@@ -20,7 +20,7 @@ static const char *const headings[NR_FIGURES] = {
 };
 
 /* What the legend must explain. */
-struct marks {
+struct legend {
 	bool quiet;
 	bool within_spread;
 	bool passed_over;
@@ -79,14 +79,14 @@ static void add_figure(struct grid *grid, const char *mark, struct figure figure
 	} else if (figure.whole >= 10 || !figure.fraction) {
 		grid_number(grid, mark, figure.whole + (figure.fraction >= 0.5));
 	} else {
-		text = format_text("%s%s", mark, spell_real(value_of(figure), 2, 0, number));
+		text = xasprintf("%s%s", mark, format_real(value_of(figure), 2, 0, number));
 		grid_text(grid, text);
 		free(text);
 	}
 }
 
 static void add_figures(struct grid *grid, const struct function *function, const struct row *row,
-			unsigned int event, struct marks *marks)
+			unsigned int event, struct legend *legend)
 {
 	bool within_spread = is_within_spread(function, row, event);
 
@@ -96,7 +96,7 @@ static void add_figures(struct grid *grid, const struct function *function, cons
 		struct figure figure = figure_of(row, event, id);
 		const char *mark = "";
 
-		if (id == FIGURE_UNDISTURBED_MEAN && !marks->quiet)
+		if (id == FIGURE_UNDISTURBED_MEAN && !legend->quiet)
 			continue;
 		if (id == FIGURE_TOTAL && row->calls.ended_at_jump)
 			mark = ">";
@@ -106,13 +106,13 @@ static void add_figures(struct grid *grid, const struct function *function, cons
 			mark = "~";
 		add_figure(grid, mark, figure);
 	}
-	marks->within_spread |= within_spread;
-	marks->passed_over |= row->calls.passed_over;
-	marks->ended_at_jump |= row->calls.ended_at_jump;
+	legend->within_spread |= within_spread;
+	legend->passed_over |= row->calls.passed_over;
+	legend->ended_at_jump |= row->calls.ended_at_jump;
 }
 
 static void print_event(FILE *out, const struct results *results, unsigned int event,
-			struct marks *marks)
+			struct legend *legend)
 {
 	struct grid grid = {};
 	const struct row *row;
@@ -121,11 +121,11 @@ static void print_event(FILE *out, const struct results *results, unsigned int e
 	begin_grid(&grid, results);
 	grid_text(&grid, "CALLS");
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
-		if (id != FIGURE_UNDISTURBED_MEAN || marks->quiet)
+		if (id != FIGURE_UNDISTURBED_MEAN || legend->quiet)
 			grid_text(&grid, headings[id]);
 	for_each_function(results, function)
 		for (size_t n = 0; is_shown(results, function) && (row = nth_row(function, n)); n++)
-			add_figures(&grid, function, row, event, marks);
+			add_figures(&grid, function, row, event, legend);
 	grid_flush(&grid, out);
 }
 
@@ -162,7 +162,7 @@ static void print_ratios(FILE *out, const struct results *results, const struct 
 	grid_flush(&grid, out);
 }
 
-static void print_fates(FILE *out, const struct results *results)
+static void print_call_counts(FILE *out, const struct results *results)
 {
 	static const char *const columns[] = {
 		"ENTRIES", "CALLS", "IN-FLIGHT", "MISSED", "DISCARDED", "DISTURBED", "STRAY-ENDS",
@@ -234,18 +234,18 @@ static void print_heading(FILE *out, const struct results *results)
 	fputc('\n', out);
 }
 
-static void print_legend(FILE *out, const struct marks *marks)
+static void print_legend(FILE *out, const struct legend *legend)
 {
-	if (marks->quiet || marks->within_spread || marks->passed_over || marks->ended_at_jump)
+	if (legend->quiet || legend->within_spread || legend->passed_over || legend->ended_at_jump)
 		fputc('\n', out);
-	if (marks->quiet)
+	if (legend->quiet)
 		fputs("QUIET: the mean of the calls that neither slept nor were interrupted\n",
 		      out);
-	if (marks->within_spread)
+	if (legend->within_spread)
 		fputs("~ within the spread of the overhead: too small to tell from nothing\n", out);
-	if (marks->passed_over)
+	if (legend->passed_over)
 		fputs("* includes profiled callees that were passed over or lost\n", out);
-	if (marks->ended_at_jump)
+	if (legend->ended_at_jump)
 		fputs("> has calls that end at a tail call's jump, and lack the callee's cost\n",
 		      out);
 }
@@ -254,16 +254,16 @@ void print_tables(FILE *out, const struct results *results)
 {
 	struct ratio ratios[KPMC_MAX_EVENTS];
 	unsigned int nr_ratios = find_ratios(results, ratios);
-	struct marks marks = {};
+	struct legend legend = {};
 
 	for_each_function(results, function)
-		marks.quiet |= function->all.calls.disturbed;
+		legend.quiet |= function->all.calls.disturbed;
 	print_heading(out, results);
 	print_hooks(out, results);
 	for (unsigned int i = 0; i < results->nr_events; i++)
-		print_event(out, results, i, &marks);
+		print_event(out, results, i, &legend);
 	for (unsigned int i = 0; i < nr_ratios; i += RATIOS_PER_GRID)
 		print_ratios(out, results, ratios + i, MIN(nr_ratios - i, RATIOS_PER_GRID));
-	print_fates(out, results);
-	print_legend(out, &marks);
+	print_call_counts(out, results);
+	print_legend(out, &legend);
 }

@@ -62,8 +62,8 @@ static int expose_set(struct exposition *exposition, struct upmc_set *set, bool 
 
 	do {
 		struct upmc_reading readings[UPMC_MAX_EVENTS];
-		char *own = cpu < 0 ? format_text("set=\"%s\"", upmc_set_name(set)) :
-				      format_text("set=\"%s\",cpu=\"%d\"", upmc_set_name(set), cpu);
+		char *own = cpu < 0 ? xasprintf("set=\"%s\"", upmc_set_name(set)) :
+				      xasprintf("set=\"%s\",cpu=\"%d\"", upmc_set_name(set), cpu);
 
 		nr = upmc_set_read(set, cpu, readings, UPMC_MAX_EVENTS, sizeof(*readings));
 		for (unsigned int i = 0; (int)i < nr; i++) {
@@ -90,9 +90,9 @@ static void expose_histogram(struct exposition *exposition, const char *labels,
 		return;
 	for (int power = 0; power <= HIGHEST_POWER + 1; power++) {
 		uint64_t bound = power > HIGHEST_POWER ? UINT64_MAX : (1ULL << power) - 1;
-		char *le = power > HIGHEST_POWER ? format_text("%s,le=\"+Inf\"", labels) :
-						   format_text("%s,le=\"%" PRIu64 "\"",
-							       labels, bound);
+		char *le = power > HIGHEST_POWER ? xasprintf("%s,le=\"+Inf\"", labels) :
+						   xasprintf("%s,le=\"%" PRIu64 "\"",
+							     labels, bound);
 
 		for (; next < cost->nr_buckets && cost->buckets[next].high <= bound; next++)
 			calls += cost->buckets[next].calls;
@@ -217,9 +217,9 @@ int show_for_prometheus(struct upmc_device *device, const struct options *option
 		return status;
 	nr = expose_all(&exposition, device, options);
 	if (nr < 0)
-		status = complain_of_library();
+		status = pr_lib_err();
 	else if (!nr && options->nr_args)
-		status = complain("there is no set or profile named '%s'", options->args[0]);
+		status = pr_err("there is no set or profile named '%s'", options->args[0]);
 	else
 		status = output_write(&output, print_exposition, &exposition, true);
 	free_exposition(&exposition);

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#include "lib/text.h"
+
 enum family {
 	SET_EVENTS,
 	SET_ENABLED,
@@ -43,7 +45,7 @@ struct exposition {
 char *with_label(const char *labels, const char *name, const char *value);
 
 /* @suffix is for the parts of a histogram. */
-__attribute__((format(printf, 5, 6)))
+PRINTF_LIKE(5, 6)
 void expose(struct exposition *exposition, enum family family, const char *suffix,
 	    const char *labels, const char *format, ...);
 

@@ -14,7 +14,7 @@
 #define VALUE_SIZE	64
 
 /* JSON has six decimals throughout. */
-static const char *spell_value(const struct view_line *line, bool for_json, char text[VALUE_SIZE])
+static const char *format_value(const struct view_line *line, bool for_json, char text[VALUE_SIZE])
 {
 	int decimals = line->scale == floor(line->scale) ? 0 : 2;
 
@@ -35,7 +35,7 @@ static void print_table_line(FILE *out, const struct stat_view *view, const stru
 		fprintf(out, "%16.9f ", view->time);
 	if (line->cpu >= 0)
 		fprintf(out, "CPU%-4d", line->cpu);
-	fprintf(out, "%18s %-4s %-*s", spell_value(line, false, value), line->unit,
+	fprintf(out, "%18s %-4s %-*s", format_value(line, false, value), line->unit,
 		*metric->unit || varies || line->remarks ? NAME_WIDTH : 0, line->name);
 	if (*metric->unit)
 		fprintf(out, " # %8.*f %-*s", metric->decimals, metric->value,
@@ -48,7 +48,7 @@ static void print_table_line(FILE *out, const struct stat_view *view, const stru
 }
 
 /* Even a number is quoted if the separator is in it. */
-static __attribute__((format(printf, 3, 4)))
+static PRINTF_LIKE(3, 4)
 void print_field(FILE *out, const char *separator, const char *format, ...)
 {
 	va_list args;
@@ -58,7 +58,7 @@ void print_field(FILE *out, const char *separator, const char *format, ...)
 	if (vasprintf(&text, format, args) < 0)
 		text = NULL;
 	va_end(args);
-	print_csv_text(out, checked(text), separator);
+	print_csv_text(out, check_alloc(text), separator);
 	fputs(separator, out);
 	free(text);
 }
@@ -73,7 +73,7 @@ static void print_csv_line(FILE *out, const struct stat_view *view, const struct
 		print_field(out, separator, "%.9f", view->time);
 	if (line->cpu >= 0)
 		print_field(out, separator, "CPU%d", line->cpu);
-	print_field(out, separator, "%s", spell_value(line, false, value));
+	print_field(out, separator, "%s", format_value(line, false, value));
 	print_field(out, separator, "%s", line->unit);
 	print_field(out, separator, "%s", line->name);
 	if (view->is_repeated)
@@ -90,7 +90,7 @@ static void print_csv_line(FILE *out, const struct stat_view *view, const struct
 
 static void print_json_line(FILE *out, const struct stat_view *view, const struct view_line *line)
 {
-	json_object *object = checked(json_object_new_object());
+	json_object *object = check_alloc(json_object_new_object());
 	char text[VALUE_SIZE];
 
 	if (view->is_interval)
@@ -98,7 +98,7 @@ static void print_json_line(FILE *out, const struct stat_view *view, const struc
 	snprintf(text, sizeof(text), "%d", line->cpu);
 	if (line->cpu >= 0)
 		put_text(object, "cpu", text);
-	put_text(object, "counter-value", spell_value(line, true, text));
+	put_text(object, "counter-value", format_value(line, true, text));
 	put_text(object, "unit", line->unit);
 	put_text(object, "event", line->name);
 	if (view->is_repeated)

@@ -13,14 +13,14 @@
 static void give_reason(uint64_t calls, const char *reason)
 {
 	if (calls)
-		complain("  %" PRIu64 " %s", calls, reason);
+		pr_info("  %" PRIu64 " %s", calls, reason);
 }
 
 static void note_ordinary(uint64_t calls, const char *fate)
 {
 	if (calls)
-		complain("note: %" PRIu64 " %s %s, and %s in no figure", calls,
-			 calls == 1 ? "call" : "calls", fate, calls == 1 ? "is" : "are");
+		pr_note("%" PRIu64 " %s %s, and %s in no figure", calls,
+			calls == 1 ? "call" : "calls", fate, calls == 1 ? "is" : "are");
 }
 
 /* A call that never returns has no cost to lose. Only the others are worth a warning. */
@@ -36,16 +36,16 @@ static void warn_of_loss(const struct results *results)
 	note_ordinary(sum.exited, "ended with the task's exit");
 	note_ordinary(sum.unwound, "ended by an exception, longjmp or exec");
 	if (sum.stray_ends)
-		complain("WARNING: %llu unpaired ends had no beginning in their task or interrupt",
-			 sum.stray_ends);
+		pr_warn("%llu unpaired ends had no beginning in their task or interrupt",
+			sum.stray_ends);
 	lost = sum.missed + sum.unpaired - sum.unwound + sum.unreadable;
 	if (!lost)
 		return;
 
-	complain("WARNING: %" PRIu64 " of %" PRIu64 " calls were lost, and are in no figure:", lost,
-		 entries(&sum));
-	missed = format_text("missed: over %u open (--max-active), too deep, or inside a probe",
-			     results->about.max_active);
+	pr_warn("%" PRIu64 " of %" PRIu64 " calls were lost, and are in no figure:", lost,
+		entries(&sum));
+	missed = xasprintf("missed: over %u open (--max-active), too deep, or inside a probe",
+			   results->about.max_active);
 	give_reason(sum.missed, missed);
 	give_reason(sum.unpaired - sum.unwound - sum.switched,
 		    "discarded: unpaired, with no end in their task or interrupt");
@@ -65,8 +65,8 @@ static bool needs_remark(const struct function *function, unsigned int note)
 #define ALL_KINDS	(~0U)
 #define USER_KIND	(1U << KPMC_TARGET_USER)
 
-static void name_those(const struct results *results, unsigned int note, unsigned int kinds,
-		       const char *remark)
+static void list_functions(const struct results *results, unsigned int note, unsigned int kinds,
+			   void (*print)(const char *format, ...), const char *remark)
 {
 	char *names = NULL;
 	size_t nr = 0;
@@ -76,9 +76,9 @@ static void name_those(const struct results *results, unsigned int note, unsigne
 		    nr++ < MAX_NAMED)
 			append_text(&names, ", ", function->label);
 	if (nr > MAX_NAMED)
-		complain("%s: %s and %zu more", remark, names, nr - MAX_NAMED);
+		print("%s: %s and %zu more", remark, names, nr - MAX_NAMED);
 	else if (nr)
-		complain("%s: %s", remark, names);
+		print("%s: %s", remark, names);
 	free(names);
 }
 
@@ -86,32 +86,32 @@ int print_warnings(const struct results *results)
 {
 	const struct kpmc_ioc_profile_describe *about = &results->about;
 
-	name_those(results, KPMC_NOTE_ROUGH, ALL_KINDS,
-		   "note: the overhead taken off is only an estimate for");
-	name_those(results, KPMC_NOTE_SHARED, ALL_KINDS,
-		   "note: another tool's probe or a live patch may be in the cost of");
-	name_those(results, KPMC_NOTE_GONE, ALL_KINDS, "note: unloaded before the end");
-	name_those(results, KPMC_NOTE_DISARMED, USER_KIND,
-		   "WARNING: a running process came into the cgroup, so its first calls may be missing");
-	name_those(results, KPMC_NOTE_DISARMED, ~USER_KIND,
-		   "WARNING: kprobes were switched off or a live patch came, so calls may be missing");
+	list_functions(results, KPMC_NOTE_ROUGH, ALL_KINDS, pr_note,
+		       "the overhead taken off is only an estimate for");
+	list_functions(results, KPMC_NOTE_SHARED, ALL_KINDS, pr_note,
+		       "another tool's probe or a live patch may be in the cost of");
+	list_functions(results, KPMC_NOTE_GONE, ALL_KINDS, pr_note, "unloaded before the end");
+	list_functions(results, KPMC_NOTE_DISARMED, USER_KIND, pr_warn,
+		       "a running process came into the cgroup, so its first calls may be missing");
+	list_functions(results, KPMC_NOTE_DISARMED, ~USER_KIND, pr_warn,
+		       "kprobes were switched off or a live patch came, so calls may be missing");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
-		complain("note: another profile ran at the same time, and its probes count too");
+		pr_note("another profile ran at the same time, and its probes count too");
 	if (about->notes & KPMC_PROFILE_TRACED)
-		complain("note: another tool is tracing the kernel, %s",
-			 "and a call that runs its probes includes their work");
+		pr_note("another tool is tracing the kernel, %s",
+			"and a call that runs its probes includes their work");
 	if (about->notes & KPMC_PROFILE_LOCKDEP)
-		complain("note: with lockdep, probes cost more under a lock than was taken off");
+		pr_note("with lockdep, probes cost more under a lock than was taken off");
 	if (results->keys_are_full)
-		complain("note: all %u keys are taken, and later ones are in %s: see --max-keys",
-			 about->max_keys, OTHER_KEY);
+		pr_note("all %u keys are taken, and later ones are in %s: see --max-keys",
+			about->max_keys, OTHER_KEY);
 	warn_of_loss(results);
 	if (!results->unmapped)
 		return 0;
 	if (about->phase != KPMC_PHASE_STOPPED) {
-		complain("WARNING: no measured process has mapped %s yet", results->unmapped);
+		pr_warn("no measured process has mapped %s yet", results->unmapped);
 		return 0;
 	}
-	return complain("no measured process mapped %s: %s", results->unmapped,
-			"if it ran, it was another copy, so give -p or that copy's path");
+	return pr_err("no measured process mapped %s: %s", results->unmapped,
+		      "if it ran, it was another copy, so give -p or that copy's path");
 }

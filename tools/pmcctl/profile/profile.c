@@ -33,15 +33,15 @@ static bool wants_rows(const struct options *options)
 	return options->per_call || options->format == FORMAT_TRACE;
 }
 
-/* Sets @excuse if they are not the usual ones. */
-static const char *default_events(struct upmc_device *device, const char **excuse)
+/* Sets @note if they are not the usual ones. */
+static const char *default_events(struct upmc_device *device, const char **note)
 {
 	if (!can_count(device, "cycles")) {
-		*excuse = "this machine has no hardware PMU, so the event is cpu-clock";
+		*note = "this machine has no hardware PMU, so the event is cpu-clock";
 		return "cpu-clock";
 	}
 	if (!can_count(device, "instructions")) {
-		*excuse = "this machine does not count instructions, so the event is cycles";
+		*note = "this machine does not count instructions, so the event is cycles";
 		return "cycles";
 	}
 	return "cycles,instructions";
@@ -59,17 +59,17 @@ static size_t count_refused(struct upmc_profile *profile, unsigned int nr_target
 	return nr;
 }
 
-static void tell_of_attaching(struct upmc_profile *profile, const struct targets *targets)
+static void print_attach_notes(struct upmc_profile *profile, const struct targets *targets)
 {
 	struct kpmc_ioc_profile_describe about = { .size = sizeof(about) };
 	size_t nr_refused = count_refused(profile, targets->nr);
 
 	if (targets->nr_skipped + nr_refused)
-		complain("note: skipped %zu that cannot be probed, and attached to %zu",
-			 targets->nr_skipped + nr_refused, targets->nr - nr_refused);
+		pr_note("skipped %zu that cannot be probed, and attached to %zu",
+			targets->nr_skipped + nr_refused, targets->nr - nr_refused);
 	if (!upmc_profile_describe(profile, &about) && (about.notes & KPMC_PROFILE_SCALED))
-		complain("note: with so many functions, each has room for %u open calls: %s",
-			 about.max_active, "--max-active changes that");
+		pr_note("with so many functions, each has room for %u open calls: %s",
+			about.max_active, "--max-active changes that");
 }
 
 static int attach(struct run *run, struct upmc_device *device, const struct targets *targets)
@@ -93,9 +93,9 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 		.max_active = options->max_active,
 		.above = options->above,
 	};
-	const char *excuse = NULL;
-	const char *events = options->events ? options->events : default_events(device, &excuse);
-	char *title = format_text("attaching to %u and calibrating", targets->nr);
+	const char *note = NULL;
+	const char *events = options->events ? options->events : default_events(device, &note);
+	char *title = xasprintf("attaching to %u and calibrating", targets->nr);
 	struct progress progress;
 
 	progress_begin(&progress, title);
@@ -104,10 +104,10 @@ static int attach(struct run *run, struct upmc_device *device, const struct targ
 	progress_end(&progress);
 	free(title);
 	if (!run->profile)
-		return complain_of_library();
-	if (excuse)
-		complain("note: %s", excuse);
-	tell_of_attaching(run->profile, targets);
+		return pr_lib_err();
+	if (note)
+		pr_note("%s", note);
+	print_attach_notes(run->profile, targets);
 	return 0;
 }
 
@@ -120,10 +120,10 @@ static int view_so_far(void *data)
 
 static int measure(struct run *run)
 {
-	const struct chores summary = { .on_interval = view_so_far, .data = run };
-	const struct chores rows = {
-		.drain = run->rows ? &run->rows->drain : NULL,
-		.after_drain = rows_flush,
+	const struct watch_ops summary = { .on_interval = view_so_far, .data = run };
+	const struct watch_ops rows = {
+		.records = run->rows ? &run->rows->records : NULL,
+		.after_records = rows_flush,
 		.other_fd = -1,
 		.data = run->rows,
 	};
@@ -132,7 +132,7 @@ static int measure(struct run *run)
 	if (status)
 		return status;
 	status = watch(&run->workload, run->options, run->rows ? &rows : &summary);
-	report_status = upmc_profile_stop(run->profile) ? complain_of_library() :
+	report_status = upmc_profile_stop(run->profile) ? pr_lib_err() :
 			run->rows ? rows_end(run->rows, run->profile) :
 				    report_view(&run->report, run->profile, true);
 	if (status == WORKLOAD_RUNS)
@@ -155,9 +155,9 @@ static int profile_targets(struct upmc_device *device, const struct options *opt
 		status = rows_begin(run->rows, run->profile, options, &run->report.output);
 	if (!status && !options->name && !run->workload.pid && !options->duration_ms &&
 	    isatty(STDERR_FILENO))
-		complain("measuring until Ctrl-C");
+		pr_info("measuring until Ctrl-C");
 	if (!status && upmc_profile_start(run->profile))
-		status = complain_of_library();
+		status = pr_lib_err();
 	if (status)
 		workload_cancel(&run->workload);
 	else if (!options->name)
@@ -196,10 +196,8 @@ static int run_with(const struct options *options, find_fn find)
 	struct upmc_device *device;
 	int status;
 
-	if (conflict) {
-		complain("%s", conflict);
-		return EXIT_USAGE;
-	}
+	if (conflict)
+		return pr_usage_err("%s", conflict);
 	if (report_prepare(&run.report, options))
 		return EXIT_FAILURE;
 	device = open_device();
@@ -207,7 +205,7 @@ static int run_with(const struct options *options, find_fn find)
 		return EXIT_FAILURE;
 	status = find(&targets, device, options->args, options->nr_args) ?:
 		 choose_hooks(&targets, options->hook);
-	run.rows = wants_rows(options) ? allocate(1, sizeof(*run.rows)) : NULL;
+	run.rows = wants_rows(options) ? xcalloc(1, sizeof(*run.rows)) : NULL;
 	if (!status)
 		status = profile_targets(device, options, &targets, &run);
 	if (run.rows)

@@ -35,7 +35,7 @@ static int reprint_saved(struct reprint *reprint)
 	int status = output_prepare(&output, options, stdout);
 
 	if (options->histograms && !last->has_histograms)
-		complain("note: %s has no histograms: save it with --hist", saved->path);
+		pr_note("%s has no histograms: save it with --hist", saved->path);
 	/* Otherwise they stay as they were saved. */
 	for (size_t i = 0; options->has_order && i < saved->nr_views; i++)
 		if (!saved->views[i].is_stat)

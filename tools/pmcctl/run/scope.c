@@ -45,16 +45,16 @@ int attach_running_tasks(const struct options *options, attach_fn attach,
 	int err = pids->nr ? upmc_attach_threads(pids->ids, pids->nr, &attacher, &culprit) : 0;
 
 	if (culprit && err == -ESRCH)
-		return complain("there is no process %d: it may have exited", culprit);
+		return pr_err("there is no process %d: it may have exited", culprit);
 	if (culprit)
-		return complain("cannot list the threads of process %d: %s", culprit,
-				strerror(-err));
+		return pr_err("cannot list the threads of process %d: %s", culprit,
+			      strerror(-err));
 	if (err == UPMC_THREADS_UNSETTLED)
-		complain("warning: threads kept starting while attaching, so some may be left out");
+		pr_info("warning: threads kept starting while attaching, so some may be left out");
 	for (unsigned int i = 0; err >= 0 && i < tids->nr; i++)
 		err = attach(tids->ids[i], false, data);
 	if (err == -ENOSPC)
-		return complain("too many threads: each takes a set for every %d events, %s %d",
-				UPMC_MAX_EVENTS, "and the limit is", KPMC_MAX_SETS);
-	return err < 0 ? complain_of_library() : 0;
+		return pr_err("too many threads: each takes a set for every %d events, %s %d",
+			      UPMC_MAX_EVENTS, "and the limit is", KPMC_MAX_SETS);
+	return err < 0 ? pr_lib_err() : 0;
 }

@@ -49,7 +49,7 @@ int report_view(struct report *report, struct upmc_profile *profile, bool is_las
 	int status;
 
 	if (read_results(&view.results, profile)) {
-		status = complain_of_library();
+		status = pr_lib_err();
 	} else {
 		sort_results(&view.results, report->options->order);
 		status = !view.results.nr_functions ? 0 :

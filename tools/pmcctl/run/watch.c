@@ -10,9 +10,9 @@
 #include "watch.h"
 
 /* How often to look whether the tasks of -p and -t are still there. */
-#define LOOK_MS 50
+#define CHECK_TASKS_MS 50
 /* And for records that are too few to wake us. */
-#define DRAIN_MS 200
+#define READ_RECORDS_MS 200
 
 /* kill() also finds a process that has exited and that nobody has waited for. */
 static bool is_alive(pid_t id)
@@ -36,24 +36,24 @@ static bool any_alive(const struct task_list *list)
 }
 
 /* Returns early for records. */
-static int wait_draining(struct workload *workload, double deadline, const struct chores *chores,
-			 int signals)
+static int poll_records(struct workload *workload, double deadline, const struct watch_ops *ops,
+			int signals)
 {
 	struct pollfd fds[] = {
-		{ .fd = upmc_stream_fd(chores->drain->stream), .events = POLLIN },
+		{ .fd = upmc_stream_fd(ops->records->stream), .events = POLLIN },
 		{ .fd = signals, .events = POLLIN },
-		{ .fd = chores->other_fd, .events = POLLIN },
+		{ .fd = ops->other_fd, .events = POLLIN },
 	};
-	double left_ms = MIN(ceil((deadline - now_seconds()) * 1e3), DRAIN_MS);
+	double left_ms = MIN(ceil((deadline - now_seconds()) * 1e3), READ_RECORDS_MS);
 
-	if (!chores->drain->has_more && left_ms > 0)
+	if (!ops->records->has_more && left_ms > 0)
 		poll(fds, ARRAY_SIZE(fds), (int)left_ms);
 	return workload_wait_until(workload, 0);
 }
 
 /* @signals shows the workload's as readable. */
 static int watch_with(struct workload *workload, const struct options *options,
-		      const struct chores *chores, int signals)
+		      const struct watch_ops *ops, int signals)
 {
 	bool follows_tasks = !workload->pid && options->pids.nr + options->tids.nr;
 	double now = now_seconds();
@@ -61,30 +61,31 @@ static int watch_with(struct workload *workload, const struct options *options,
 	double view = options->interval_ms ? now + options->interval_ms / 1e3 : FOREVER;
 
 	for (;;) {
-		double next = MIN(MIN(end, view), follows_tasks ? now + LOOK_MS / 1e3 : FOREVER);
-		int status = chores->drain ? wait_draining(workload, next, chores, signals) :
+		double next = MIN(MIN(end, view),
+				  follows_tasks ? now + CHECK_TASKS_MS / 1e3 : FOREVER);
+		int status = ops->records ? poll_records(workload, next, ops, signals) :
 					     workload_wait_until(workload, next);
 
 		now = now_seconds();
 		if (status != WORKLOAD_RUNS || now >= end ||
 		    (follows_tasks && !any_alive(&options->pids) && !any_alive(&options->tids)))
 			return status;
-		if (chores->drain &&
-		    (drain_some(chores->drain) || chores->after_drain(chores->data)))
+		if (ops->records &&
+		    (records_read_batch(ops->records) || ops->after_records(ops->data)))
 			return WORKLOAD_RUNS;
 		if (now < view)
 			continue;
-		if (chores->on_interval(chores->data))
+		if (ops->on_interval(ops->data))
 			return WORKLOAD_RUNS;
 		view = MAX(view + options->interval_ms / 1e3, now_seconds());
 	}
 }
 
-int watch(struct workload *workload, const struct options *options, const struct chores *chores)
+int watch(struct workload *workload, const struct options *options, const struct watch_ops *ops)
 {
 	/* Without it, a signal only waits for the next look. */
-	int signals = chores->drain ? signalfd(-1, &workload->awaited, SFD_CLOEXEC) : -1;
-	int status = watch_with(workload, options, chores, signals);
+	int signals = ops->records ? signalfd(-1, &workload->awaited, SFD_CLOEXEC) : -1;
+	int status = watch_with(workload, options, ops, signals);
 
 	if (signals >= 0)
 		close(signals);

@@ -6,10 +6,10 @@
 #include "workload.h"
 
 /* What to do meanwhile. The functions return non-zero to end the wait. */
-struct chores {
+struct watch_ops {
 	int (*on_interval)(void *data);		/* as -I asks */
-	struct drain *drain;			/* or NULL */
-	int (*after_drain)(void *data);
+	struct records *records;			/* or NULL */
+	int (*after_records)(void *data);
 	int other_fd;				/* with a drain: it wakes us too; or -1 */
 	void *data;
 };
@@ -19,6 +19,6 @@ struct chores {
  * tasks of -p and -t. Returns the workload's status, or WORKLOAD_RUNS if something
  * else ended the wait.
  */
-int watch(struct workload *workload, const struct options *options, const struct chores *chores);
+int watch(struct workload *workload, const struct options *options, const struct watch_ops *ops);
 
 #endif

@@ -34,15 +34,15 @@ static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int fa
 	_exit(write(failure, &err, sizeof(err)) < 0 ? EXIT_FAILURE : EXIT_CANNOT_RUN);
 }
 
-void workload_hold(const sigset_t *signals)
+void workload_block_signals(const sigset_t *signals)
 {
-	static bool is_held;
+	static bool is_saved;
 
-	sigprocmask(SIG_BLOCK, signals, is_held ? NULL : &original_mask);
-	is_held = true;
+	sigprocmask(SIG_BLOCK, signals, is_saved ? NULL : &original_mask);
+	is_saved = true;
 }
 
-static void hold_signals(struct workload *workload)
+static void block_signals(struct workload *workload)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 };
 	struct sigaction hangup;
@@ -55,7 +55,7 @@ static void hold_signals(struct workload *workload)
 		sigdelset(&workload->awaited, SIGHUP);
 	if (workload->argv[0])
 		sigaddset(&workload->awaited, SIGCHLD);
-	workload_hold(&workload->awaited);
+	workload_block_signals(&workload->awaited);
 }
 
 int workload_prepare(struct workload *workload, char **argv)
@@ -63,17 +63,17 @@ int workload_prepare(struct workload *workload, char **argv)
 	int failure[2];
 
 	*workload = (struct workload){ .argv = argv };
-	hold_signals(workload);
+	block_signals(workload);
 	if (!argv[0])
 		return 0;
 
 	/* If our parent ignores it, the status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
 	if (pipe2(workload->go, O_CLOEXEC) || pipe2(failure, O_CLOEXEC))
-		return complain("cannot make a pipe: %m");
+		return pr_err("cannot make a pipe: %m");
 	workload->pid = fork();
 	if (workload->pid < 0)
-		return complain("cannot fork: %m");
+		return pr_err("cannot fork: %m");
 	if (!workload->pid) {
 		close(workload->go[1]);
 		wait_then_exec(argv, workload->go[0], failure[1]);
@@ -113,7 +113,7 @@ int workload_release(struct workload *workload)
 		return 0;
 	}
 	workload_cancel(workload);
-	complain("cannot run '%s': %s", workload->argv[0], strerror(err));
+	pr_err("cannot run '%s': %s", workload->argv[0], strerror(err));
 	return err == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -159,8 +159,8 @@ static int exit_status(struct workload *workload, int status)
 	workload->was_signalled |= WIFSIGNALED(status);
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
-	complain("'%s' was killed by signal %d (%s)", workload->argv[0], WTERMSIG(status),
-		 strsignal(WTERMSIG(status)));
+	pr_err("'%s' was killed by signal %d (%s)", workload->argv[0], WTERMSIG(status),
+	       strsignal(WTERMSIG(status)));
 	return 128 + WTERMSIG(status);
 }
 
@@ -172,7 +172,7 @@ int workload_wait_until(struct workload *workload, double deadline)
 		siginfo_t info;
 
 		if (ended < 0)
-			return complain("cannot wait for '%s': %m", workload->argv[0]);
+			return pr_err("cannot wait for '%s': %m", workload->argv[0]);
 		if (ended)
 			return exit_status(workload, status);
 		signal_number = await_signal(workload, deadline, &info);

@@ -18,7 +18,7 @@ struct workload {
 };
 
 /* Blocks them for us, and not for any command. */
-void workload_hold(const sigset_t *signals);
+void workload_block_signals(const sigset_t *signals);
 
 /* Forks a child that waits short of its exec. @argv may be empty. */
 int workload_prepare(struct workload *workload, char **argv);

@@ -10,26 +10,27 @@
 #include "maps.h"
 
 /* Start with zeroes. */
-struct hits {
+struct hotspots {
 	void *stacks;		/* a tree */
 	uint64_t nr_samples;
 	uint64_t nr_events;
 
 	/* Once they are named: one for each symbol or folded stack, the hottest first. */
-	struct spot *spots;
-	size_t nr_spots;
+	struct hotspot *all;
+	size_t nr;
 };
 
-struct spot {
+struct hotspot {
 	char *name;
 	char *place;		/* "[kernel]", "[module]" or a path; empty for a folded stack */
 	uint64_t nr_samples;
 	uint64_t nr_events;
 };
 
-void hits_add(struct hits *hits, const struct kpmc_record *sample, struct user_place user);
+void hotspots_add(struct hotspots *hotspots, const struct kpmc_record *sample,
+		  struct user_place user);
 /* Fills in the spots. Kernel addresses wait until now: reading the symbols is slow. */
-int hits_name(struct hits *hits, bool folded);
-void hits_free(struct hits *hits);
+int hotspots_resolve(struct hotspots *hotspots, bool folded);
+void hotspots_free(struct hotspots *hotspots);
 
 #endif

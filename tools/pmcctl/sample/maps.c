@@ -59,55 +59,55 @@ static void add_mapping(struct process *process, struct mapping mapping)
 		memmove(&process->mappings[at], &process->mappings[at + 1],
 			(--process->nr_mappings - at) * sizeof(mapping));
 	}
-	mapping.path = format_text("%s", mapping.path);
-	process->mappings = grow(process->mappings, process->nr_mappings, sizeof(mapping));
+	mapping.path = xstrdup(mapping.path);
+	process->mappings = grow_array(process->mappings, process->nr_mappings, sizeof(mapping));
 	process->mappings[process->nr_mappings++] = mapping;
 }
 
-static struct process *find_process(const struct spaces *spaces, pid_t pid)
+static struct process *find_process(const struct maps *maps, pid_t pid)
 {
 	const struct process key = { .pid = pid };
-	struct process **node = tfind(&key, &spaces->processes, compare_processes);
+	struct process **node = tfind(&key, &maps->processes, compare_processes);
 
 	return node ? *node : NULL;
 }
 
-static void forget(struct spaces *spaces, pid_t pid)
+static void forget(struct maps *maps, pid_t pid)
 {
-	struct process *process = find_process(spaces, pid);
+	struct process *process = find_process(maps, pid);
 
 	if (process) {
-		tdelete(process, &spaces->processes, compare_processes);
+		tdelete(process, &maps->processes, compare_processes);
 		free_process(process);
 	}
 }
 
 /* The first thread may exit long before the last. */
-static void count_thread(struct spaces *spaces, pid_t pid, int change)
+static void count_thread(struct maps *maps, pid_t pid, int change)
 {
-	struct process *process = find_process(spaces, pid);
+	struct process *process = find_process(maps, pid);
 
 	if (!process || !process->nr_threads)
 		return;
 	process->nr_threads += change;
 	if (!process->nr_threads)
-		forget(spaces, pid);
+		forget(maps, pid);
 }
 
-static struct process *start_afresh(struct spaces *spaces, pid_t pid)
+static struct process *start_afresh(struct maps *maps, pid_t pid)
 {
-	struct process *process = allocate(1, sizeof(*process));
+	struct process *process = xcalloc(1, sizeof(*process));
 
-	forget(spaces, pid);
+	forget(maps, pid);
 	process->pid = pid;
-	checked(tsearch(process, &spaces->processes, compare_processes));
+	check_alloc(tsearch(process, &maps->processes, compare_processes));
 	return process;
 }
 
 /* A line is "start-end perms offset device inode path". */
 static void read_maps(struct process *process)
 {
-	char *path = format_text("/proc/%d/maps", process->pid), *line = NULL;
+	char *path = xasprintf("/proc/%d/maps", process->pid), *line = NULL;
 	FILE *file = fopen(path, "re");
 	size_t size = 0;
 
@@ -131,51 +131,51 @@ static void read_maps(struct process *process)
 }
 
 /* One that was there before us is looked up when it is first needed. */
-static struct process *process_of(struct spaces *spaces, pid_t pid)
+static struct process *process_of(struct maps *maps, pid_t pid)
 {
-	struct process *process = find_process(spaces, pid);
+	struct process *process = find_process(maps, pid);
 
 	if (process)
 		return process;
-	process = start_afresh(spaces, pid);
+	process = start_afresh(maps, pid);
 	read_maps(process);
 	return process;
 }
 
-static void apply(struct spaces *spaces, const struct upmc_record *change)
+static void apply(struct maps *maps, const struct upmc_record *change)
 {
 	if (change->type == UPMC_RECORD_MMAP) {
-		add_mapping(process_of(spaces, change->pid), (struct mapping){
+		add_mapping(process_of(maps, change->pid), (struct mapping){
 			change->address, change->length, change->offset, (char *)change->name, NULL
 		});
 	} else if (change->type == UPMC_RECORD_COMM && (change->flags & UPMC_RECORD_EXEC)) {
-		start_afresh(spaces, change->pid)->nr_threads = 1;
+		start_afresh(maps, change->pid)->nr_threads = 1;
 	} else if (change->type == UPMC_RECORD_FORK && change->pid != change->parent_pid) {
-		const struct process *parent = process_of(spaces, change->parent_pid);
-		struct process *child = start_afresh(spaces, change->pid);
+		const struct process *parent = process_of(maps, change->parent_pid);
+		struct process *child = start_afresh(maps, change->pid);
 
 		child->nr_threads = 1;
 		for (size_t i = 0; i < parent->nr_mappings; i++)
 			add_mapping(child, parent->mappings[i]);
 	} else if (change->type == UPMC_RECORD_FORK || change->type == UPMC_RECORD_EXIT) {
-		count_thread(spaces, change->pid, change->type == UPMC_RECORD_FORK ? 1 : -1);
+		count_thread(maps, change->pid, change->type == UPMC_RECORD_FORK ? 1 : -1);
 	}
-	spaces->nr_lost += change->lost;
+	maps->nr_lost += change->lost;
 }
 
-void spaces_advance(struct spaces *spaces, uint64_t time_ns)
+void maps_advance(struct maps *maps, uint64_t time_ns)
 {
-	while (spaces->changes && time_ns > spaces->known_until_ns) {
-		uint64_t now_ns = spaces->pending ? 0 : (uint64_t)(now_seconds() * 1e9);
+	while (maps->changes && time_ns > maps->known_until_ns) {
+		uint64_t now_ns = maps->pending ? 0 : (uint64_t)(now_seconds() * 1e9);
 
-		if (!spaces->pending && upmc_ring_next(spaces->changes, &spaces->pending) <= 0) {
-			spaces->known_until_ns = now_ns;
+		if (!maps->pending && upmc_ring_next(maps->changes, &maps->pending) <= 0) {
+			maps->known_until_ns = now_ns;
 			return;
 		}
-		if (spaces->pending->time_ns > time_ns)
+		if (maps->pending->time_ns > time_ns)
 			return;
-		apply(spaces, spaces->pending);
-		spaces->pending = NULL;
+		apply(maps, maps->pending);
+		maps->pending = NULL;
 	}
 }
 
@@ -201,7 +201,7 @@ static void free_file(void *data)
 /* As the process sees it, in case that is in a container; or if it has gone, as we do. */
 static int open_mapped(pid_t pid, const char *path, struct stat *status)
 {
-	char *root = format_text("/proc/%d/root/", pid), *inside = format_text("%s%s", root, path);
+	char *root = xasprintf("/proc/%d/root/", pid), *inside = xasprintf("%s%s", root, path);
 	const char *chosen = access(root, F_OK) ? path : inside;
 	/* Opening a device can have effects. */
 	bool is_file = *path == '/' && !stat(chosen, status) && S_ISREG(status->st_mode);
@@ -212,19 +212,19 @@ static int open_mapped(pid_t pid, const char *path, struct stat *status)
 	return fd;
 }
 
-static const struct file *file_of(struct spaces *spaces, pid_t pid, const char *path)
+static const struct file *file_of(struct maps *maps, pid_t pid, const char *path)
 {
-	struct file *file = allocate(1, sizeof(*file)), *known;
+	struct file *file = xcalloc(1, sizeof(*file)), *known;
 	struct stat status = {};
 	int fd = open_mapped(pid, path, &status);
 
 	*file = (struct file){
-		.path = format_text("%s", !*path || !strcmp(path, "//anon") ? "[anonymous]" : path),
+		.path = xstrdup(!*path || !strcmp(path, "//anon") ? "[anonymous]" : path),
 		.device = status.st_dev,
 		.inode = status.st_ino,
 		.symbols.fd = -1,
 	};
-	known = *(struct file **)checked(tsearch(file, &spaces->files, compare_files));
+	known = *(struct file **)check_alloc(tsearch(file, &maps->files, compare_files));
 	if (known != file) {
 		free_file(file);
 	} else if (fd >= 0) {
@@ -236,9 +236,9 @@ static const struct file *file_of(struct spaces *spaces, pid_t pid, const char *
 	return known;
 }
 
-struct user_place spaces_find(struct spaces *spaces, pid_t pid, uint64_t address)
+struct user_place maps_find(struct maps *maps, pid_t pid, uint64_t address)
 {
-	struct process *process = process_of(spaces, pid);
+	struct process *process = process_of(maps, pid);
 
 	for (size_t i = process->nr_mappings; i--;) {
 		struct mapping *mapping = &process->mappings[i];
@@ -247,7 +247,7 @@ struct user_place spaces_find(struct spaces *spaces, pid_t pid, uint64_t address
 		if (address - mapping->start >= mapping->length)
 			continue;
 		if (!mapping->file)
-			mapping->file = file_of(spaces, pid, mapping->path);
+			mapping->file = file_of(maps, pid, mapping->path);
 		symbol = symbol_at(&mapping->file->symbols,
 				   address - mapping->start + mapping->offset);
 		return (struct user_place){ mapping->file->path, symbol ? symbol->name : NULL };
@@ -255,7 +255,7 @@ struct user_place spaces_find(struct spaces *spaces, pid_t pid, uint64_t address
 	return (struct user_place){};
 }
 
-void spaces_open(struct spaces *spaces)
+void maps_open(struct maps *maps)
 {
 	/* It is read often enough anyway, and waking us would show in the samples. */
 	const struct upmc_ring_opts opts = {
@@ -265,14 +265,14 @@ void spaces_open(struct spaces *spaces)
 		.wakeup_bytes = UPMC_RING_BYTES / 4,
 	};
 
-	*spaces = (struct spaces){ .changes = upmc_ring_open("dummy", &opts) };
-	if (!spaces->changes)
-		complain("note: short-lived programs will have no symbols: %s", upmc_error());
+	*maps = (struct maps){ .changes = upmc_ring_open("dummy", &opts) };
+	if (!maps->changes)
+		pr_note("short-lived programs will have no symbols: %s", upmc_error());
 }
 
-void spaces_close(struct spaces *spaces)
+void maps_close(struct maps *maps)
 {
-	upmc_ring_close(spaces->changes);
-	tdestroy(spaces->processes, free_process);
-	tdestroy(spaces->files, free_file);
+	upmc_ring_close(maps->changes);
+	tdestroy(maps->processes, free_process);
+	tdestroy(maps->files, free_file);
 }

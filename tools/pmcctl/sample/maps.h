@@ -7,7 +7,7 @@
 
 #include "symbols/symbols.h"
 
-struct spaces {
+struct maps {
 	struct upmc_ring *changes;		/* or NULL */
 	const struct upmc_record *pending;	/* taken from there, and not yet due */
 	uint64_t known_until_ns;		/* when it was last found empty */
@@ -23,10 +23,10 @@ struct user_place {
 };
 
 /* Works without the changes too, with a note. */
-void spaces_open(struct spaces *spaces);
-void spaces_close(struct spaces *spaces);
+void maps_open(struct maps *maps);
+void maps_close(struct maps *maps);
 /* Takes in the changes up to that time. */
-void spaces_advance(struct spaces *spaces, uint64_t time_ns);
-struct user_place spaces_find(struct spaces *spaces, pid_t pid, uint64_t address);
+void maps_advance(struct maps *maps, uint64_t time_ns);
+struct user_place maps_find(struct maps *maps, pid_t pid, uint64_t address);
 
 #endif

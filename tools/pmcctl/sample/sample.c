@@ -16,26 +16,26 @@
 struct sample_run {
 	const struct options *options;
 	struct samplers samplers;
-	struct drain drain;
-	struct spaces spaces;
-	struct hits hits;
+	struct records records;
+	struct maps maps;
+	struct hotspots hotspots;
 	struct output output;
 	struct workload workload;
 	double round_began;
 };
 
-static int take(const struct kpmc_record *record, void *data)
+static int handle_sample(const struct kpmc_record *record, void *data)
 {
 	struct sample_run *run = data;
 	struct user_place user = {};
 
 	if (record->type != KPMC_RECORD_SAMPLE)
 		return 0;
-	spaces_advance(&run->spaces, record->time_ns);
+	maps_advance(&run->maps, record->time_ns);
 	if (record->nr_values > record->sample.nr_kernel)
-		user = spaces_find(&run->spaces, record->pid,
-				   upmc_record_values(record)[record->sample.nr_kernel]);
-	hits_add(&run->hits, record, user);
+		user = maps_find(&run->maps, record->pid,
+				 upmc_record_values(record)[record->sample.nr_kernel]);
+	hotspots_add(&run->hotspots, record, user);
 	return 0;
 }
 
@@ -44,16 +44,17 @@ static int catch_up(void *data)
 {
 	struct sample_run *run = data;
 
-	if (!run->drain.has_more) {
-		spaces_advance(&run->spaces, (uint64_t)(run->round_began * 1e9));
+	if (!run->records.has_more) {
+		maps_advance(&run->maps, (uint64_t)(run->round_began * 1e9));
 		run->round_began = now_seconds();
 	}
 	return 0;
 }
 
-static double share_of(const struct hits *hits, const struct spot *spot)
+static double share_of(const struct hotspots *hotspots, const struct hotspot *spot)
 {
-	return hits->nr_events ? 100.0 * (double)spot->nr_events / (double)hits->nr_events : 0;
+	return hotspots->nr_events ? 100.0 * (double)spot->nr_events / (double)hotspots->nr_events :
+				     0;
 }
 
 static void print_heading(FILE *out, const struct sample_run *run)
@@ -61,30 +62,30 @@ static void print_heading(FILE *out, const struct sample_run *run)
 	const struct upmc_event *event = upmc_events_get(run->samplers.events, 0);
 	uint64_t period = sampling_period(run->options, event);
 
-	fprintf(out, "%" PRIu64 " samples of %s, ", run->hits.nr_samples, event->item_name);
+	fprintf(out, "%" PRIu64 " samples of %s, ", run->hotspots.nr_samples, event->item_name);
 	if (period)
 		fprintf(out, "one every %" PRIu64 "\n", period);
 	else
 		fprintf(out, "at %" PRIu64 " Hz\n", sampling_frequency(run->options, event));
-	if (run->hits.nr_spots)
+	if (run->hotspots.nr)
 		fprintf(out, "\n%7s %10s  %-40s %s\n", "SHARE", "SAMPLES", "SYMBOL", "PLACE");
 }
 
-static void print_spots(FILE *out, const void *data)
+static void print_hotspots(FILE *out, const void *data)
 {
 	const struct sample_run *run = data;
-	const struct hits *hits = &run->hits;
+	const struct hotspots *hotspots = &run->hotspots;
 	unsigned int format = run->options->format;
 
 	if (format == FORMAT_TABLE)
 		print_heading(out, run);
 	else if (format == FORMAT_CSV)
 		fputs("symbol,place,samples,events,percent\n", out);
-	for (size_t i = 0; i < hits->nr_spots; i++) {
-		const struct spot *spot = &hits->spots[i];
+	for (size_t i = 0; i < hotspots->nr; i++) {
+		const struct hotspot *spot = &hotspots->all[i];
 
 		if (format == FORMAT_TABLE) {
-			fprintf(out, "%6.2f%% %10" PRIu64 "  %-40s %s\n", share_of(hits, spot),
+			fprintf(out, "%6.2f%% %10" PRIu64 "  %-40s %s\n", share_of(hotspots, spot),
 				spot->nr_samples, spot->name, spot->place);
 		} else if (format == FORMAT_FOLDED) {
 			fprintf(out, "%s %" PRIu64 "\n", spot->name, spot->nr_samples);
@@ -93,36 +94,36 @@ static void print_spots(FILE *out, const void *data)
 			fputc(',', out);
 			print_csv_text(out, spot->place, ",");
 			fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%.2f\n", spot->nr_samples,
-				spot->nr_events, share_of(hits, spot));
+				spot->nr_events, share_of(hotspots, spot));
 		}
 	}
 }
 
 static int report(struct sample_run *run)
 {
-	int status = samplers_stop(&run->samplers) ?: drain_all(&run->drain) ?:
-		     hits_name(&run->hits, run->options->format == FORMAT_FOLDED) ?:
-		     output_write(&run->output, print_spots, run, true);
+	int status = samplers_stop(&run->samplers) ?: records_read_all(&run->records) ?:
+		     hotspots_resolve(&run->hotspots, run->options->format == FORMAT_FOLDED) ?:
+		     output_write(&run->output, print_hotspots, run, true);
 
-	drain_warn_of_loss(&run->drain, "samples", "sample less often");
-	samplers_warn(&run->samplers, run->hits.nr_samples, run->hits.nr_events);
-	if (run->spaces.nr_lost)
-		complain("WARNING: %" PRIu64 " changes of mappings were lost, %s",
-			 run->spaces.nr_lost, "so user symbols may be missing or wrong");
-	if (!status && !run->hits.nr_samples)
-		complain("note: there were no samples: run for longer, or sample more often");
+	records_warn_of_loss(&run->records, "samples", "sample less often");
+	samplers_warn(&run->samplers, run->hotspots.nr_samples, run->hotspots.nr_events);
+	if (run->maps.nr_lost)
+		pr_warn("%" PRIu64 " changes of mappings were lost, %s",
+			run->maps.nr_lost, "so user symbols may be missing or wrong");
+	if (!status && !run->hotspots.nr_samples)
+		pr_note("there were no samples: run for longer, or sample more often");
 	return status;
 }
 
 static int measure(struct sample_run *run)
 {
-	const struct chores chores = {
-		.drain = &run->drain,
-		.after_drain = catch_up,
-		.other_fd = run->spaces.changes ? upmc_ring_fd(run->spaces.changes) : -1,
+	const struct watch_ops ops = {
+		.records = &run->records,
+		.after_records = catch_up,
+		.other_fd = run->maps.changes ? upmc_ring_fd(run->maps.changes) : -1,
 		.data = run,
 	};
-	int status = watch(&run->workload, run->options, &chores), report_status = report(run);
+	int status = watch(&run->workload, run->options, &ops), report_status = report(run);
 
 	if (status == WORKLOAD_RUNS)
 		status = workload_wait(&run->workload);
@@ -137,15 +138,15 @@ static int sample(struct sample_run *run)
 		return status;
 	status = samplers_open(&run->samplers, run->workload.pid);
 	if (!status)
-		spaces_open(&run->spaces);
+		maps_open(&run->maps);
 	status = status ?: samplers_start(&run->samplers);
 	if (status)
 		workload_cancel(&run->workload);
 	else
 		status = workload_release(&run->workload) ?: measure(run);
 	samplers_close(&run->samplers);
-	hits_free(&run->hits);
-	spaces_close(&run->spaces);
+	hotspots_free(&run->hotspots);
+	maps_close(&run->maps);
 	return status;
 }
 
@@ -159,9 +160,9 @@ static int check_event(const struct upmc_events *events)
 	const struct upmc_event *last = upmc_events_get(events, upmc_events_count(events) - 1);
 
 	if (last->item)
-		return complain("sample takes one event, and '%s' is another", last->item_name);
+		return pr_err("sample takes one event, and '%s' is another", last->item_name);
 	if (last->precise_ip || (last->flags & UPMC_EVENT_MOST_PRECISE))
-		complain("note: the module's samples are never precise, and may skid");
+		pr_note("the module's samples are never precise, and may skid");
 	return 0;
 }
 
@@ -171,15 +172,15 @@ static int sample_with(struct upmc_device *device, const struct options *options
 	struct sample_run run = {
 		.options = options,
 		.samplers = { .options = options, .events = events },
-		.drain = { .take = take, .data = &run },
+		.records = { .handle = handle_sample, .data = &run },
 	};
-	int status = !events ? complain_of_library() :
+	int status = !events ? pr_lib_err() :
 		     check_event(events) ?: output_prepare(&run.output, options, stdout) ?:
-		     drain_open(&run.drain, device, options);
+		     records_open(&run.records, device, options);
 
-	run.samplers.stream = run.drain.stream;
+	run.samplers.stream = run.records.stream;
 	status = status ?: sample(&run);
-	upmc_stream_close(run.drain.stream);
+	upmc_stream_close(run.records.stream);
 	upmc_events_free(events);
 	return status;
 }
@@ -190,10 +191,8 @@ static int run_sample(const struct options *options)
 			     "-c gives a period, and -F a frequency: choose one" :
 			     find_scope_misuse(options);
 
-	if (misuse) {
-		complain("%s: see 'pmcctl sample --help'", misuse);
-		return EXIT_USAGE;
-	}
+	if (misuse)
+		return pr_usage_err("%s: see 'pmcctl sample --help'", misuse);
 	return with_device(sample_with, options);
 }
 

@@ -49,7 +49,7 @@ static int open_on(struct samplers *samplers, pid_t tid, uint32_t scope_flags)
 			continue;
 		if (!sampler)
 			return -errno;
-		samplers->all = grow(samplers->all, samplers->nr, sizeof(*samplers->all));
+		samplers->all = grow_array(samplers->all, samplers->nr, sizeof(*samplers->all));
 		samplers->all[samplers->nr++] = (struct thread_sampler){ sampler, tid };
 	}
 	return samplers->nr > nr_before ? 0 : -EOPNOTSUPP;
@@ -78,7 +78,7 @@ int samplers_open(struct samplers *samplers, pid_t command)
 		return attach_running_tasks(options, attach, detach_all, samplers);
 	if (counts_cpus(options) ? open_on(samplers, 0, 0) :
 				   open_on(samplers, command, KPMC_SET_INHERIT | KPMC_SET_ON_EXEC))
-		return complain_of_library();
+		return pr_lib_err();
 	return 0;
 }
 
@@ -86,7 +86,7 @@ static int control(struct samplers *samplers, int (*action)(struct upmc_sampler 
 {
 	for (size_t i = 0; i < samplers->nr; i++)
 		if (action(samplers->all[i].sampler))
-			return complain_of_library();
+			return pr_lib_err();
 	return 0;
 }
 
@@ -115,11 +115,11 @@ static void check_against_count(const struct samplers *samplers, uint64_t count,
 		return;
 	if ((double)taken >= 0.8 * due - nr_counters - 2)
 		return;
-	complain("WARNING: %" PRIu64 " events were counted, which should give %.0f samples, not %"
-		 PRIu64 ", so the shares may be wrong", count, due, taken);
-	complain("  either tasks ended before their first period did: then use -a,");
-	complain("  or interrupts came late or never, as under some hypervisors: then try %s",
-		 event->type == PERF_TYPE_SOFTWARE ? "a longer period" : "-e cpu-clock");
+	pr_warn("%" PRIu64 " events were counted, which should give %.0f samples, not %"
+		PRIu64 ", so the shares may be wrong", count, due, taken);
+	pr_info("  either tasks ended before their first period did: then use -a,");
+	pr_info("  or interrupts came late or never, as under some hypervisors: then try %s",
+		event->type == PERF_TYPE_SOFTWARE ? "a longer period" : "-e cpu-clock");
 }
 
 void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_events)
@@ -133,7 +133,7 @@ void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_e
 		struct kpmc_ioc_sampler_status status = { .size = sizeof(status) };
 
 		if (upmc_sampler_status(samplers->all[i].sampler, &status))
-			complain_of_library();
+			pr_lib_err();
 		throttles += status.throttles;
 		count += status.count;
 		taken += status.samples;
@@ -141,10 +141,10 @@ void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_e
 				(status.state == KPMC_STATE_MULTIPLEXED && !rests);
 	}
 	if (throttles)
-		complain("WARNING: the kernel throttled the event %" PRIu64 " times, %s: %s",
-			 throttles, "and took no samples meanwhile", "sample less often");
+		pr_warn("the kernel throttled the event %" PRIu64 " times, %s: %s",
+			throttles, "and took no samples meanwhile", "sample less often");
 	if (went_without)
-		complain("WARNING: for some time no counter was free, and nothing was sampled");
+		pr_warn("for some time no counter was free, and nothing was sampled");
 	if (throttles)
 		return;
 	check_against_count(samplers, count, taken, nr_samples ?

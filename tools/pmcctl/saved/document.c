@@ -16,7 +16,7 @@ static struct figure get_figure(struct reader *reader, json_object *event, const
 	double real;
 
 	if (!event || !json_object_object_get_ex(event, key, &value))
-		blame(reader, key);
+		mark_bad(reader, key);
 	if (!value)
 		return (struct figure){};
 	real = get_real(reader, event, key);
@@ -34,7 +34,7 @@ static void get_histogram(struct reader *reader, json_object *event, struct cost
 	json_object *list = get(reader, event, "histogram", json_type_array);
 
 	cost->nr_buckets = length_of(list);
-	cost->buckets = allocate(cost->nr_buckets, sizeof(*cost->buckets));
+	cost->buckets = xcalloc(cost->nr_buckets, sizeof(*cost->buckets));
 	for (size_t i = 0; i < cost->nr_buckets; i++) {
 		json_object *object = json_object_array_get_idx(list, i);
 		struct kpmc_bucket *bucket = &cost->buckets[i];
@@ -43,14 +43,14 @@ static void get_histogram(struct reader *reader, json_object *event, struct cost
 		bucket->high = get_count(reader, object, "high", UINT64_MAX);
 		bucket->calls = get_count(reader, object, "calls", 1ULL << 48);
 		if (bucket->high < bucket->low || (i && bucket->low <= bucket[-1].high))
-			blame(reader, "histogram");
+			mark_bad(reader, "histogram");
 	}
 }
 
 static void get_cost(struct reader *reader, json_object *event, struct saved_view *view,
 		     uint64_t calls, struct cost *cost)
 {
-	struct figure *figures = allocate(NR_FIGURES, sizeof(*figures));
+	struct figure *figures = xcalloc(NR_FIGURES, sizeof(*figures));
 
 	cost->saved = figures;
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
@@ -111,8 +111,8 @@ static void get_names(struct reader *reader, json_object *object, struct functio
 	function->hook = get_text(reader, object, "hook");
 	function->label = has(object, "label") ? get_text(reader, object, "label") : NULL;
 	if (function->kind == KPMC_TARGET_REGION) {
-		function->symbol = format_text("%s", function->name);
-		function->place = format_text("%s", "");
+		function->symbol = xstrdup(function->name);
+		function->place = xstrdup("");
 		return;
 	}
 	function->symbol = get_text(reader, object, is_span ? "begin" : "symbol");
@@ -161,8 +161,8 @@ static void get_function(struct reader *reader, json_object *object, struct save
 	function->all = new_row(results, NULL);
 	get_row(reader, object, view, &function->all);
 
-	function->keyed = allocate(length_of(keys), sizeof(*function->keyed));
-	while (!reader->fault && function->nr_keyed < length_of(keys)) {
+	function->keyed = xcalloc(length_of(keys), sizeof(*function->keyed));
+	while (!reader->bad_key && function->nr_keyed < length_of(keys)) {
 		json_object *keyed = json_object_array_get_idx(keys, function->nr_keyed);
 		struct row *row = &function->keyed[function->nr_keyed++];
 
@@ -179,13 +179,13 @@ static void add_event(struct reader *reader, json_object *root, struct results *
 	char unit[8] = "";
 
 	if (results->nr_events == KPMC_MAX_EVENTS || strlen(name) >= KPMC_LABEL_SIZE) {
-		blame(reader, "events");
+		mark_bad(reader, "events");
 		return;
 	}
 	copy_text(reader, units, name, unit, sizeof(unit));
 	results->is_clock[results->nr_events] = units ? !strcmp(unit, "ns") :
 						       !!strstr(name, "-clock");
-	results->events[results->nr_events++] = make_printable(format_text("%s", name));
+	results->events[results->nr_events++] = make_printable(xstrdup(name));
 }
 
 static void get_events(struct reader *reader, json_object *root, json_object *first_function,
@@ -202,7 +202,7 @@ static void get_events(struct reader *reader, json_object *root, json_object *fi
 		     entry; entry = lh_entry_next(entry))
 			add_event(reader, root, results, lh_entry_k(entry));
 	if (!results->nr_events)
-		blame(reader, "events");
+		mark_bad(reader, "events");
 }
 
 static void get_about(struct reader *reader, json_object *root, struct results *results)
@@ -231,14 +231,14 @@ void get_profile(struct reader *reader, json_object *root, struct saved_view *vi
 	size_t nr = length_of(list);
 
 	if (!nr || nr > KPMC_MAX_TARGETS) {
-		blame(reader, "functions");
+		mark_bad(reader, "functions");
 		return;
 	}
 	get_machine(reader, root, &results->machine);
 	get_about(reader, root, results);
 	get_events(reader, root, json_object_array_get_idx(list, 0), results);
-	results->functions = allocate(nr, sizeof(*results->functions));
-	for (; !reader->fault && results->nr_functions < nr; results->nr_functions++)
+	results->functions = xcalloc(nr, sizeof(*results->functions));
+	for (; !reader->bad_key && results->nr_functions < nr; results->nr_functions++)
 		get_function(reader, json_object_array_get_idx(list, results->nr_functions), view,
 			     &results->functions[results->nr_functions]);
 	for_each_function(results, function)

@@ -5,9 +5,9 @@
 #include "fields.h"
 #include "lib/text.h"
 
-void blame(struct reader *reader, const char *key)
+void mark_bad(struct reader *reader, const char *key)
 {
-	reader->fault = reader->fault ?: key;
+	reader->bad_key = reader->bad_key ?: key;
 }
 
 static json_object *find(json_object *object, const char *key)
@@ -27,7 +27,7 @@ json_object *get(struct reader *reader, json_object *object, const char *key, js
 
 	if (json_object_is_type(value, type))
 		return value;
-	blame(reader, key);
+	mark_bad(reader, key);
 	return NULL;
 }
 
@@ -46,10 +46,10 @@ uint64_t get_count(struct reader *reader, json_object *object, const char *key, 
 	if (json_object_is_type(value, json_type_int))
 		count = json_object_get_uint64(value);
 	else if ((double)count != real)
-		blame(reader, key);
+		mark_bad(reader, key);
 	if (count <= most)
 		return count;
-	blame(reader, key);
+	mark_bad(reader, key);
 	return 0;
 }
 
@@ -66,7 +66,7 @@ double get_real(struct reader *reader, json_object *object, const char *key)
 	if ((json_object_is_type(value, json_type_int) ||
 	     json_object_is_type(value, json_type_double)) && real >= 0 && real <= 0x1p64)
 		return real;
-	blame(reader, key);
+	mark_bad(reader, key);
 	return 0;
 }
 
@@ -80,7 +80,7 @@ char *get_text(struct reader *reader, json_object *object, const char *key)
 {
 	json_object *value = get(reader, object, key, json_type_string);
 
-	return make_printable(format_text("%s", value ? json_object_get_string(value) : ""));
+	return make_printable(xstrdup(value ? json_object_get_string(value) : ""));
 }
 
 void copy_text(struct reader *reader, json_object *object, const char *key, char *text, size_t size)
@@ -88,7 +88,7 @@ void copy_text(struct reader *reader, json_object *object, const char *key, char
 	char *whole = has(object, key) ? get_text(reader, object, key) : NULL;
 
 	if (whole && (size_t)snprintf(text, size, "%s", whole) >= size)
-		blame(reader, key);
+		mark_bad(reader, key);
 	free(whole);
 }
 
@@ -100,7 +100,7 @@ unsigned int get_word(struct reader *reader, json_object *object, const char *ke
 	for (unsigned int i = 0; value && i < nr; i++)
 		if (!strcmp(json_object_get_string(value), words[i]))
 			return i;
-	blame(reader, key);
+	mark_bad(reader, key);
 	return 0;
 }
 

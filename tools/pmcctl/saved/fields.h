@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Taking values from a file that may hold anything. After a fault these go on with
- * zeroes and empty values, and the caller looks at @fault in the end.
+ * zeroes and empty values, and the caller looks at @bad_key in the end.
  */
 #ifndef PMCCTL_SAVED_FIELDS_H
 #define PMCCTL_SAVED_FIELDS_H
@@ -10,10 +10,10 @@
 #include "print/json.h"
 
 struct reader {
-	const char *fault;	/* the first key that was missing or wrong; or NULL */
+	const char *bad_key;	/* the first key that was missing or wrong; or NULL */
 };
 
-void blame(struct reader *reader, const char *key);
+void mark_bad(struct reader *reader, const char *key);
 /* With a value other than null. */
 bool has(json_object *object, const char *key);
 

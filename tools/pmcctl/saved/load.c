@@ -19,7 +19,7 @@ struct bytes {
 
 static int too_large(const char *path)
 {
-	return complain("%s is too large: a result has at most %d MiB", path, MAX_SAVED_MIB);
+	return pr_err("%s is too large: a result has at most %d MiB", path, MAX_SAVED_MIB);
 }
 
 static int read_stream(FILE *file, const char *path, struct bytes *bytes)
@@ -31,22 +31,22 @@ static int read_stream(FILE *file, const char *path, struct bytes *bytes)
 
 	if (!fstat(fileno(file), &status) && (size_t)status.st_size > MAX_BYTES)
 		return too_large(path);
-	copy = checked(open_memstream(&bytes->start, &bytes->size));
+	copy = check_alloc(open_memstream(&bytes->start, &bytes->size));
 	do {
 		got = fread(chunk, 1, sizeof(chunk), file);
 		if (fwrite(chunk, 1, got, copy) != got || fflush(copy))
-			checked(NULL);
+			check_alloc(NULL);
 	} while (got && bytes->size <= MAX_BYTES);
 	fclose(copy);
 	if (ferror(file))
-		return complain("cannot read %s: %m", path);
+		return pr_err("cannot read %s: %m", path);
 	return bytes->size > MAX_BYTES ? too_large(path) : 0;
 }
 
 static int read_file(const char *path, struct bytes *bytes)
 {
 	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-	int status = file ? read_stream(file, path, bytes) : complain("cannot open %s: %m", path);
+	int status = file ? read_stream(file, path, bytes) : pr_err("cannot open %s: %m", path);
 
 	if (file && file != stdin)
 		fclose(file);
@@ -58,7 +58,7 @@ static void narrow(struct bytes *bytes, bool is_big_endian)
 {
 	const unsigned char *wide = (unsigned char *)bytes->start;
 	struct bytes text = {};
-	FILE *out = checked(open_memstream(&text.start, &text.size));
+	FILE *out = check_alloc(open_memstream(&text.start, &text.size));
 
 	for (size_t i = 2; i + 1 < bytes->size; i += 2) {
 		unsigned int unit = wide[i + is_big_endian] | wide[i + !is_big_endian] << 8U;
@@ -68,7 +68,7 @@ static void narrow(struct bytes *bytes, bool is_big_endian)
 		else
 			fprintf(out, "\\u%04x", unit);
 	}
-	checked(fclose(out) ? NULL : text.start);
+	check_alloc(fclose(out) ? NULL : text.start);
 	free(bytes->start);
 	*bytes = text;
 }
@@ -81,13 +81,13 @@ static int get_view(struct saved *saved, json_object *root)
 	uint64_t format = get_count(&reader, root, "format", UINT64_MAX);
 
 	if (!format)
-		return complain("%s is not a result of pmcctl's: %s", saved->path,
-				"save one with --format json, and without --per-call");
+		return pr_err("%s is not a result of pmcctl's: %s", saved->path,
+			      "save one with --format json, and without --per-call");
 	if (format > FORMAT_VERSION)
-		return complain("%s has format %ju, and pmcctl %s reads up to %d: use a newer one",
-				saved->path, (uintmax_t)format, PMC_VERSION, FORMAT_VERSION);
+		return pr_err("%s has format %ju, and pmcctl %s reads up to %d: use a newer one",
+			      saved->path, (uintmax_t)format, PMC_VERSION, FORMAT_VERSION);
 
-	saved->views = grow(saved->views, saved->nr_views, sizeof(*saved->views));
+	saved->views = grow_array(saved->views, saved->nr_views, sizeof(*saved->views));
 	view = &saved->views[saved->nr_views++];
 	*view = (struct saved_view){
 		.is_stat = has(root, "kind") && get_word(&reader, root, "kind", kinds, 2),
@@ -96,29 +96,29 @@ static int get_view(struct saved *saved, json_object *root)
 		get_stat(&reader, root, &view->stat);
 	else
 		get_profile(&reader, root, view);
-	if (reader.fault)
-		return complain("%s is damaged, or not a result of pmcctl's: \"%s\" is %s",
-				saved->path, reader.fault, "missing or wrong");
+	if (reader.bad_key)
+		return pr_err("%s is damaged, or not a result of pmcctl's: \"%s\" is %s",
+			      saved->path, reader.bad_key, "missing or wrong");
 	return 0;
 }
 
-static int explain_syntax(const char *path, const char *text, const char *fault,
+static int explain_syntax(const char *path, const char *text, const char *at,
 			  enum json_tokener_error error)
 {
 	unsigned int line = 1;
 
 	if (error == json_tokener_continue)
-		return complain("%s is truncated: its JSON does not end", path);
-	for (const char *c = text; c < fault; c++)
+		return pr_err("%s is truncated: its JSON does not end", path);
+	for (const char *c = text; c < at; c++)
 		line += *c == '\n';
-	return complain("%s is not JSON, so not a result of pmcctl's --format json: %s on line %u",
-			path, json_tokener_error_desc(error), line);
+	return pr_err("%s is not JSON, so not a result of pmcctl's --format json: %s on line %u",
+		      path, json_tokener_error_desc(error), line);
 }
 
 static int parse(struct saved *saved, const struct bytes *bytes)
 {
 	const char *next = bytes->start, *end = next + bytes->size;
-	json_tokener *tokener = checked(json_tokener_new());
+	json_tokener *tokener = check_alloc(json_tokener_new());
 	int status = 0;
 
 	if (!strncmp(next, "\xef\xbb\xbf", 3))
@@ -138,7 +138,7 @@ static int parse(struct saved *saved, const struct bytes *bytes)
 		json_tokener_reset(tokener);
 	}
 	json_tokener_free(tokener);
-	return status || saved->nr_views ? status : complain("%s is empty", saved->path);
+	return status || saved->nr_views ? status : pr_err("%s is empty", saved->path);
 }
 
 int load_saved(struct saved *saved, const char *path)

@@ -15,7 +15,7 @@ static void get_line(struct reader *reader, json_object *object, struct stat_vie
 	view->per_cpu = view->lines[0].cpu >= 0;
 	/* It is a column, so every line has it or none. */
 	if (view->per_cpu != has(object, "cpu"))
-		blame(reader, "cpu");
+		mark_bad(reader, "cpu");
 	line->state = get_word(reader, object, "state", view_state_names, VIEW_NOT_SUPPORTED + 1);
 	if (line->state == VIEW_COUNTED)
 		line->count = get_count(reader, object, "count", UINT64_MAX);
@@ -47,8 +47,8 @@ void get_stat(struct reader *reader, json_object *root, struct stat_view *view)
 	view->time = view->is_interval ? get_real(reader, root, "interval") : 0;
 	view->user = view->has_cpu_times ? get_real(reader, root, "user") : 0;
 	view->system = view->has_cpu_times ? get_real(reader, root, "system") : 0;
-	view->lines = allocate(length_of(list), sizeof(*view->lines));
-	for (; !reader->fault && view->nr_lines < length_of(list); view->nr_lines++)
+	view->lines = xcalloc(length_of(list), sizeof(*view->lines));
+	for (; !reader->bad_key && view->nr_lines < length_of(list); view->nr_lines++)
 		get_line(reader, json_object_array_get_idx(list, view->nr_lines), view,
 			 &view->lines[view->nr_lines]);
 }

@@ -8,10 +8,9 @@
 
 static int prepare(struct report *report, const struct options *options)
 {
-	if (options->per_cpu && options->nr_args) {
-		complain("-A is for sets: to see a profile by CPU, start it with --by cpu");
-		return EXIT_USAGE;
-	}
+	if (options->per_cpu && options->nr_args)
+		return pr_usage_err(
+			"-A is for sets: to see a profile by CPU, start it with --by cpu");
 	return report_prepare(report, options);
 }
 
@@ -39,11 +38,11 @@ int stop_profile(struct upmc_profile *profile, const struct options *options)
 	if (status)
 		return status;
 	if (upmc_profile_stop(profile))
-		return complain_of_library();
+		return pr_lib_err();
 	if (report_view(&report, profile, true))
-		return complain("'%s' is stopped, and keeps its results for another try",
-				options->args[0]);
-	return upmc_profile_remove(profile) ? complain_of_library() : EXIT_SUCCESS;
+		return pr_err("'%s' is stopped, and keeps its results for another try",
+			      options->args[0]);
+	return upmc_profile_remove(profile) ? pr_lib_err() : EXIT_SUCCESS;
 }
 
 struct region_list {
@@ -82,6 +81,6 @@ int show_all_profiles(struct upmc_device *device, const struct options *options,
 	if (errno == EPERM)
 		return status;
 	if (errno != ENOENT || upmc_walk_regions(device, print_region, &regions))
-		return complain_of_library();
+		return pr_lib_err();
 	return status;
 }

@@ -61,7 +61,7 @@ static int start(struct upmc_device *device, const struct options *options)
 	struct upmc_set *set = upmc_set_open(device, options->events, &opts);
 
 	if (!set)
-		return complain_of_library();
+		return pr_lib_err();
 	upmc_set_close(set);
 	return EXIT_SUCCESS;
 }
@@ -84,37 +84,36 @@ static int show_all(struct upmc_device *device, const struct options *options)
 		if (err == -ENOENT)
 			puts("  (it has just ended)");
 		else if (err < 0)
-			status = complain_of_library();
+			status = pr_lib_err();
 	}
 	if (errno != ENOENT)
-		status = complain_of_library();
+		status = pr_lib_err();
 	else if (show_all_profiles(device, options, &any))
 		status = EXIT_FAILURE;
 	else if (!any)
-		complain("there are no sets: make one with 'pmcctl start NAME -e EVENTS'");
+		pr_info("there are no sets: make one with 'pmcctl start NAME -e EVENTS'");
 	upmc_set_close(set);
 	return status;
 }
 
 static int show_set(struct upmc_set *set, const struct options *options)
 {
-	return print_set(set, options) < 0 ? complain_of_library() : EXIT_SUCCESS;
+	return print_set(set, options) < 0 ? pr_lib_err() : EXIT_SUCCESS;
 }
 
 static int stop_set(struct upmc_set *set, const struct options *options)
 {
 	if (upmc_set_stop(set) || print_set(set, options) < 0)
-		return complain_of_library();
+		return pr_lib_err();
 	if (flush_output())
-		return complain("'%s' is stopped, and keeps its counts for another try",
-				options->args[0]);
-	return upmc_set_remove(set) ? complain_of_library() : EXIT_SUCCESS;
+		return pr_err("'%s' is stopped, and keeps its counts for another try",
+			      options->args[0]);
+	return upmc_set_remove(set) ? pr_lib_err() : EXIT_SUCCESS;
 }
 
 static int refuse_result_flags(void)
 {
-	complain("--format, --sort, --hist, -o and -I need the name of a profile");
-	return EXIT_USAGE;
+	return pr_usage_err("--format, --sort, --hist, -o and -I need the name of a profile");
 }
 
 /* Sets and profiles share their names, so at most one of the two applies. */
@@ -133,9 +132,9 @@ static int with_named(struct upmc_device *device, const struct options *options,
 	else if (set)
 		status = shapes_results(options) ? refuse_result_flags() : on_set(set, options);
 	else if (errno == ENOENT && may_be_profile)
-		status = complain("%s; a profile would need CAP_SYS_ADMIN", upmc_error());
+		status = pr_err("%s; a profile would need CAP_SYS_ADMIN", upmc_error());
 	else
-		status = complain_of_library();
+		status = pr_lib_err();
 	upmc_profile_close(profile);
 	upmc_set_close(set);
 	return status;
@@ -143,10 +142,9 @@ static int with_named(struct upmc_device *device, const struct options *options,
 
 static int show(struct upmc_device *device, const struct options *options)
 {
-	if (options->format == FORMAT_PROMETHEUS && options->interval_ms) {
-		complain("a scrape is of one moment: run the command again, in place of -I");
-		return EXIT_USAGE;
-	}
+	if (options->format == FORMAT_PROMETHEUS && options->interval_ms)
+		return pr_usage_err(
+			"a scrape is of one moment: run the command again, in place of -I");
 	if (options->format == FORMAT_PROMETHEUS)
 		return show_for_prometheus(device, options);
 	if (options->nr_args)
@@ -163,8 +161,8 @@ static int run_start(const struct options *options)
 {
 	if (options->events)
 		return with_device(start, options);
-	complain("say what to count, as in 'pmcctl start %s -e cycles'", options->args[0]);
-	return EXIT_USAGE;
+	return pr_usage_err("say what to count, as in 'pmcctl start %s -e cycles'",
+			    options->args[0]);
 }
 
 static int run_show(const struct options *options)

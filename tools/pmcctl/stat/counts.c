@@ -29,28 +29,28 @@ static bool shares_row(const struct upmc_event *event, const struct upmc_event *
 	return previous && previous->item == event->item && !(event->flags & UPMC_EVENT_ONE_TYPE);
 }
 
-static unsigned int count_places(const struct meter *meter)
+static unsigned int count_places(const struct evlist *evlist)
 {
-	const struct upmc_set *set = meter->banks[0].set;
+	const struct upmc_set *set = evlist->batches[0].set;
 	int last = 0;
 
-	for (int cpu = 0; meter->options->per_cpu && cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
+	for (int cpu = 0; evlist->options->per_cpu && cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
 		last = cpu;
 	return (unsigned int)last + 1;
 }
 
-void counts_init(struct counts *counts, const struct meter *meter)
+void counts_init(struct counts *counts, const struct evlist *evlist)
 {
-	unsigned int nr_events = upmc_events_count(meter->events);
+	unsigned int nr_events = upmc_events_count(evlist->events);
 	const struct upmc_event *previous = NULL;
 
-	counts->options = meter->options;
-	counts->events = meter->events;
-	counts->row_of = allocate(nr_events, sizeof(*counts->row_of));
-	counts->nr_places = count_places(meter);
-	counts->lines = allocate((size_t)nr_events * counts->nr_places, sizeof(*counts->lines));
+	counts->options = evlist->options;
+	counts->events = evlist->events;
+	counts->row_of = xcalloc(nr_events, sizeof(*counts->row_of));
+	counts->nr_places = count_places(evlist);
+	counts->lines = xcalloc((size_t)nr_events * counts->nr_places, sizeof(*counts->lines));
 	for (unsigned int i = 0; i < nr_events; i++) {
-		const struct upmc_event *event = upmc_events_get(meter->events, i);
+		const struct upmc_event *event = upmc_events_get(evlist->events, i);
 		bool shared = shares_row(event, previous);
 
 		counts->nr_rows += !shared;
@@ -59,7 +59,7 @@ void counts_init(struct counts *counts, const struct meter *meter)
 			*line_at(counts, counts->row_of[i], place) = (struct line){
 				.event = event,
 				.name = shared ? event->item_name : event->name,
-				.cpu = meter->options->per_cpu ? (int)place : -1,
+				.cpu = evlist->options->per_cpu ? (int)place : -1,
 			};
 		previous = event;
 	}
@@ -76,14 +76,14 @@ void counts_free(struct counts *counts)
  * is no multiplexing. Sets @whole to the times of all the types together, if the
  * bank has them all.
  */
-static bool join_types(const struct counts *counts, const struct bank *bank,
+static bool join_types(const struct counts *counts, const struct batch *batch,
 		       const struct upmc_event *event, const struct upmc_reading *readings,
 		       struct upmc_reading *whole)
 {
 	uint64_t running_ns = 0, enabled_ns = UINT64_MAX;
 
-	for (unsigned int i = 0; i < bank->nr_events; i++) {
-		if (upmc_events_get(counts->events, bank->events[i])->item != event->item)
+	for (unsigned int i = 0; i < batch->nr_events; i++) {
+		if (upmc_events_get(counts->events, batch->events[i])->item != event->item)
 			continue;
 		if (!(event->flags & UPMC_EVENT_EACH_TYPE) ||
 		    readings[i].state == UPMC_STATE_UNSUPPORTED ||
@@ -119,23 +119,23 @@ static void add_reading(struct line *line, const struct upmc_reading *own,
 }
 
 /* It was ready to count, and the thread did not run: 0 is the truth. */
-static bool was_asleep(const struct counts *counts, const struct bank *bank,
+static bool was_asleep(const struct counts *counts, const struct batch *batch,
 		       const struct upmc_reading *reading)
 {
-	return bank->tid && counts_running_tasks(counts->options) && !reading->enabled_ns &&
+	return batch->tid && counts_running_tasks(counts->options) && !reading->enabled_ns &&
 	       reading->state != UPMC_STATE_UNSUPPORTED && reading->state != UPMC_STATE_EVICTED;
 }
 
-static void add_bank(const struct bank *bank, int cpu, const struct upmc_reading *readings,
-		     void *data)
+static void add_batch(const struct batch *batch, int cpu, const struct upmc_reading *readings,
+		      void *data)
 {
 	const struct counts *counts = data;
 
-	for (unsigned int i = 0; i < bank->nr_events; i++) {
-		const struct upmc_event *event = upmc_events_get(counts->events, bank->events[i]);
-		struct line *line = line_at(counts, counts->row_of[bank->events[i]],
+	for (unsigned int i = 0; i < batch->nr_events; i++) {
+		const struct upmc_event *event = upmc_events_get(counts->events, batch->events[i]);
+		struct line *line = line_at(counts, counts->row_of[batch->events[i]],
 					    counts->options->per_cpu ? (unsigned int)cpu : 0);
-		bool is_due = bank->tid || upmc_event_counts_on(event, cpu), may_scale = true;
+		bool is_due = batch->tid || upmc_event_counts_on(event, cpu), may_scale = true;
 		enum upmc_state state = readings[i].state;
 		struct upmc_reading whole = readings[i];
 
@@ -145,11 +145,11 @@ static void add_bank(const struct bank *bank, int cpu, const struct upmc_reading
 				      state != UPMC_STATE_OFFLINE;
 		line->is_partial |= is_due && state == UPMC_STATE_UNSUPPORTED &&
 				    !(event->flags & UPMC_EVENT_UNCORE);
-		line->is_system_wide = !bank->tid && !counts_cpus(counts->options);
-		if (bank->tid && (event->flags & UPMC_EVENT_ONE_TYPE))
-			may_scale = join_types(counts, bank, event, readings, &whole);
+		line->is_system_wide = !batch->tid && !counts_cpus(counts->options);
+		if (batch->tid && (event->flags & UPMC_EVENT_ONE_TYPE))
+			may_scale = join_types(counts, batch, event, readings, &whole);
 		add_reading(line, &readings[i], &whole, may_scale);
-		line->tally.has_sleeper |= was_asleep(counts, bank, &readings[i]);
+		line->tally.has_sleeper |= was_asleep(counts, batch, &readings[i]);
 	}
 }
 
@@ -176,9 +176,9 @@ static void end_run(struct line *line)
 	for (struct line *(line) = (counts)->lines;		\
 	     (line) && (line) < line_at(counts, (counts)->nr_rows, 0); (line)++)
 
-int counts_add_run(struct counts *counts, struct meter *meter)
+int counts_add_run(struct counts *counts, struct evlist *evlist)
 {
-	int status = meter_visit(meter, add_bank, counts);
+	int status = evlist_read(evlist, add_batch, counts);
 
 	for_each_line(counts, line)
 		end_run(line);

@@ -77,11 +77,11 @@ static inline bool has_value(const struct line *line)
 	return line->has_run && line->count.nr;
 }
 
-void counts_init(struct counts *counts, const struct meter *meter);
+void counts_init(struct counts *counts, const struct evlist *evlist);
 void counts_free(struct counts *counts);
 
 /* Adds what the meter has counted since the last time, as one more run. */
-int counts_add_run(struct counts *counts, struct meter *meter);
+int counts_add_run(struct counts *counts, struct evlist *evlist);
 /* Forgets the runs so far, for the next interval. */
 void counts_clear(struct counts *counts);
 

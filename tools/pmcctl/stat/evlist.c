@@ -37,19 +37,19 @@ static size_t count_places(const struct upmc_set *set)
 	return nr ? nr : 1;
 }
 
-static int open_bank(struct meter *meter, struct bank *bank, const struct upmc_set_opts *opts)
+static int open_batch(struct evlist *evlist, struct batch *batch, const struct upmc_set_opts *opts)
 {
 	const struct upmc_event *events[UPMC_MAX_EVENTS];
 
-	for (unsigned int i = 0; i < bank->nr_events; i++)
-		events[i] = upmc_events_get(meter->events, bank->events[i]);
-	bank->set = upmc_set_open_events(meter->device, events, bank->nr_events, opts);
-	if (!bank->set)
+	for (unsigned int i = 0; i < batch->nr_events; i++)
+		events[i] = upmc_events_get(evlist->events, batch->events[i]);
+	batch->set = upmc_set_open_events(evlist->device, events, batch->nr_events, opts);
+	if (!batch->set)
 		return -errno;
-	bank->last = allocate(count_places(bank->set) * bank->nr_events, sizeof(*bank->last));
-	meter->banks = grow(meter->banks, meter->nr_banks, sizeof(*meter->banks));
-	meter->banks[meter->nr_banks++] = *bank;
-	bank->nr_events = 0;
+	batch->last = xcalloc(count_places(batch->set) * batch->nr_events, sizeof(*batch->last));
+	evlist->batches = grow_array(evlist->batches, evlist->nr_batches, sizeof(*evlist->batches));
+	evlist->batches[evlist->nr_batches++] = *batch;
+	batch->nr_events = 0;
 	return 0;
 }
 
@@ -66,96 +66,97 @@ static unsigned int room_needed(const struct upmc_events *events, unsigned int i
 }
 
 /* Returns the library's error. */
-static int open_banks(struct meter *meter, choose_fn chosen, pid_t tid, uint32_t set_flags)
+static int open_batches(struct evlist *evlist, choose_fn chosen, pid_t tid, uint32_t set_flags)
 {
 	const struct upmc_set_opts opts = {
 		.size = sizeof(opts),
 		.flags = set_flags | UPMC_SET_MULTIPLEX | UPMC_SET_LENIENT,
-		.cpus = tid ? NULL : meter->options->cpus,
+		.cpus = tid ? NULL : evlist->options->cpus,
 		.tid = tid,
 	};
-	struct bank bank = { .tid = tid };
+	struct batch batch = { .tid = tid };
 	int err = 0;
 
-	for (unsigned int i = 0; !err && i < upmc_events_count(meter->events); i++) {
-		if (!chosen(upmc_events_get(meter->events, i)))
+	for (unsigned int i = 0; !err && i < upmc_events_count(evlist->events); i++) {
+		if (!chosen(upmc_events_get(evlist->events, i)))
 			continue;
-		if (bank.nr_events &&
-		    bank.nr_events + room_needed(meter->events, i) > UPMC_MAX_EVENTS)
-			err = open_bank(meter, &bank, &opts);
+		if (batch.nr_events &&
+		    batch.nr_events + room_needed(evlist->events, i) > UPMC_MAX_EVENTS)
+			err = open_batch(evlist, &batch, &opts);
 		if (!err)
-			bank.events[bank.nr_events++] = i;
+			batch.events[batch.nr_events++] = i;
 	}
-	return err || !bank.nr_events ? err : open_bank(meter, &bank, &opts);
+	return err || !batch.nr_events ? err : open_batch(evlist, &batch, &opts);
 }
 
-void meter_close(struct meter *meter)
+void evlist_close(struct evlist *evlist)
 {
-	for (size_t i = 0; i < meter->nr_banks; i++) {
-		upmc_set_close(meter->banks[i].set);
-		free(meter->banks[i].last);
+	for (size_t i = 0; i < evlist->nr_batches; i++) {
+		upmc_set_close(evlist->batches[i].set);
+		free(evlist->batches[i].last);
 	}
-	free(meter->banks);
-	meter->banks = NULL;
-	meter->nr_banks = 0;
+	free(evlist->batches);
+	evlist->batches = NULL;
+	evlist->nr_batches = 0;
 }
 
 /* A task that is not running would learn too late that they do not fit. Try them on ourselves. */
-static int try_groups(struct meter *meter)
+static int try_groups(struct evlist *evlist)
 {
-	int err = open_banks(meter, is_pinned_to_tasks, getpid(), 0);
+	int err = open_batches(evlist, is_pinned_to_tasks, getpid(), 0);
 
-	meter_close(meter);
+	evlist_close(evlist);
 	return err;
 }
 
 static int attach(pid_t tid, bool inherits, void *data)
 {
-	struct meter *meter = data;
+	struct evlist *evlist = data;
 
-	for (size_t i = 0; !inherits && i < meter->nr_banks; i++)
-		if (meter->banks[i].tid == tid)
+	for (size_t i = 0; !inherits && i < evlist->nr_batches; i++)
+		if (evlist->batches[i].tid == tid)
 			return 0;
-	return open_banks(meter, is_for_tasks, tid,
-			  UPMC_SET_STOPPED | (inherits ? UPMC_SET_INHERIT : 0));
+	return open_batches(evlist, is_for_tasks, tid,
+			    UPMC_SET_STOPPED | (inherits ? UPMC_SET_INHERIT : 0));
 }
 
-static void detach_all(void *meter)
+static void detach_all(void *evlist)
 {
-	meter_close(meter);
+	evlist_close(evlist);
 }
 
-int meter_open(struct meter *meter, pid_t command)
+int evlist_open(struct evlist *evlist, pid_t command)
 {
-	if (counts_cpus(meter->options))
-		return open_banks(meter, is_any, 0, UPMC_SET_STOPPED) ? complain_of_library() : 0;
-	if (try_groups(meter))
-		return complain_of_library();
-	if (counts_running_tasks(meter->options)) {
-		if (attach_running_tasks(meter->options, attach, detach_all, meter))
+	if (counts_cpus(evlist->options))
+		return open_batches(evlist, is_any, 0, UPMC_SET_STOPPED) ? pr_lib_err() : 0;
+	if (try_groups(evlist))
+		return pr_lib_err();
+	if (counts_running_tasks(evlist->options)) {
+		if (attach_running_tasks(evlist->options, attach, detach_all, evlist))
 			return EXIT_FAILURE;
-	} else if (open_banks(meter, is_for_tasks, command, UPMC_SET_INHERIT | UPMC_SET_ON_EXEC)) {
-		return complain_of_library();
+	} else if (open_batches(evlist, is_for_tasks, command,
+				UPMC_SET_INHERIT | UPMC_SET_ON_EXEC)) {
+		return pr_lib_err();
 	}
-	return open_banks(meter, is_uncore, 0, UPMC_SET_STOPPED) ? complain_of_library() : 0;
+	return open_batches(evlist, is_uncore, 0, UPMC_SET_STOPPED) ? pr_lib_err() : 0;
 }
 
-static int control(struct meter *meter, int (*action)(struct upmc_set *set))
+static int control(struct evlist *evlist, int (*action)(struct upmc_set *set))
 {
-	for (size_t i = 0; i < meter->nr_banks; i++)
-		if (action(meter->banks[i].set))
-			return complain_of_library();
+	for (size_t i = 0; i < evlist->nr_batches; i++)
+		if (action(evlist->batches[i].set))
+			return pr_lib_err();
 	return 0;
 }
 
-int meter_start(struct meter *meter)
+int evlist_start(struct evlist *evlist)
 {
-	return control(meter, upmc_set_start);
+	return control(evlist, upmc_set_start);
 }
 
-int meter_stop(struct meter *meter)
+int evlist_stop(struct evlist *evlist)
 {
-	return control(meter, upmc_set_stop);
+	return control(evlist, upmc_set_stop);
 }
 
 static struct upmc_reading since(struct upmc_reading now, const struct upmc_reading *last)
@@ -168,59 +169,59 @@ static struct upmc_reading since(struct upmc_reading now, const struct upmc_read
 	return now;
 }
 
-static int read_bank(const struct bank *bank, int cpu, struct upmc_reading *readings)
+static int read_batch(const struct batch *batch, int cpu, struct upmc_reading *readings)
 {
-	return upmc_set_read(bank->set, cpu, readings, UPMC_MAX_EVENTS, sizeof(*readings)) < 0 ?
-	       complain_of_library() : 0;
+	return upmc_set_read(batch->set, cpu, readings, UPMC_MAX_EVENTS, sizeof(*readings)) < 0 ?
+	       pr_lib_err() : 0;
 }
 
-int meter_visit(struct meter *meter, visit_fn fn, void *data)
+int evlist_read(struct evlist *evlist, readings_fn fn, void *data)
 {
-	for (size_t n = 0; n < meter->nr_banks; n++) {
-		const struct bank *bank = &meter->banks[n];
-		struct upmc_reading *last = bank->last;
+	for (size_t n = 0; n < evlist->nr_batches; n++) {
+		const struct batch *batch = &evlist->batches[n];
+		struct upmc_reading *last = batch->last;
 		/* A task's set has no CPU, which reads as its total. */
-		int cpu = upmc_set_next_cpu(bank->set, -1);
+		int cpu = upmc_set_next_cpu(batch->set, -1);
 
 		do {
-			struct upmc_reading now[UPMC_MAX_EVENTS], news[UPMC_MAX_EVENTS];
+			struct upmc_reading now[UPMC_MAX_EVENTS], deltas[UPMC_MAX_EVENTS];
 
-			if (read_bank(bank, cpu, now))
+			if (read_batch(batch, cpu, now))
 				return EXIT_FAILURE;
-			for (unsigned int i = 0; i < bank->nr_events; i++, last++) {
-				news[i] = since(now[i], last);
+			for (unsigned int i = 0; i < batch->nr_events; i++, last++) {
+				deltas[i] = since(now[i], last);
 				*last = now[i];
 			}
-			fn(bank, cpu, news, data);
-			cpu = upmc_set_next_cpu(bank->set, cpu);
+			fn(batch, cpu, deltas, data);
+			cpu = upmc_set_next_cpu(batch->set, cpu);
 		} while (cpu >= 0);
 	}
 	return 0;
 }
 
-int meter_find_supported(struct meter *meter, bool *supported)
+int evlist_find_supported(struct evlist *evlist, bool *supported)
 {
-	for (size_t n = 0; n < meter->nr_banks; n++) {
-		const struct bank *bank = &meter->banks[n];
+	for (size_t n = 0; n < evlist->nr_batches; n++) {
+		const struct batch *batch = &evlist->batches[n];
 		struct upmc_reading readings[UPMC_MAX_EVENTS];
 
-		if (read_bank(bank, UPMC_CPU_TOTAL, readings))
+		if (read_batch(batch, UPMC_CPU_TOTAL, readings))
 			return EXIT_FAILURE;
-		for (unsigned int i = 0; i < bank->nr_events; i++)
-			supported[bank->events[i]] |= readings[i].state != UPMC_STATE_UNSUPPORTED;
+		for (unsigned int i = 0; i < batch->nr_events; i++)
+			supported[batch->events[i]] |= readings[i].state != UPMC_STATE_UNSUPPORTED;
 	}
 	return 0;
 }
 
-const char *meter_why_unsupported(const struct meter *meter, const struct upmc_event *event)
+const char *evlist_why_unsupported(const struct evlist *evlist, const struct upmc_event *event)
 {
 	const struct upmc_set_opts opts = {
 		.size = sizeof(opts),
 		.flags = UPMC_SET_STOPPED | UPMC_SET_MULTIPLEX,
-		.cpus = meter->options->cpus,
-		.tid = counts_cpus(meter->options) || is_uncore(event) ? 0 : getpid(),
+		.cpus = evlist->options->cpus,
+		.tid = counts_cpus(evlist->options) || is_uncore(event) ? 0 : getpid(),
 	};
-	struct upmc_set *set = upmc_set_open_events(meter->device, &event, 1, &opts);
+	struct upmc_set *set = upmc_set_open_events(evlist->device, &event, 1, &opts);
 
 	upmc_set_close(set);
 	return set ? "an event is not supported for that task" : upmc_error();

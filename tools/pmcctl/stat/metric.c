@@ -39,7 +39,7 @@ static const struct line *find_partner(const struct counts *counts, unsigned int
 				       unsigned int place, struct ratio *ratio)
 {
 	const struct upmc_event *event = line_at(counts, row, place)->event;
-	const char **labels = allocate(counts->nr_rows, sizeof(*labels));
+	const char **labels = xcalloc(counts->nr_rows, sizeof(*labels));
 	bool found;
 
 	for (unsigned int i = 0; i < counts->nr_rows; i++) {

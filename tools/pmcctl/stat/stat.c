@@ -17,7 +17,7 @@
 
 struct stat_run {
 	const struct options *options;
-	struct meter meter;
+	struct evlist evlist;
 	struct counts counts;
 	struct output output;
 	struct workload workload;
@@ -58,7 +58,7 @@ static int take_counts(struct stat_run *run, double now)
 		counts_clear(counts);
 	counts->time = now - run->start;
 	series_add(&counts->elapsed, counts->time - since);
-	run->has_failed |= counts_add_run(counts, &run->meter);
+	run->has_failed |= counts_add_run(counts, &run->evlist);
 	return run->has_failed;
 }
 
@@ -68,62 +68,62 @@ static int view_interval(void *data)
 }
 
 /* A core type that has none of the CPUs of -C is not missed. */
-static bool is_missed(const struct stat_run *run, const bool *supported, unsigned int index)
+static bool is_missing(const struct stat_run *run, const bool *supported, unsigned int index)
 {
-	const struct upmc_event *event = upmc_events_get(run->meter.events, index);
+	const struct upmc_event *event = upmc_events_get(run->evlist.events, index);
 	bool is_due = !run->options->cpus, has_other = false;
-	const struct upmc_set *set = run->meter.banks[0].set;
+	const struct upmc_set *set = run->evlist.batches[0].set;
 
 	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
 		is_due |= upmc_event_counts_on(event, cpu);
-	for (unsigned int i = 0; i < upmc_events_count(run->meter.events); i++)
+	for (unsigned int i = 0; i < upmc_events_count(run->evlist.events); i++)
 		has_other |= supported[i] &&
-			     upmc_events_get(run->meter.events, i)->item == event->item;
+			     upmc_events_get(run->evlist.events, i)->item == event->item;
 	return !supported[index] && (is_due || !has_other);
 }
 
 /* Refuses before the command runs if a group is not whole, or nothing can be counted. */
-static int judge_support(struct stat_run *run, const bool *supported)
+static int check_support(struct stat_run *run, const bool *supported)
 {
-	unsigned int nr = upmc_events_count(run->meter.events);
-	const struct upmc_event *first_missed = NULL;
+	unsigned int nr = upmc_events_count(run->evlist.events);
+	const struct upmc_event *first_missing = NULL;
 	bool any = false;
 
 	for (unsigned int i = 0; i < nr; i++) {
-		const struct upmc_event *event = upmc_events_get(run->meter.events, i);
+		const struct upmc_event *event = upmc_events_get(run->evlist.events, i);
 
 		any |= supported[i];
-		if (supported[i] || !is_missed(run, supported, i))
+		if (supported[i] || !is_missing(run, supported, i))
 			continue;
 		if (event->group)
-			return complain("a group is counted whole or not at all: %s",
-					meter_why_unsupported(&run->meter, event));
-		first_missed = first_missed ? first_missed : event;
+			return pr_err("a group is counted whole or not at all: %s",
+				      evlist_why_unsupported(&run->evlist, event));
+		first_missing = first_missing ? first_missing : event;
 	}
 	if (!any) {
 		/* Scripts expect their lines all the same. */
-		if (!counts_add_run(&run->counts, &run->meter))
+		if (!counts_add_run(&run->counts, &run->evlist))
 			output_write(&run->output, print_view, run, true);
-		return complain("nothing can be counted: %s",
-				meter_why_unsupported(&run->meter, first_missed));
+		return pr_err("nothing can be counted: %s",
+			      evlist_why_unsupported(&run->evlist, first_missing));
 	}
 	/* Of the default events only cycles is worth a word. */
-	if (!first_missed ||
-	    (!run->options->events && strcmp(first_missed->item_name, "cycles") != 0))
+	if (!first_missing ||
+	    (!run->options->events && strcmp(first_missing->item_name, "cycles") != 0))
 		return 0;
 	/* Not into the lines that a script reads from standard error. */
 	if (prints_table(run->options) || run->options->output)
-		complain("note: %s", meter_why_unsupported(&run->meter, first_missed));
+		pr_note("%s", evlist_why_unsupported(&run->evlist, first_missing));
 	return 0;
 }
 
 static int begin_first_run(struct stat_run *run)
 {
-	bool *supported = allocate(upmc_events_count(run->meter.events), sizeof(*supported));
+	bool *supported = xcalloc(upmc_events_count(run->evlist.events), sizeof(*supported));
 	int status;
 
-	counts_init(&run->counts, &run->meter);
-	status = meter_find_supported(&run->meter, supported) ?: judge_support(run, supported);
+	counts_init(&run->counts, &run->evlist);
+	status = evlist_find_supported(&run->evlist, supported) ?: check_support(run, supported);
 	free(supported);
 	return status;
 }
@@ -136,15 +136,15 @@ static double seconds_between(struct timeval from, struct timeval to)
 /* Returns the workload's status. */
 static int measure(struct stat_run *run)
 {
-	const struct chores chores = { .on_interval = view_interval, .data = run };
+	const struct watch_ops ops = { .on_interval = view_interval, .data = run };
 	struct rusage before, after;
 	double end;
 	int status;
 
 	getrusage(RUSAGE_CHILDREN, &before);
-	status = watch(&run->workload, run->options, &chores);
+	status = watch(&run->workload, run->options, &ops);
 	end = now_seconds();
-	run->has_failed |= meter_stop(&run->meter);
+	run->has_failed |= evlist_stop(&run->evlist);
 	if (!run->has_failed)
 		take_counts(run, end);
 	if (status == WORKLOAD_RUNS)
@@ -165,17 +165,17 @@ static int run_once(struct stat_run *run, int *outcome)
 
 	if (status)
 		return status;
-	status = meter_open(&run->meter, run->workload.pid);
+	status = evlist_open(&run->evlist, run->workload.pid);
 	if (!status && !run->counts.lines)
 		status = begin_first_run(run);
-	status = status ?: meter_start(&run->meter);
+	status = status ?: evlist_start(&run->evlist);
 	run->start = now_seconds();
 	if (status)
 		workload_cancel(&run->workload);
 	status = status ?: workload_release(&run->workload);
 	if (!status)
 		*outcome = measure(run);
-	meter_close(&run->meter);
+	evlist_close(&run->evlist);
 	return status;
 }
 
@@ -194,8 +194,8 @@ static int count(struct stat_run *run)
 		 run->counts.elapsed.nr < options->repeat);
 
 	if (run->counts.elapsed.nr && !run->has_failed && !view(run, true) && !run->has_counted)
-		run->has_failed = complain("nothing was counted: %s",
-					   "see that the CPUs are online, and run 'pmcctl doctor'");
+		run->has_failed = pr_err("nothing was counted: %s",
+					 "see that the CPUs are online, and run 'pmcctl doctor'");
 	return first_outcome ?: status ?: run->has_failed;
 }
 
@@ -206,10 +206,10 @@ static int count_with(struct upmc_device *device, const struct options *options)
 	struct upmc_events *events = upmc_events_parse(options->events ?: defaults);
 	struct stat_run run = {
 		.options = options,
-		.meter = { .device = device, .options = options, .events = events },
+		.evlist = { .device = device, .options = options, .events = events },
 	};
 	int status = events ? output_prepare(&run.output, options, stderr) ?: count(&run) :
-			      complain_of_library();
+			      pr_lib_err();
 
 	counts_free(&run.counts);
 	upmc_events_free(events);
@@ -236,10 +236,8 @@ static int run_stat(const struct options *options)
 	static char buffer[BUFSIZ];
 	const char *misuse = find_misuse(options);
 
-	if (misuse) {
-		complain("%s: see 'pmcctl stat --help'", misuse);
-		return EXIT_USAGE;
-	}
+	if (misuse)
+		return pr_usage_err("%s: see 'pmcctl stat --help'", misuse);
 	/* Whole lines, in case the command writes there too. */
 	setvbuf(stderr, buffer, _IOLBF, sizeof(buffer));
 	return with_device(count_with, options);

@@ -45,8 +45,8 @@ static char *remarks_on(const struct line *line)
 static void append_tasks(char **subject, const char *kind, const struct task_list *list)
 {
 	for (unsigned int i = 0; i < list->nr; i++) {
-		char *word = i ? format_text("%d", list->ids[i]) :
-				 format_text("%s id %d", kind, list->ids[i]);
+		char *word = i ? xasprintf("%d", list->ids[i]) :
+				 xasprintf("%s id %d", kind, list->ids[i]);
 
 		append_text(subject, i ? "," : " and ", word);
 		free(word);
@@ -58,8 +58,8 @@ static char *describe_subject(const struct options *options)
 	char *subject = NULL;
 
 	if (counts_cpus(options))
-		return options->cpus ? format_text("CPU(s) %s", options->cpus) :
-				       format_text("system wide");
+		return options->cpus ? xasprintf("CPU(s) %s", options->cpus) :
+				       xasprintf("system wide");
 	append_tasks(&subject, "process", &options->pids);
 	append_tasks(&subject, "thread", &options->tids);
 	for (int i = 0; !counts_running_tasks(options) && i < options->nr_args; i++)
@@ -79,8 +79,8 @@ static struct view_line view_of_line(const struct line *line, struct metric metr
 	bool is_clock = line->event->flags & UPMC_EVENT_CLOCK;
 
 	return (struct view_line){
-		.name = format_text("%s", line->name),
-		.unit = make_printable(format_text("%s", is_clock ? "msec" : line->event->unit)),
+		.name = xstrdup(line->name),
+		.unit = make_printable(xstrdup(is_clock ? "msec" : line->event->unit)),
 		.remarks = remarks_on(line),
 		.cpu = line->cpu,
 		.state = state_of(line),
@@ -99,8 +99,8 @@ void view_of_counts(struct stat_view *view, const struct counts *counts)
 
 	*view = (struct stat_view){
 		.subject = make_printable(describe_subject(options)),
-		.lines = allocate((size_t)counts->nr_rows * counts->nr_places,
-				  sizeof(*view->lines)),
+		.lines = xcalloc((size_t)counts->nr_rows * counts->nr_places,
+				 sizeof(*view->lines)),
 		.nr_runs = counts->elapsed.nr,
 		.is_repeated = options->repeat > 1,
 		.is_interval = options->interval_ms,

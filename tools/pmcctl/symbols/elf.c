@@ -69,7 +69,7 @@ static void read_table(struct symbols *symbols, Elf_Scn *section)
 		if (!name || !*name || *name == '@' || entry.st_shndx == SHN_UNDEF ||
 		    (!offset && type != STT_OBJECT))
 			continue;
-		plain = format_text("%.*s", (int)strcspn(name, "@"), name);
+		plain = xasprintf("%.*s", (int)strcspn(name, "@"), name);
 		add_symbol(symbols, (struct symbol){
 			.name = plain,
 			.module = "",
@@ -109,7 +109,7 @@ static void add_go_function(const char *name, uint64_t address, uint64_t size, v
 
 	if (offset && *name)
 		add_symbol(symbols, (struct symbol){
-			.name = format_text("%s", name),
+			.name = xstrdup(name),
 			.module = "",
 			.address = offset,
 			.size = (uint32_t)size,
@@ -136,16 +136,16 @@ static int read_elf(struct symbols *symbols)
 	GElf_Ehdr header;
 
 	if (!elf || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &header))
-		return complain("%s is not an ELF program or library", path);
+		return pr_err("%s is not an ELF program or library", path);
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		return complain("%s is not a program or a shared library: %s", path,
-				"for a kernel module, load it and write module:function");
+		return pr_err("%s is not a program or a shared library: %s", path,
+			      "for a kernel module, load it and write module:function");
 	if (header.e_machine != OWN_MACHINE || gelf_getclass(elf) != ELFCLASS64)
-		return complain("%s is not built for this machine's 64-bit architecture", path);
+		return pr_err("%s is not built for this machine's 64-bit architecture", path);
 	sections = find_sections(elf);
 	read_best_table(symbols, &sections);
 	if (!symbols->nr)
-		return complain("%s has no symbols: it is stripped, or damaged", path);
+		return pr_err("%s has no symbols: it is stripped, or damaged", path);
 	return 0;
 }
 
@@ -167,11 +167,11 @@ int load_file_symbols(struct symbols *symbols, const char *path, int fd)
 	int open_error = errno;
 	struct stat status;
 
-	*symbols = (struct symbols){ .path = format_text("%s", path), .fd = fd };
+	*symbols = (struct symbols){ .path = xstrdup(path), .fd = fd };
 	if (fd < 0 || fstat(fd, &status))
-		return complain("cannot open %s: %s", path, strerror(open_error));
+		return pr_err("cannot open %s: %s", path, strerror(open_error));
 	if (!S_ISREG(status.st_mode))
-		return complain("%s is not a regular file", path);
+		return pr_err("%s is not a regular file", path);
 	elf_version(EV_CURRENT);
 	symbols->storage = elf_begin(symbols->fd, ELF_C_READ, NULL);
 	return read_elf(symbols);

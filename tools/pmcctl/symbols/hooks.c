@@ -20,7 +20,7 @@ struct candidate {
 	unsigned int nr_prototypes;
 	unsigned int stack_bytes;
 	bool is_patched;
-	const char *objection;		/* after "it"; or NULL */
+	const char *why_not;		/* after "it"; or NULL */
 };
 
 /* By module, then by name. The kernel's lists are long, so each is gone through once. */
@@ -57,7 +57,7 @@ static struct candidate *find(const struct candidates *candidates, const char *m
 
 static struct candidates gather(struct targets *targets)
 {
-	struct candidates candidates = { .all = allocate(targets->nr, sizeof(*candidates.all)) };
+	struct candidates candidates = { .all = xcalloc(targets->nr, sizeof(*candidates.all)) };
 	const struct kpmc_target *end = targets->all + targets->nr;
 
 	for (struct kpmc_target *target = targets->all; target < end; target++)
@@ -121,14 +121,14 @@ static void read_prototypes(const struct candidates *candidates, const char *mod
 		if (!candidate)
 			continue;
 		candidate->nr_prototypes++;
-		candidate->objection = measure_stack_arguments(btf, type, &candidate->stack_bytes);
+		candidate->why_not = measure_stack_arguments(btf, type, &candidate->stack_bytes);
 	}
 }
 
 /* With @kernel, a module's. NULL if there is none, or libbpf is too old for its kinds of type. */
 static struct btf *parse_btf(const char *name, struct btf *kernel)
 {
-	char *path = format_text(BTF_DIRECTORY "%s", name);
+	char *path = xasprintf(BTF_DIRECTORY "%s", name);
 	struct btf *btf;
 
 	libbpf_set_print(NULL);
@@ -174,7 +174,7 @@ static bool read_btf(const struct candidates *candidates)
 	return true;
 }
 
-static const char *objection_to(const struct candidate *candidate)
+static const char *why_no_trampoline(const struct candidate *candidate)
 {
 	if (candidate->is_patched)
 		return "has a live patch";
@@ -185,19 +185,20 @@ static const char *objection_to(const struct candidate *candidate)
 	if (!candidate->nr_prototypes)
 		return *candidate->module ? "has no BTF: see 'BTF for your module' in the manual" :
 					    "is not in the kernel's BTF";
-	return candidate->objection;
+	return candidate->why_not;
 }
 
-static int insist(struct targets *targets, struct candidate *candidate, const char *objection)
+static int require_trampoline(struct targets *targets, struct candidate *candidate,
+			      const char *why_not)
 {
-	if (!objection) {
+	if (!why_not) {
 		candidate->target->flags |= KPMC_TARGET_NO_FALLBACK;
 		return 0;
 	}
 	targets->nr_skipped++;
 	if (candidate->target->flags & KPMC_TARGET_OPTIONAL)
 		return 0;
-	return complain("no trampoline for '%s': it %s", candidate->name, objection);
+	return pr_err("no trampoline for '%s': it %s", candidate->name, why_not);
 }
 
 static int drop_others(struct targets *targets)
@@ -209,7 +210,7 @@ static int drop_others(struct targets *targets)
 		    (targets->all[i].flags & KPMC_TARGET_TRAMPOLINE))
 			targets->all[nr++] = targets->all[i];
 	targets->nr = nr;
-	return nr ? 0 : complain("none of those can have a trampoline: name one to learn why");
+	return nr ? 0 : pr_err("none of those can have a trampoline: name one to learn why");
 }
 
 int choose_hooks(struct targets *targets, enum hook hook)
@@ -222,7 +223,7 @@ int choose_hooks(struct targets *targets, enum hook hook)
 		return 0;
 	if (!module_has_trampolines())
 		return hook == HOOK_AUTO ? 0 :
-		       complain("kpmc has no trampolines on this kernel: see 'pmcctl doctor'");
+		       pr_err("kpmc has no trampolines on this kernel: see 'pmcctl doctor'");
 	candidates = gather(targets);
 	/* The symbols are as large as the BTF, and the two need not be in memory together. */
 	free_kernel_symbols(&targets->kernel);
@@ -231,15 +232,15 @@ int choose_hooks(struct targets *targets, enum hook hook)
 	find_live_patches(&candidates);
 	for (size_t i = 0; !status && i < candidates.nr; i++) {
 		struct candidate *candidate = &candidates.all[i];
-		const char *objection = has_btf ? objection_to(candidate) :
+		const char *why_not = has_btf ? why_no_trampoline(candidate) :
 						  "needs the kernel's BTF: see 'pmcctl doctor'";
 
-		if (!objection) {
+		if (!why_not) {
 			candidate->target->flags |= KPMC_TARGET_TRAMPOLINE;
 			candidate->target->stack_bytes = candidate->stack_bytes;
 		}
 		if (hook == HOOK_TRAMPOLINE)
-			status = insist(targets, candidate, objection);
+			status = require_trampoline(targets, candidate, why_not);
 	}
 	free(candidates.all);
 	return status || hook == HOOK_AUTO ? status : drop_others(targets);

@@ -72,7 +72,7 @@ static int load(struct symbols *symbols, bool all)
 
 	*symbols = (struct symbols){ .storage = rest, .fd = -1 };
 	if (!rest)
-		return complain("cannot read " KALLSYMS ": %m");
+		return pr_err("cannot read " KALLSYMS ": %m");
 	while ((line = strsep(&rest, "\n")))
 		parse_line(symbols, line, all, &past_text);
 	return 0;

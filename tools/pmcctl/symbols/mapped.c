@@ -35,7 +35,7 @@ struct search {
 
 static int open_in_proc(pid_t pid, const char *name, int mode)
 {
-	char *path = format_text("/proc/%d/%s", pid, name);
+	char *path = xasprintf("/proc/%d/%s", pid, name);
 	int fd = open(path, mode | O_CLOEXEC);
 
 	free(path);
@@ -56,20 +56,20 @@ static int open_in_root(pid_t pid, const char *path, int mode)
 /* Follows the path as far as it exists. */
 static char *name_when_deleted(const struct search *search, const char *path)
 {
-	char *directory = format_text("%.*s", (int)(search->base - path), path);
+	char *directory = xasprintf("%.*s", (int)(search->base - path), path);
 	int fd = search->its_own >= 0 ? dup(search->its_own) :
 					open_in_root(search->pid, directory, O_PATH);
-	char *link = format_text("/proc/self/fd/%d", fd), found[PATH_MAX] = "";
+	char *link = xasprintf("/proc/self/fd/%d", fd), found[PATH_MAX] = "";
 	bool is_known = readlink(link, found, sizeof(found) - 1) > 0;
 
 	close(fd);
 	free(link);
 	free(directory);
 	if (!is_known)
-		return format_text("%s (deleted)", path);
+		return xasprintf("%s (deleted)", path);
 	if (search->its_own >= 0)
-		return format_text("%s (deleted)", found);
-	return format_text("%s/%s (deleted)", strcmp(found, "/") ? found : "", search->base);
+		return xasprintf("%s (deleted)", found);
+	return xasprintf("%s/%s (deleted)", strcmp(found, "/") ? found : "", search->base);
 }
 
 /* The kernel leaves the name that a program was run by in its stack. */
@@ -132,7 +132,7 @@ static int open_mapping(pid_t pid, char *line, const char **name)
 	*name = strchr(line, '/');
 	if (!*name || rest[strlen(" rw")] != 'x')
 		return -1;
-	path = format_text("/proc/%d/map_files/%lx-%lx", pid, start, end);
+	path = xasprintf("/proc/%d/map_files/%lx-%lx", pid, start, end);
 	if (!stat(path, &status) && S_ISREG(status.st_mode))
 		fd = open(path, O_RDONLY | O_CLOEXEC);
 	free(path);
@@ -141,7 +141,7 @@ static int open_mapping(pid_t pid, char *line, const char **name)
 
 static int search_maps(const struct search *search, const char *path)
 {
-	char *line = format_text("/proc/%d/maps", search->pid), *found = NULL;
+	char *line = xasprintf("/proc/%d/maps", search->pid), *found = NULL;
 	FILE *maps = fopen(line, "re");
 	enum match best = MATCH_NONE;
 	size_t size = strlen(line);
@@ -157,11 +157,11 @@ static int search_maps(const struct search *search, const char *path)
 			best = quality;
 			best_fd = fd;
 			free(found);
-			found = make_printable(format_text("%s", name));
+			found = make_printable(xstrdup(name));
 		}
 	}
 	if (best == MATCH_RENAMED)
-		complain("note: what process %d runs as %s is now %s", search->pid, path, found);
+		pr_note("what process %d runs as %s is now %s", search->pid, path, found);
 	if (maps)
 		fclose(maps);
 	free(found);
@@ -172,7 +172,7 @@ static int search_maps(const struct search *search, const char *path)
 int open_as_mapped(pid_t pid, const char *path)
 {
 	char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
-	char *absolute = format_text("%s%s%s", here ?: "", here ? "/" : "", path);
+	char *absolute = xasprintf("%s%s%s", here ?: "", here ? "/" : "", path);
 	struct search search = {
 		.pid = pid,
 		.base = basename(absolute),

@@ -14,7 +14,7 @@
 
 void add_symbol(struct symbols *symbols, struct symbol symbol)
 {
-	symbols->all = grow(symbols->all, symbols->nr, sizeof(*symbols->all));
+	symbols->all = grow_array(symbols->all, symbols->nr, sizeof(*symbols->all));
 	symbols->all[symbols->nr++] = symbol;
 }
 
@@ -126,9 +126,9 @@ static int choose_by_glob(struct symbols *symbols, const char *module, const cha
 	if (nr_fit)
 		return 0;
 	if (why)
-		return complain("nothing that matches '%s' can be probed: one, for example, is %s",
-				pattern, why);
-	return complain("no function in %s matches '%s'", where(symbols, module), pattern);
+		return pr_err("nothing that matches '%s' can be probed: one, for example, is %s",
+			      pattern, why);
+	return pr_err("no function in %s matches '%s'", where(symbols, module), pattern);
 }
 
 /* The function itself, or a copy that the compiler has specialised. */
@@ -155,18 +155,18 @@ static int explain_absence(const struct symbols *symbols, const char *module, co
 	}
 	question = upmc_near_question(&near, NULL);
 	if (namesake && namesake->is_data)
-		complain("'%s' is data, not a function", name);
+		pr_err("'%s' is data, not a function", name);
 	else if (namesake)
-		complain("'%s' is not in %s: did you mean %s:%s?", name, place,
-			 module_name(namesake), name);
+		pr_err("'%s' is not in %s: did you mean %s:%s?", name, place,
+		       module_name(namesake), name);
 	else if (question)
-		complain("there is no function '%s' in %s: %s If not, it may have been inlined",
-			 name, place, question);
+		pr_err("there is no function '%s' in %s: %s If not, it may have been inlined",
+		       name, place, question);
 	else
-		complain("there is no function '%s' in %s: %s; or %s", name, place,
-			 "it may have been inlined, so try its caller",
-			 symbols->stripped ? "it was stripped with the symbol table" :
-			 symbols->path ? "it is in a library" : "its module is not loaded");
+		pr_err("there is no function '%s' in %s: %s; or %s", name, place,
+		       "it may have been inlined, so try its caller",
+		       symbols->stripped ? "it was stripped with the symbol table" :
+		       symbols->path ? "it is in a library" : "its module is not loaded");
 	return EXIT_FAILURE;
 }
 
@@ -177,14 +177,14 @@ static int explain_ambiguity(const struct symbols *symbols, const char *name,
 
 	for (size_t i = 0; i < nr && i < MAX_LISTED; i++) {
 		unsigned int place = 0, nr_namesakes = count_namesakes(symbols, matches[i], &place);
-		char *item = format_text("%s:%s%s%.0u", module_name(matches[i]), matches[i]->name,
-					 nr_namesakes > 1 ? "#" : "", nr_namesakes > 1 ? place : 0);
+		char *item = xasprintf("%s:%s%s%.0u", module_name(matches[i]), matches[i]->name,
+				       nr_namesakes > 1 ? "#" : "", nr_namesakes > 1 ? place : 0);
 
 		append_text(&list, ", ", item);
 		free(item);
 	}
-	complain("'%s' is ambiguous, with %zu candidates: choose from %s%s", name, nr, list,
-		 nr > MAX_LISTED ? ", ..." : "");
+	pr_err("'%s' is ambiguous, with %zu candidates: choose from %s%s", name, nr, list,
+	       nr > MAX_LISTED ? ", ..." : "");
 	free(list);
 	return EXIT_FAILURE;
 }
@@ -200,7 +200,8 @@ static bool are_one_function(struct symbol **matches, size_t nr)
 	return true;
 }
 
-static int take(struct symbols *symbols, const char *name, struct symbol **matches, size_t nr)
+static int choose_matches(struct symbols *symbols, const char *name, struct symbol **matches,
+			  size_t nr)
 {
 	/* In a file, a name means all the code that bears it. */
 	if (!symbols->path && !are_one_function(matches, nr))
@@ -209,7 +210,7 @@ static int take(struct symbols *symbols, const char *name, struct symbol **match
 		const char *unfit = why_unfit(symbols, matches[i]);
 
 		if (unfit)
-			return complain("cannot probe '%s': it is %s", matches[i]->name, unfit);
+			return pr_err("cannot probe '%s': it is %s", matches[i]->name, unfit);
 		matches[i]->chosen = true;
 		matches[i]->required = true;
 	}
@@ -219,7 +220,7 @@ static int take(struct symbols *symbols, const char *name, struct symbol **match
 static int choose_by_name(struct symbols *symbols, const char *module, const char *pattern)
 {
 	size_t len = strcspn(pattern, "#"), nr = 0;
-	char *name = format_text("%.*s", (int)len, pattern), *end = NULL;
+	char *name = xasprintf("%.*s", (int)len, pattern), *end = NULL;
 	unsigned long number = pattern[len] ? strtoul(pattern + len + 1, &end, 10) : 0;
 	struct symbol **matches = NULL;
 	int status;
@@ -227,18 +228,18 @@ static int choose_by_name(struct symbols *symbols, const char *module, const cha
 	for_each_symbol(symbols, symbol) {
 		if (answers_to(symbol, name, len) && is_in(symbol, module) &&
 		    !(end && symbol->name[len])) {
-			matches = grow(matches, nr, sizeof(struct symbol *));
+			matches = grow_array(matches, nr, sizeof(struct symbol *));
 			matches[nr++] = symbol;
 		}
 	}
 	if (!nr)
 		status = explain_absence(symbols, module, name);
 	else if (!end)
-		status = take(symbols, name, matches, nr);
+		status = choose_matches(symbols, name, matches, nr);
 	else if (*end || !number || number > nr)
-		status = complain("there is no '%s': choose from #1 to #%zu", pattern, nr);
+		status = pr_err("there is no '%s': choose from #1 to #%zu", pattern, nr);
 	else
-		status = take(symbols, name, &matches[number - 1], 1);
+		status = choose_matches(symbols, name, &matches[number - 1], 1);
 	free(matches);
 	free(name);
 	return status;
@@ -258,7 +259,7 @@ static int check_module(const struct symbols *symbols, const char *module)
 			return 0;
 		upmc_near_offer(&near, module_name(symbol));
 	}
-	return complain("no module '%s' is loaded: %s", module, upmc_near_question(&near, hint));
+	return pr_err("no module '%s' is loaded: %s", module, upmc_near_question(&near, hint));
 }
 
 int choose_symbols(struct symbols *symbols, const char *module, const char *pattern,

@@ -26,7 +26,7 @@ void index_symbols(struct symbols *symbols)
 }
 
 /* The assembler's marks, which lie inside functions. */
-static bool is_mark(const struct symbol *symbol)
+static bool is_local_label(const struct symbol *symbol)
 {
 	return *symbol->name == '$' || !strncmp(symbol->name, ".L", 2);
 }
@@ -45,7 +45,7 @@ const struct symbol *symbol_at(const struct symbols *symbols, uint64_t address)
 			high = middle;
 	}
 	while (low-- && (!found || symbols->all[low].address == found->address))
-		found = is_mark(&symbols->all[low]) ? found : &symbols->all[low];
+		found = is_local_label(&symbols->all[low]) ? found : &symbols->all[low];
 	if (!found || !found->address || found->is_data)
 		return NULL;
 	return address - found->address < (found->size ?: LONGEST_FUNCTION) ? found : NULL;

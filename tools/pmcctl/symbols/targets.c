@@ -17,7 +17,7 @@ static struct kpmc_target *add_target(struct targets *targets, enum kpmc_target_
 {
 	struct kpmc_target *target;
 
-	targets->all = grow(targets->all, targets->nr, sizeof(*targets->all));
+	targets->all = grow_array(targets->all, targets->nr, sizeof(*targets->all));
 	target = &targets->all[targets->nr++];
 	*target = (struct kpmc_target){ .kind = kind };
 	snprintf(target->name, sizeof(target->name), "%s", name);
@@ -46,11 +46,11 @@ static void cut_suffix(char *text, const char *suffix)
 static int choose_in(struct targets *targets, struct symbols *symbols, const char *module,
 		     char *name)
 {
-	name = trimmed(name);
+	name = strim(name);
 	cut_suffix(name, "()");
 	if (!*name)
-		return complain("a function's name is missing after '%s:'",
-				module ? module : symbols->path);
+		return pr_err("a function's name is missing after '%s:'",
+			      module ? module : symbols->path);
 	return choose_symbols(symbols, module, name, &targets->nr_skipped);
 }
 
@@ -64,7 +64,7 @@ static int choose_in_kernel(struct targets *targets, char *word)
 		return choose_in(targets, &targets->kernel, NULL, word);
 
 	*colon = '\0';
-	module = trimmed(word);
+	module = strim(word);
 	cut_suffix(module, ".ko");
 	for (char *c = module; *c && !is_glob(module); c++)
 		if (*c == '-')
@@ -86,11 +86,12 @@ static int choose_in_open_file(struct targets *targets, const char *path, int fd
 	if (file) {
 		close(fd);
 	} else {
-		targets->files = grow(targets->files, targets->nr_files, sizeof(*targets->files));
+		targets->files = grow_array(targets->files, targets->nr_files,
+					    sizeof(*targets->files));
 		file = &targets->files[targets->nr_files++];
 		status = load_file_symbols(file, path, fd);
 	}
-	copy = format_text("%s", list);
+	copy = xstrdup(list);
 	for (names = copy; !status && (name = strsep(&names, ","));)
 		status = choose_in(targets, file, NULL, name);
 	free(copy);
@@ -124,10 +125,10 @@ static int choose_in_file(struct targets *targets, char *word)
 
 	/* Go's names may have slashes too. */
 	if (!names || (strchr(names, '/') && !access(word, F_OK)))
-		return complain("'%s' names no function: write %s:main, %s", word, word,
-				"or put -- before a command");
+		return pr_err("'%s' names no function: write %s:main, %s", word, word,
+			      "or put -- before a command");
 	if (names[-1] == ':')
-		return complain("'%s': give a C++ function's mangled name, or a glob of it", word);
+		return pr_err("'%s': give a C++ function's mangled name, or a glob of it", word);
 	*names++ = '\0';
 	cut_suffix(names, ",");
 	if (targets->pids.nr || targets->tids.nr)
@@ -140,16 +141,16 @@ int choose_functions(struct targets *targets, char *const *words, int nr_words)
 	int status = 0;
 
 	for (int i = 0; !status && i < nr_words; i++) {
-		char *copy = format_text("%s", words[i]), *rest = trimmed(copy), *word;
+		char *copy = xstrdup(words[i]), *rest = strim(copy), *word;
 
 		/* A path may have commas in it, so it takes the rest of the word. */
 		while (!status && rest && !memchr(rest, '/', strcspn(rest, ","))) {
-			word = trimmed(strsep(&rest, ","));
+			word = strim(strsep(&rest, ","));
 			if (*word)
 				status = choose_in_kernel(targets, word);
 		}
 		if (!status && rest)
-			status = choose_in_file(targets, trimmed(rest));
+			status = choose_in_file(targets, strim(rest));
 		free(copy);
 	}
 	return status;
@@ -184,8 +185,8 @@ static int add_function(struct targets *targets, const struct symbols *symbols,
 		targets->nr_skipped++;
 		if (!symbol->required)
 			return 0;
-		return complain("cannot tell this '%s' from its namesakes: %s", symbol->name,
-				"addresses are hidden, so try 'sysctl kernel.kptr_restrict=1'");
+		return pr_err("cannot tell this '%s' from its namesakes: %s", symbol->name,
+			      "addresses are hidden, so try 'sysctl kernel.kptr_restrict=1'");
 	}
 	target = add_target(targets, symbols->path ? KPMC_TARGET_USER : KPMC_TARGET_KERNEL,
 			    symbol->name, symbols->path ? symbols->path : symbol->module);
@@ -210,21 +211,21 @@ static size_t gather(const struct symbols *symbols, struct symbol **chosen)
 		if (!last || !last->address || last->address != chosen[i]->address)
 			chosen[nr_distinct++] = chosen[i];
 		else if (chosen[i]->required && strcmp(chosen[i]->name, last->name) != 0)
-			complain("note: '%s' is the same code as '%s', and is shown as that",
-				 chosen[i]->name, last->name);
+			pr_note("'%s' is the same code as '%s', and is shown as that",
+				chosen[i]->name, last->name);
 	}
 	return nr_distinct;
 }
 
 static int add_functions(struct targets *targets, const struct symbols *symbols)
 {
-	struct symbol **chosen = allocate(symbols->nr, sizeof(struct symbol *));
+	struct symbol **chosen = xcalloc(symbols->nr, sizeof(struct symbol *));
 	size_t nr = gather(symbols, chosen);
 	int status = 0;
 
 	if (targets->nr + nr > KPMC_MAX_TARGETS)
-		status = complain("%zu functions are too many: the limit is %d, so narrow the glob",
-				  targets->nr + nr, KPMC_MAX_TARGETS);
+		status = pr_err("%zu functions are too many: the limit is %d, so narrow the glob",
+				targets->nr + nr, KPMC_MAX_TARGETS);
 	for (size_t i = 0; !status && i < nr; i++)
 		status = add_function(targets, symbols, chosen[i]);
 	free(chosen);
@@ -241,14 +242,14 @@ int target_functions(struct targets *targets, struct upmc_device *device, char *
 	for (size_t i = 0; !status && i < targets->nr_files; i++)
 		status = add_functions(targets, &targets->files[i]);
 	if (!status && !targets->nr)
-		status = complain("name a function to profile");
+		status = pr_err("name a function to profile");
 	return status;
 }
 
 static int find_tracepoint(const char *word, char *name, size_t size)
 {
-	char *copy = format_text("%s", word);
-	int status = upmc_find_tracepoint(trimmed(copy), name, size) ? complain_of_library() : 0;
+	char *copy = xstrdup(word);
+	int status = upmc_find_tracepoint(strim(copy), name, size) ? pr_lib_err() : 0;
 
 	free(copy);
 	return status;
@@ -298,10 +299,10 @@ int target_regions(struct targets *targets, struct upmc_device *device, char *co
 		int err = upmc_walk_regions(device, add_region, &search);
 
 		if (err)
-			status = complain_of_library();
+			status = pr_lib_err();
 		else if (!search.found)
-			status = complain("there is no region '%s': %s", words[i],
-					  upmc_near_question(&search.near, hint));
+			status = pr_err("there is no region '%s': %s", words[i],
+					upmc_near_question(&search.near, hint));
 	}
 	return status;
 }
