@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include "capture.h"
+#include "cli/command.h"
 #include "harness.h"
+#include "lib/error.h"
 #include "lib/text.h"
+#include "print/message.h"
 #include "syntax.h"
 
 static struct capture {
@@ -41,6 +44,12 @@ struct printed end_capture(int status)
 	stderr = restore(&err, stderr);
 	EXPECT(!status || !strncmp(err.text, "pmcctl: ", strlen("pmcctl: ")), err.text);
 	return (struct printed){ status, out.text, err.text };
+}
+
+struct printed end_capture_err(int failed)
+{
+	EXPECT(!failed || *last_error(), "");
+	return end_capture(failed ? pr_last_err() : 0);
 }
 
 struct printed run_captured(const struct command *command, char **words)

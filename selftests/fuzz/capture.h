@@ -14,6 +14,8 @@ struct printed {
 void begin_capture(void);
 /* Expects both to be fit for a terminal, and a failure to have been explained. */
 struct printed end_capture(int status);
+/* The same for a function that leaves its reason in last_error(). */
+struct printed end_capture_err(int failed);
 
 #define WORDS(...) ((char *[]){ __VA_ARGS__, NULL })
 

@@ -7,6 +7,7 @@
 #include "harness.h"
 #include "lookups.h"
 #include "sandbox.h"
+#include "symbols/symbols.h"
 #include "symbols/targets.h"
 
 void set_up(void)
@@ -18,7 +19,7 @@ static void choose(char *word)
 	struct targets targets = {};
 
 	begin_capture();
-	end_capture(target_functions(&targets, NULL, &word, 1));
+	end_capture_err(target_functions(&targets, NULL, &word, 1));
 	free_targets(&targets);
 }
 

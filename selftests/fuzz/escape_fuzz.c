@@ -6,9 +6,11 @@
 #include "capture.h"
 #include "harness.h"
 #include "lib/text.h"
+#include "model/results.h"
 #include "print/csv.h"
-#include "print/grid.h"
+#include "print/format.h"
 #include "print/json.h"
+#include "print/output.h"
 #include "print/prometheus.h"
 #include "syntax.h"
 
@@ -62,17 +64,25 @@ static void try_prometheus(const char *text)
 	free(label);
 }
 
+/* As a function's label, and in the heading of a ratio, which is cut to fit its cell. */
 static void try_table(const char *text)
 {
-	struct grid grid = {};
+	struct function function = { .label = (char *)text, .hook = "" };
+	struct results results = {
+		.nr_events = 2,
+		.events = { xasprintf("%s-misses", text), xasprintf("%ss", text) },
+		.functions = &function,
+		.nr_functions = 1,
+	};
 
-	for (int i = 0; i < 2; i++) {
-		grid_line(&grid, "", text);
-		grid_text(&grid, text);
-	}
+	function.all = new_row(&results, NULL);
+	function.all.calls.calls = 1;
 	begin_capture();
-	grid_flush(&grid, stdout);
+	print_profile_table(stdout, &results, &(struct output_options){}, true);
 	end_capture(0);
+	free(function.all.costs);
+	free((char *)results.events[0]);
+	free((char *)results.events[1]);
 }
 
 void fuzz(char *data, size_t size)

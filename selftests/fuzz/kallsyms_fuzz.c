@@ -7,6 +7,7 @@
 #include "lib/text.h"
 #include "lookups.h"
 #include "sandbox.h"
+#include "symbols/symbols.h"
 #include "symbols/targets.h"
 
 static const char *const paths[] = {
@@ -24,7 +25,7 @@ static void choose(char *word)
 	struct targets targets = {};
 
 	begin_capture();
-	end_capture(target_functions(&targets, NULL, (char *[]){ word, word }, 2));
+	end_capture_err(target_functions(&targets, NULL, (char *[]){ word, word }, 2));
 	drop_forbidden(&targets.kernel);
 	free_targets(&targets);
 }
@@ -36,7 +37,7 @@ void fuzz(char *data, size_t size)
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
 		put_string(paths[i], strsep(&data, "\f") ?: "");
 	begin_capture();
-	end_capture(load_kernel_code(&symbols));
+	end_capture_err(load_kernel_code(&symbols));
 	expect_lookups(&symbols);
 	free_kernel_symbols(&symbols);
 	choose("*");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "harness.h"
 #include "lookups.h"
-#include "symbols/code.h"
+#include "symbols/symbols.h"
 
 void expect_lookups(struct symbols *symbols)
 {

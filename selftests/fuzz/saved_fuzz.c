@@ -9,7 +9,10 @@
 #include "lib/text.h"
 #include "mutate_json.h"
 #include "print/format.h"
+#include "print/output.h"
+#include "print/stat.h"
 #include "sandbox.h"
+#include "saved/document.h"
 #include "saved/load.h"
 #include "syntax.h"
 
@@ -25,24 +28,25 @@ void set_up(void)
 static struct printed load(struct saved *saved, const char *path)
 {
 	begin_capture();
-	return end_capture(load_saved(saved, path));
+	return end_capture_err(load_saved(saved, path));
 }
 
-static const char *print(const struct saved_view *view, struct options options)
+static const char *print(const struct saved_view *view, struct stat_style style)
 {
-	options.histograms = view->has_histograms;
+	const struct output_options options = { .histograms = view->has_histograms };
+
 	begin_capture();
 	if (view->is_stat)
-		print_stat(stdout, &view->stat, &options, true);
+		print_stat(stdout, &view->stat, &style, true);
 	else
-		print_results(stdout, &view->results, &options, true);
+		formats[style.format].print_profile(stdout, &view->results, &options, true);
 	return end_capture(0).out;
 }
 
 /* What pmcctl writes, it reads, and would write the same again. */
 static void save_again(const struct saved_view *view, const char *path)
 {
-	const struct options as_json = { .format = FORMAT_JSON };
+	const struct stat_style as_json = { .format = FORMAT_JSON };
 	char *first = xstrdup(print(view, as_json));
 	struct printed loading;
 	struct saved saved;
@@ -65,9 +69,9 @@ static void try_loaded(const struct saved *saved, size_t choice)
 
 	EXPECT(!run_captured(&report_command, WORDS("report", "input", "--sort", order)).status,
 	       order);
-	expect_csv(print(view, (struct options){ .format = FORMAT_CSV }));
+	expect_csv(print(view, (struct stat_style){ .format = FORMAT_CSV }));
 	if (view->is_stat)
-		expect_json(print(view, (struct options){ .json = true }));
+		expect_json(print(view, (struct stat_style){ .json_lines = true }));
 	save_again(view, "first");
 
 	/* An input of several views has its first compared with its last. */

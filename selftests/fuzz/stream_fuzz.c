@@ -8,9 +8,13 @@
 #include "capture.h"
 #include "client/device.h"
 #include "harness.h"
-#include "lib/text.h"
+#include "model/results.h"
 #include "print/calls.h"
+#include "print/format.h"
+#include "profile/per_call.h"
+#include "run/records.h"
 #include "sample/hotspots.h"
+#include "sample/maps.h"
 #include "sandbox.h"
 #include "syntax.h"
 
@@ -29,42 +33,28 @@ void set_up(void)
 	device.fd = sandbox_open(DEVICE, O_RDONLY);
 }
 
-/* As rows_begin() would, for two targets of which the second was skipped. */
-static void begin_rows(struct rows *rows)
+/* For two targets, of which the second was skipped. */
+static const char *print_rows(unsigned int format)
 {
-	static struct function function = { .counters = { NR_COUNTERS - 1 } };
+	static struct function function = { .label = "function", .counters = { NR_COUNTERS - 1 } };
 	static struct function *by_target[NR_TARGETS] = { &function };
-	static struct output output;
-
-	output.stream = stdout;
-	rows->output = &output;
-	rows->results.about.nr_targets = NR_TARGETS;
-	rows->results.about.nr_events = NR_COUNTERS;
-	rows->results.nr_events = 1;
-	rows->results.by_target = by_target;
-	rows->functions = xcalloc(NR_TARGETS, sizeof(*rows->functions));
-	for (size_t i = 0; i < NR_TARGETS; i++)
-		rows->functions[i] = rows->format->escape("function");
-	rows->events[0] = rows->format->escape("cpu/a=1,b=2/");
-	rows->format->begin(stdout, rows);
-}
-
-static const char *print_rows(enum format format)
-{
-	struct rows rows = {};
+	static const struct results results = {
+		.about = { .nr_targets = NR_TARGETS, .nr_events = NR_COUNTERS },
+		.nr_events = 1,
+		.events = { "cpu/a=1,b=2/" },
+		.by_target = by_target,
+	};
+	struct per_call per_call = {};
 	int status;
 
 	lseek(device.fd, 0, SEEK_SET);
 	begin_capture();
-	EXPECT(!rows_open(&rows, &device, &(struct options){ .format = format }), upmc_error());
-	begin_rows(&rows);
-	status = records_read_batch(&rows.records);
-	if (rows.format->end)
-		rows.format->end(stdout, &rows);
-	nr_rows = rows.nr_written;
-	rows.output = NULL;
-	rows.results = (struct results){ .about = rows.results.about };
-	rows_free(&rows);
+	EXPECT(!per_call_open(&per_call, &device, 0), upmc_error());
+	call_printer_begin(&per_call.printer, stdout, formats[format].calls, &results);
+	status = records_read_batch(&per_call.records);
+	call_printer_end(&per_call.printer, &results, per_call.records.nr_lost);
+	nr_rows = per_call.printer.nr_written;
+	per_call_free(&per_call);
 	return end_capture(status).out;
 }
 
@@ -88,8 +78,8 @@ static void fold_samples(void)
 
 	lseek(device.fd, 0, SEEK_SET);
 	begin_capture();
-	end_capture(records_open(&records, &device, &(struct options){}) ?:
-			    records_read_batch(&records));
+	end_capture(records_open(&records, &device, 0) ?:
+		    records_read_batch(&records));
 	EXPECT(!hotspots_resolve(&hotspots, true), "");
 	for (size_t i = 0; i < hotspots.nr; i++) {
 		const char *stack = hotspots.all[i].name;

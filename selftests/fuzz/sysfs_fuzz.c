@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "capture.h"
+#include "commands.h"
 #include "harness.h"
-#include "lib/text.h"
-#include "list/resolve.h"
 #include "sandbox.h"
 
 enum {
@@ -65,6 +64,5 @@ void fuzz(char *data, size_t size)
 		put_string(paths[i], lines[i]);
 	check_format(lines);
 	check_scale(lines);
-	begin_capture();
-	end_capture(print_resolved("box/alias,term=1/"));
+	run_captured(&list_command, WORDS("list", "--resolve", "box/alias,term=1/"));
 }

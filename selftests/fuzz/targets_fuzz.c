@@ -27,7 +27,7 @@ void fuzz(char *data, size_t size)
 	struct targets targets = {};
 
 	begin_capture();
-	status = end_capture(target_functions(&targets, NULL, words, nr_words)).status;
+	status = end_capture_err(target_functions(&targets, NULL, words, nr_words)).status;
 	EXPECT(status || targets.nr, "");
 	for (unsigned int i = 0; !status && i < targets.nr; i++) {
 		const struct kpmc_target *target = &targets.all[i];

@@ -3,15 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/command.h"
 #include "commands.h"
 #include "complete/complete.h"
+#include "print/message.h"
 #include "run/workload.h"
 #include "util/near.h"
+
+/* In the order of the help. */
+static const struct command *const commands[] = {
+	&func_command, &span_command, &region_command, &stat_command, &sample_command,
+	&start_command, &show_command, &stop_command, &report_command, &diff_command,
+	&list_command, &doctor_command, NULL,
+};
 
 static void print_usage(FILE *out)
 {
 	fputs("usage: pmcctl COMMAND [OPTION...]\n\n", out);
-	for_each_command(command)
+	for (const struct command *const *command = commands; *command; command++)
 		fprintf(out, "  %-8s%s\n", (*command)->name, (*command)->summary);
 	fputs("\n'pmcctl COMMAND --help' tells more, and 'pmcctl --version' the release.\n", out);
 	fputs("\nExample: pmcctl func vfs_read -- ls\n", out);
@@ -21,7 +30,7 @@ static int refuse_command(const char *name)
 {
 	struct upmc_near near = { .wanted = name };
 
-	for_each_command(command)
+	for (const struct command *const *command = commands; *command; command++)
 		upmc_near_offer(&near, (*command)->name);
 	return pr_usage_err("unknown command '%s': %s", name,
 			    upmc_near_question(&near, "see 'pmcctl --help'"));
@@ -30,7 +39,7 @@ static int refuse_command(const char *name)
 /* @name may be NULL. */
 static int help(const char *name)
 {
-	const struct command *command = name ? find_command(name) : NULL;
+	const struct command *command = name ? find_command(commands, name) : NULL;
 
 	if (name && !command)
 		return refuse_command(name);
@@ -56,8 +65,8 @@ static int dispatch(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	if (!strcmp(argv[1], "--complete") && argc > 2)
-		return complete(argv + 2, argc - 3);
-	command = find_command(argv[1]);
+		return complete(commands, argv + 2, argc - 3);
+	command = find_command(commands, argv[1]);
 	return command ? run_command(command, argc - 1, argv + 1) : refuse_command(argv[1]);
 }
 

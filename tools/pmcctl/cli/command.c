@@ -1,190 +1,172 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Command lines, help and messages. */
+#include <assert.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
 #include "lib/text.h"
+#include "print/format.h"
 #include "print/message.h"
 
-/* What getopt_long() returns for a flag that has no letter: this and its index. */
+#define MAX_OPTIONS 64
+/* For an option that has no letter, getopt_long() returns this plus its index in the table. */
 #define FIRST_LONG_ONLY 256
+/* Not an exit status: the command line is good so far. */
+#define GO_ON (-1)
 
-struct upmc_device *open_device(void)
+const struct command *find_command(const struct command *const *commands, const char *name)
 {
-	struct upmc_device *device = upmc_device_open();
-	const char *version = device ? upmc_device_version(device) : NULL;
-
-	if (!device)
-		pr_lib_err();
-	else if (strcmp(version, PMC_VERSION) != 0)
-		pr_note("kpmc is %s, but pmcctl is " PMC_VERSION ": %s", version,
-			strverscmp(version, PMC_VERSION) < 0 ?
-			"for all that it can do, install that kpmc and reload it" :
-			"it works, but lacks what is new");
-	return device;
+	while (*commands && strcmp(name, (*commands)->name) != 0)
+		commands++;
+	return *commands;
 }
 
-int with_device(int (*fn)(struct upmc_device *device, const struct options *options),
-		const struct options *options)
+/* With spaces between them. The caller frees the list. */
+static char *list_formats(const struct command *command)
 {
-	struct upmc_device *device = open_device();
-	int status;
+	char *list = NULL;
 
-	if (!device)
-		return EXIT_FAILURE;
-	status = fn(device, options);
-	upmc_device_close(device);
-	return status;
+	for_each_format(format)
+		if (format_prints(format, command->prints))
+			append_text(&list, " ", format->name);
+	return list;
 }
 
-static bool has_word(const char *words, const char *word)
+static void print_option(char letter, const char *name, const char *metavar, const char *help)
 {
-	size_t len = strlen(word);
+	char usage[32];
 
-	for (const char *at = words; (at = strstr(at, word)); at += len)
-		if ((at == words || at[-1] == ' ') && (!at[len] || at[len] == ' '))
-			return true;
-	return false;
-}
-
-bool takes_flag(const struct command *command, const struct flag *flag)
-{
-	return has_word(command->flags, flag->name);
-}
-
-static void print_flag(char letter, const char *name, const char *value, const char *help)
-{
-	char spelling[32];
-
-	snprintf(spelling, sizeof(spelling), "--%s %s", name, value ? value : "");
+	snprintf(usage, sizeof(usage), "--%s %s", name, metavar ?: "");
 	if (letter)
-		printf("  -%c, %-23s%s\n", letter, spelling, help);
+		printf("  -%c, %-23s%s\n", letter, usage, help);
 	else
-		printf("      %-23s%s\n", spelling, help);
+		printf("      %-23s%s\n", usage, help);
 }
 
 void print_help(const struct command *command)
 {
+	char *format_list = list_formats(command);
+
 	printf("usage: pmcctl %s %s\n\n%s\n\n", command->name, command->synopsis, command->details);
-	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++)
-		if (takes_flag(command, flag))
-			print_flag(flag->letter, flag->name, flag->value,
-				   flag->help ?: command->formats);
-	print_flag('h', "help", NULL, "show this help");
+	for_each_option(command->options, option)
+		print_option(option->letter, option->name, option->metavar,
+			     option->help ?: format_list);
+	print_option('h', "help", NULL, "show this help");
 	printf("\nExample: %s\n", command->example);
+	free(format_list);
 }
 
-static int misused(const struct command *command, const char *problem, const char *word)
+static int refuse_word(const struct command *command, const char *problem, const char *word)
 {
 	return pr_usage_err("%s '%s': see 'pmcctl %s --help'", problem, word, command->name);
 }
 
-static int code_of(const struct flag *flag)
+static int code_of(const struct command *command, const struct cli_option *option)
 {
-	return flag->letter ? flag->letter : FIRST_LONG_ONLY + (int)(flag - flags);
+	return option->letter ? option->letter : FIRST_LONG_ONLY + (int)(option - command->options);
 }
 
-static void describe_flags(const struct command *command, char *letters, struct option *names)
+static void make_getopt_tables(const struct command *command, char *letters, struct option *names)
 {
 	letters = stpcpy(letters, command->max_args == TAKES_COMMAND ? "+:h" : ":h");
 	*names++ = (struct option){ .name = "help", .val = 'h' };
-	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
-		if (!takes_flag(command, flag))
-			continue;
-		if (flag->letter)
-			*letters++ = flag->letter;
-		if (flag->letter && flag->value)
+	for_each_option(command->options, option) {
+		assert(option < command->options + MAX_OPTIONS);
+		if (option->letter)
+			*letters++ = option->letter;
+		if (option->letter && option->metavar)
 			*letters++ = ':';
 		*names++ = (struct option){
-			.name = flag->name,
-			.has_arg = flag->value ? required_argument : no_argument,
-			.val = code_of(flag),
+			.name = option->name,
+			.has_arg = option->metavar ? required_argument : no_argument,
+			.val = code_of(command, option),
 		};
 	}
 }
 
-#define GO_ON (-1)
-
-/* These return GO_ON, or the status to exit with. */
-static int take_flag(const struct command *command, int code, const char *word,
-		     struct options *options)
+/* From here on, the functions return GO_ON or the status to exit with. */
+static int take_option(const struct command *command, int code, const char *word)
 {
 	const char short_form[] = { '-', (char)optopt, '\0' };
 
-	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
-		const char *wanted;
-
-		if (code != code_of(flag))
-			continue;
-		wanted = flag->parse(optarg, (char *)options + flag->offset);
-		if (!wanted)
-			return GO_ON;
-		return pr_usage_err("--%s takes %s, not '%s'", flag->name, wanted, optarg);
-	}
+	for_each_option(command->options, option)
+		if (code == code_of(command, option))
+			return set_option(option, optarg) ?: GO_ON;
 	if (code == 'h') {
 		print_help(command);
 		return EXIT_SUCCESS;
 	}
 	if (code == ':')
-		return misused(command, "a value is missing after", word);
-	return misused(command, "unknown option",
-		       optopt && optopt < FIRST_LONG_ONLY ? short_form : word);
+		return refuse_word(command, "a value is missing after", word);
+	return refuse_word(command, "unknown option",
+			   optopt && optopt < FIRST_LONG_ONLY ? short_form : word);
 }
 
-static int check_args(const struct command *command, const struct options *options)
+static int check_format(const struct command *command, const struct format *format)
 {
-	if (options->format && !has_word(command->formats, format_names[options->format]))
-		return pr_usage_err("'pmcctl %s' has no format %s: choose from %s", command->name,
-				    format_names[options->format], command->formats);
-	if (options->nr_args < command->min_args)
+	char *list;
+
+	if (format_prints(format, command->prints))
+		return GO_ON;
+	list = list_formats(command);
+	pr_err("'pmcctl %s' has no format %s: choose from %s", command->name, format->name, list);
+	free(list);
+	return EXIT_USAGE;
+}
+
+static int check_args(const struct command *command, const struct args *args)
+{
+	for_each_option(command->options, option)
+		if (option->parse == parse_format &&
+		    check_format(command, &formats[*(unsigned int *)option->value]) != GO_ON)
+			return EXIT_USAGE;
+	if (args->nr < command->min_args)
 		return pr_usage_err("%s is missing after '%s': see 'pmcctl %s --help'",
-				    command->needs,
-				    options->nr_args ? options->args[0] : command->name,
+				    command->needs, args->nr ? args->words[0] : command->name,
 				    command->name);
-	if (command->max_args != TAKES_COMMAND && options->nr_args > command->max_args)
-		return misused(command, "unexpected argument", options->args[command->max_args]);
+	if (command->max_args != TAKES_COMMAND && args->nr > command->max_args)
+		return refuse_word(command, "unexpected argument", args->words[command->max_args]);
 	return GO_ON;
 }
 
-static int parse_options(const struct command *command, int argc, char **argv,
-			 struct options *options)
+static int parse_command_line(const struct command *command, int argc, char **argv,
+			      struct args *args)
 {
-	struct option names[NR_FLAGS + 2] = {};
-	char letters[2 * NR_FLAGS + 4] = "";
+	struct option names[MAX_OPTIONS + 2] = {};
+	char letters[2 * MAX_OPTIONS + 4] = "";
 	int code;
 
-	options->command = argv + argc;
+	args->command = argv + argc;
 	for (int i = 1; command->command_after_dashes && i < argc; i++) {
 		if (!strcmp(argv[i], "--")) {
-			options->command = argv + i + 1;
+			args->command = argv + i + 1;
 			argv[i] = NULL;
 			argc = i;
 		}
 	}
 
-	describe_flags(command, letters, names);
+	make_getopt_tables(command, letters, names);
 	while ((code = getopt_long(argc, argv, letters, names, NULL)) != -1) {
-		int status = take_flag(command, code, argv[optind - 1], options);
+		int status = take_option(command, code, argv[optind - 1]);
 
 		if (status != GO_ON)
 			return status;
 	}
-	options->args = argv + optind;
-	options->nr_args = argc - optind;
-	return check_args(command, options);
+	args->words = argv + optind;
+	args->nr = argc - optind;
+	return check_args(command, args);
 }
 
 int run_command(const struct command *command, int argc, char **argv)
 {
-	struct options options = {};
-	int status = parse_options(command, argc, argv, &options);
+	struct args args;
+	int status = parse_command_line(command, argc, argv, &args);
 
 	if (status == GO_ON)
-		status = command->run(&options);
-	free_options(&options);
+		status = command->run(&args);
+	for_each_option(command->options, option)
+		reset_option(option);
 	return status;
 }

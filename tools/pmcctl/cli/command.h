@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A subcommand of pmcctl, and the parsing of its command line. */
 #ifndef PMCCTL_CLI_COMMAND_H
 #define PMCCTL_CLI_COMMAND_H
 
 #include <stdbool.h>
-#include <stdio.h>
-#include <upmc.h>
 
 #include "options.h"
-#include "print/message.h"
 
 /* What a command's arguments are, for completion. */
 enum subject {
@@ -20,35 +18,37 @@ enum subject {
 	SUBJECT_TRACEPOINT,
 };
 
+/* What is left of a command line once the options are taken out. Both lists end in NULL. */
+struct args {
+	char **words;
+	int nr;
+	char **command;		/* what follows "--", with @command_after_dashes */
+};
+
 struct command {
 	const char *name;
 	const char *summary;
 	const char *synopsis;
 	const char *details;
 	const char *example;
-	const char *flags;	/* the long names of those it takes, with spaces between */
-	const char *formats;	/* likewise, if it takes --format */
-	const char *needs;	/* what an argument is */
+	const struct cli_option *options;
+	unsigned int prints;	/* PRINTS_*, if it has --format */
+	const char *needs;	/* what to call an argument that is missing */
 	enum subject subject;
 	int min_args;
 	int max_args;		/* or TAKES_COMMAND */
 	bool command_after_dashes;
-	int (*run)(const struct options *options);
+	/* Returns the exit status. */
+	int (*run)(const struct args *args);
 };
 
 /* The first argument and all after it are another program's. */
 #define TAKES_COMMAND (-1)
 
-bool takes_flag(const struct command *command, const struct flag *flag);
+/* @commands ends in NULL. Returns NULL if none has that name. */
+const struct command *find_command(const struct command *const *commands, const char *name);
 void print_help(const struct command *command);
-
 /* Parses @argv, where argv[0] is the command's name, and runs it. */
 int run_command(const struct command *command, int argc, char **argv);
-
-/* Complains, and returns NULL. It also remarks on a module of another release. */
-struct upmc_device *open_device(void);
-/* The same, for the duration of @fn. */
-int with_device(int (*fn)(struct upmc_device *device, const struct options *options),
-		const struct options *options);
 
 #endif

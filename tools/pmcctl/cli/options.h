@@ -1,98 +1,85 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A command describes its options in a table of OPT_*() rows, as in perf. Each row points to a
+ * field of the command's own static struct, which stays zero if the option is not given. The help
+ * lists the options in the order of the table.
+ */
 #ifndef PMCCTL_CLI_OPTIONS_H
 #define PMCCTL_CLI_OPTIONS_H
 
 #include <stdbool.h>
-#include <sys/types.h>
+#include <stddef.h>
+#include <stdint.h>
 
+#include "lib/task_list.h"
 #include "model/results.h"
 
-enum format {
-	FORMAT_TABLE,
-	FORMAT_JSON,
-	FORMAT_CSV,
-	FORMAT_TRACE,
-	FORMAT_FOLDED,
-	FORMAT_PROMETHEUS,
+/* Stores @text in @field and returns NULL, or returns a description of a good value. */
+typedef const char *parse_fn(const char *text, void *field);
+
+struct cli_option {
+	char letter;			/* or 0 */
+	const char *name;		/* NULL at the end of a table */
+	const char *metavar;		/* what the help calls its value; NULL if it takes none */
+	const char *help;
+	void *value;
+	size_t size;			/* of *@value */
+	parse_fn *parse;		/* or NULL, with @choices */
+	const char *const *choices;	/* end in NULL; the value is an index of them */
 };
 
-/* Each ends in NULL. */
-extern const char *const format_names[], *const hook_names[], *const order_names[];
+#define for_each_option(options, each) \
+	for (const struct cli_option *(each) = options; (each)->name; (each)++)
 
-enum hook {
-	HOOK_AUTO,
-	HOOK_TRAMPOLINE,
-	HOOK_KRETPROBE,
-};
+parse_fn parse_switch, parse_text, parse_list, parse_count, parse_period, parse_bytes, parse_tasks,
+	parse_seconds, parse_milliseconds, parse_separator, parse_format;
 
-struct task_list {
-	pid_t *ids;
-	unsigned int nr;
-};
+/* Returns 0, or prints what is wrong with @text and returns EXIT_USAGE. */
+int set_option(const struct cli_option *option, const char *text);
+/* Frees the value, and makes it zero again. */
+void reset_option(const struct cli_option *option);
 
-/* A flag has one field, and one way to be read, in every command that takes it. */
-struct options {
-	char *events;		/* every -e, joined */
-	const char *cpus;
-	bool all_cpus;
-	bool per_cpu;
-	bool multiplex;
-	bool functions;
-	bool self_test;
+/* The conditional makes the compiler check that @ptr points to a @type. */
+#define OPT(type, parse, choices, letter, name, metavar, ptr, help) \
+	{ letter, name, metavar, help, 1 ? (ptr) : (typeof(type) *)0, sizeof(type), parse, choices }
 
-	const char *name;
-	unsigned int duration_ms;
-	struct task_list pids;
-	struct task_list tids;
-	const char *cgroup;
-	bool workload_only;
-	unsigned int every;
-	unsigned int by;	/* enum kpmc_by */
-	unsigned int max_keys;
-	unsigned int max_active;
-	unsigned int hook;	/* enum hook */
+/* After the letter and the name, these take a metavar, a pointer to the field and the help. */
+#define OPT_STRING(...)		OPT(const char *, parse_text, NULL, __VA_ARGS__)
+#define OPT_COUNT(...)		OPT(unsigned int, parse_count, NULL, __VA_ARGS__)
+#define OPT_PERIOD(...)		OPT(uint64_t, parse_period, NULL, __VA_ARGS__)
+#define OPT_BYTES(...)		OPT(uint64_t, parse_bytes, NULL, __VA_ARGS__)
+#define OPT_TASKS(...)		OPT(struct task_list, parse_tasks, NULL, __VA_ARGS__)
+#define OPT_SEPARATOR(...)	OPT(const char *, parse_separator, NULL, __VA_ARGS__)
+/* Both store milliseconds. They differ in the unit of a bare number. */
+#define OPT_SECONDS(...)	OPT(unsigned int, parse_seconds, NULL, __VA_ARGS__)
+#define OPT_MILLISECONDS(...)	OPT(unsigned int, parse_milliseconds, NULL, __VA_ARGS__)
+/* It may be repeated, and its values are joined with commas. */
+#define OPT_LIST(...)		OPT(char *, parse_list, NULL, __VA_ARGS__)
+#define OPT_CHOICE(letter, name, metavar, ptr, choices, help) \
+	OPT(unsigned int, NULL, choices, letter, name, metavar, ptr, help)
+#define OPT_BOOL(letter, name, ptr, help) \
+	OPT(bool, parse_switch, NULL, letter, name, NULL, ptr, help)
 
-	uint64_t period;
-	uint64_t buffer_bytes;
-	char *above;		/* every --above, joined */
-	char *fail_above;	/* likewise */
-	unsigned int frequency;
-	bool stacks;
-	bool per_call;
+/* The options that several commands have. Those of the scope are in run/scope.h. */
+#define OPT_EVENTS(ptr) \
+	OPT_LIST('e', "event", "EVENTS", ptr, "what to count, separated by commas; may be repeated")
+#define OPT_NO_AGGR(ptr) \
+	OPT_BOOL('A', "no-aggr", ptr, "show each CPU, and not their sum")
+#define OPT_BUFFER(ptr) \
+	OPT_BYTES(0, "buffer", "SIZE", ptr, "room for each CPU's records, as in 16M")
 
-	unsigned int format;	/* enum format */
-	unsigned int order;	/* enum order */
-	const char *output;
-	unsigned int interval_ms;
-	bool has_order;
-	bool histograms;
-	bool json;
-	const char *separator;
-	unsigned int repeat;
-
-	int nr_args;
-	char **args;		/* what is no option, ending in NULL */
-	char **command;		/* what follows "--", where that is apart; ending in NULL */
-};
-
-#define RESULT_FLAGS "format output sort hist interval"
-
-/* Whether any of those was given. */
-bool shapes_results(const struct options *options);
-
-struct flag {
-	char letter;		/* or 0 */
-	const char *name;
-	const char *value;	/* as the help calls it, or NULL */
-	const char *help;	/* NULL for --format: each command has its own */
-	/* Returns what a good value is if @text is none, or else NULL. */
-	const char *(*parse)(const char *text, void *field);
-	size_t offset;		/* of the field */
-};
-
-#define NR_FLAGS 35
-extern const struct flag flags[NR_FLAGS];
-
-void free_options(struct options *options);
+/* These take a struct output_options. The help of --format is the list of the command's. */
+#define OPT_FORMAT(output) \
+	OPT(unsigned int, parse_format, NULL, 0, "format", "FORMAT", &(output)->format, NULL)
+#define OPT_OUTPUT(output) \
+	OPT_STRING('o', "output", "FILE", &(output)->path, "write the results there")
+#define OPT_SORT(output)						\
+	OPT_CHOICE(0, "sort", "FIGURE", &(output)->order, order_names,	\
+		   "by the first event's total, self, calls, mean or max")
+#define OPT_HIST(output) \
+	OPT_BOOL(0, "hist", &(output)->histograms, "add histograms")
+#define OPT_INTERVAL(output)						\
+	OPT_MILLISECONDS('I', "interval", "MS", &(output)->interval_ms,	\
+			 "show the results so far, every MS milliseconds")
 
 #endif

@@ -1,54 +1,219 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <upmc_profile.h>
 
-#include "commands.h"
 #include "complete.h"
-#include "completions.h"
 #include "lib/text.h"
+#include "print/format.h"
+#include "print/message.h"
+#include "run/device.h"
+#include "symbols/symbols.h"
 
-static const struct flag *find_letter(const struct command *command, char letter)
+/* The word that is being typed. */
+struct word {
+	const char *text;
+	const char *part;	/* the end of @text, which a name must start with */
+};
+
+static bool fits(const struct word *word, const char *name)
 {
-	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++)
-		if (flag->letter == letter && takes_flag(command, flag))
-			return flag;
+	return !strncmp(name, word->part, strlen(word->part));
+}
+
+/* The shell inserts a name as it is, and a file's symbols may hold anything. */
+static bool needs_quoting(const char *name)
+{
+	for (; *name; name++)
+		if (!isalnum((unsigned char)*name) && !strchr("_-.:/@", *name))
+			return true;
+	return false;
+}
+
+/* Prints the word as @name would complete it, if it would. */
+static void print_completion(const struct word *word, const char *name)
+{
+	if (fits(word, name) && !needs_quoting(name))
+		printf("%.*s%s\n", (int)(word->part - word->text), word->text, name);
+}
+
+static int complete_event(const char *name, const char *kind, void *word)
+{
+	print_completion(word, name);
+	return 0;
+}
+
+struct event_search {
+	struct word *word;
+	struct upmc_device *device;	/* or NULL */
+};
+
+/* Whoever types "sudo pmcctl" cannot try them yet, and is offered all. */
+static int complete_if_countable(const char *name, const char *kind, void *data)
+{
+	const struct event_search *event_search = data;
+
+	if (!fits(event_search->word, name))
+		return 0;
+	if (!event_search->device ||
+	    visit_countable(event_search->device, name, kind, complete_event, event_search->word))
+		print_completion(event_search->word, name);
+	return 0;
+}
+
+/* Until there is a colon, a subsystem stands for its hundreds. */
+static int complete_tracepoint(const char *name, const char *kind, void *data)
+{
+	const struct word *word = data;
+	char *subsystem = xasprintf("%.*s:", (int)strcspn(name, ":"), name);
+
+	print_completion(word, strchr(word->part, ':') ? name : subsystem);
+	free(subsystem);
+	return 0;
+}
+
+static void complete_events(struct word *word, struct upmc_device *device)
+{
+	struct event_search event_search = { .word = word, .device = device };
+
+	upmc_walk_generic_events(complete_if_countable, &event_search);
+	upmc_walk_pmu_events(complete_if_countable, &event_search);
+	if (*word->part)
+		upmc_walk_vendor_events(complete_if_countable, &event_search);
+	upmc_walk_tracepoints(complete_tracepoint, word);
+}
+
+static bool is_fit_function(const struct symbol *symbol)
+{
+	return !symbol->is_data && !symbol->unfit;
+}
+
+static void complete_user_functions(struct word *word, const char *colon)
+{
+	char *path = strndup(word->part, colon - word->part);
+	struct symbols symbols;
+
+	word->part = colon + 1;
+	if (load_file_symbols(&symbols, path, open_file(check_alloc(path))))
+		pr_last_err();
+	else
+		for_each_symbol(&symbols, symbol)
+			if (is_fit_function(symbol))
+				print_completion(word, symbol->name);
+	free_file_symbols(&symbols);
+	free(path);
+}
+
+static void complete_kernel_functions(const struct word *word, bool by_module)
+{
+	struct symbols symbols;
+
+	if (load_kernel_symbols(&symbols))
+		pr_last_err();
+	for_each_symbol(&symbols, symbol) {
+		const char *module = *symbol->module ? symbol->module : "vmlinux";
+		char *bare = xasprintf("%.*s", (int)bare_length(symbol->name), symbol->name);
+		char *placed = xasprintf("%s:%s", module, by_module ? bare : "");
+
+		if ((fits(word, placed) || fits(word, bare)) && is_fit_function(symbol) &&
+		    !upmc_why_unsafe(symbol->name, symbol->module)) {
+			print_completion(word, bare);
+			print_completion(word, placed);
+		}
+		free(placed);
+		free(bare);
+	}
+	free_kernel_symbols(&symbols);
+}
+
+static void complete_functions(struct word *word)
+{
+	const char *colon = strrchr(word->part, ':');
+
+	if (!strchr(word->part, '/'))
+		complete_kernel_functions(word, colon);
+	else if (colon)
+		complete_user_functions(word, colon);
+}
+
+static void complete_names(const struct word *word, struct upmc_device *device)
+{
+	struct upmc_profile *profile = NULL, *next_profile;
+	struct upmc_set *set = NULL, *next_set;
+
+	for (; (next_set = upmc_set_next(device, set)); set = next_set) {
+		upmc_set_close(set);
+		print_completion(word, upmc_set_name(next_set));
+	}
+	upmc_set_close(set);
+	for (; (next_profile = upmc_profile_next(device, profile)); profile = next_profile) {
+		upmc_profile_close(profile);
+		print_completion(word, upmc_profile_name(next_profile));
+	}
+	upmc_profile_close(profile);
+}
+
+static int complete_region(const char *name, int measured, void *word)
+{
+	print_completion(word, name);
+	return 0;
+}
+
+static void complete_subject(struct word word, enum subject subject)
+{
+	struct upmc_device *device = upmc_device_open();
+	const char *comma = strrchr(word.part, ',');
+
+	if (comma && (subject == SUBJECT_EVENT || subject == SUBJECT_FUNCTION))
+		word.part = comma + 1;
+	if (subject == SUBJECT_EVENT)
+		complete_events(&word, device);
+	else if (subject == SUBJECT_FUNCTION)
+		complete_functions(&word);
+	else if (subject == SUBJECT_TRACEPOINT)
+		upmc_walk_tracepoints(complete_tracepoint, &word);
+	else if (subject == SUBJECT_NAME && device)
+		complete_names(&word, device);
+	else if (subject == SUBJECT_REGION && device)
+		upmc_walk_regions(device, complete_region, &word);
+	upmc_device_close(device);
+}
+
+static const struct cli_option *find_letter(const struct command *command, char letter)
+{
+	for_each_option(command->options, option)
+		if (option->letter == letter)
+			return option;
 	return NULL;
 }
 
 /* The last flag in @word; or NULL, also if a short one has its value there. */
-static const struct flag *find_flag(const struct command *command, const char *word)
+static const struct cli_option *find_option(const struct command *command, const char *word)
 {
-	const struct flag *flag = NULL;
+	const struct cli_option *option = NULL;
 	size_t len = strcspn(word, "=");
 
 	if (*word != '-')
 		return NULL;
 	if (word[1] != '-') {
-		while (*++word && !(flag && flag->value))
-			flag = find_letter(command, *word);
-		return *word ? NULL : flag;
+		while (*++word && !(option && option->metavar))
+			option = find_letter(command, *word);
+		return *word ? NULL : option;
 	}
-	for (flag = flags; flag < flags + NR_FLAGS; flag++)
-		if (len == strlen(flag->name) + 2 && !strncmp(word + 2, flag->name, len - 2) &&
-		    takes_flag(command, flag))
-			return flag;
+	for_each_option(command->options, each)
+		if (len == strlen(each->name) + 2 && !strncmp(word + 2, each->name, len - 2))
+			return each;
 	return NULL;
-}
-
-static void complete_commands(const struct word *word)
-{
-	for_each_command(command)
-		print_completion(word, (*command)->name);
 }
 
 static void complete_options(const struct word *word, const struct command *command)
 {
-	for (const struct flag *flag = flags; flag < flags + NR_FLAGS; flag++) {
-		char *spelling = xasprintf("--%s", flag->name);
+	for_each_option(command->options, option) {
+		char *name = xasprintf("--%s", option->name);
 
-		if (takes_flag(command, flag))
-			print_completion(word, spelling);
-		free(spelling);
+		print_completion(word, name);
+		free(name);
 	}
 	print_completion(word, "--help");
 }
@@ -60,28 +225,21 @@ static void complete_from(const struct word *word, const char *const *names)
 			print_completion(word, *names);
 }
 
-static void complete_formats(const struct word *word, const struct command *command)
+static void complete_value(struct word word, const struct command *command,
+			   const struct cli_option *option)
 {
-	for (const char *const *name = format_names; *name; name++)
-		if (strstr(command->formats, *name))
-			print_completion(word, *name);
-}
-
-static void complete_value(struct word word, const struct command *command, const char *value)
-{
-	bool is_file = !strcmp(value, "FILE") || !strcmp(value, "PATH");
+	bool is_file = !strcmp(option->metavar, "FILE") || !strcmp(option->metavar, "PATH");
 
 	puts(is_file ? "files" : "words");
-	if (!strncmp(value, "EVENT", strlen("EVENT")))
+	if (option->choices) {
+		complete_from(&word, option->choices);
+	} else if (!strncmp(option->metavar, "EVENT", strlen("EVENT"))) {
 		complete_subject(word, SUBJECT_EVENT);
-	else if (!strcmp(value, "FORMAT"))
-		complete_formats(&word, command);
-	else if (!strcmp(value, "KEY"))
-		complete_from(&word, by_names);
-	else if (!strcmp(value, "HOOK"))
-		complete_from(&word, hook_names);
-	else if (!strcmp(value, "FIGURE"))
-		complete_from(&word, order_names);
+	} else if (option->parse == parse_format) {
+		for_each_format(format)
+			if (format_prints(format, command->prints))
+				print_completion(&word, format->name);
+	}
 }
 
 static void complete_argument(struct word word, enum subject subject)
@@ -102,7 +260,7 @@ static void complete_in(const struct command *command, char *const *words, int l
 	struct word word = { .text = words[last], .part = words[last] };
 	bool may_run = command->command_after_dashes || command->max_args == TAKES_COMMAND;
 	enum subject subject = command->subject;
-	const struct flag *flag;
+	const struct cli_option *option;
 
 	for (int i = 1; i <= last; i++) {
 		bool has_dashes = i < last && !strcmp(words[i], "--");
@@ -112,19 +270,19 @@ static void complete_in(const struct command *command, char *const *words, int l
 			printf("command %d\n", i + has_dashes);
 			return;
 		}
-		flag = i < last ? find_flag(command, words[i]) : NULL;
-		if (flag && !strcmp(flag->name, "functions"))
+		option = i < last ? find_option(command, words[i]) : NULL;
+		if (option && !strcmp(option->name, "functions"))
 			subject = SUBJECT_FUNCTION;
-		if (flag && flag->value && !strchr(words[i], '=') && ++i == last) {
-			complete_value(word, command, flag->value);
+		if (option && option->metavar && !strchr(words[i], '=') && ++i == last) {
+			complete_value(word, command, option);
 			return;
 		}
 	}
 
-	flag = strchr(word.text, '=') ? find_flag(command, word.text) : NULL;
-	if (flag && flag->value) {
+	option = strchr(word.text, '=') ? find_option(command, word.text) : NULL;
+	if (option && option->metavar) {
 		word.part = strchr(word.text, '=') + 1;
-		complete_value(word, command, flag->value);
+		complete_value(word, command, option);
 	} else if (*word.text == '-') {
 		puts("words");
 		complete_options(&word, command);
@@ -133,10 +291,10 @@ static void complete_in(const struct command *command, char *const *words, int l
 	}
 }
 
-int complete(char *const *words, int last)
+int complete(const struct command *const *commands, char *const *words, int last)
 {
 	const struct word word = { .text = words[last], .part = words[last] };
-	const struct command *command = last ? find_command(*words) : NULL;
+	const struct command *command = last ? find_command(commands, *words) : NULL;
 
 	if (command) {
 		complete_in(command, words, last);
@@ -144,7 +302,8 @@ int complete(char *const *words, int last)
 	}
 	puts("words");
 	if (!last || (last == 1 && !strcmp(*words, "help")))
-		complete_commands(&word);
+		for (; *commands; commands++)
+			print_completion(&word, (*commands)->name);
 	if (!last && *word.text == '-')
 		complete_from(&word, (const char *const []){ "--help", "--version", NULL });
 	return EXIT_SUCCESS;

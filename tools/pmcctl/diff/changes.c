@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "changes.h"
-#include "cli/command.h"
 #include "lib/text.h"
 #include "model/figures.h"
+#include "print/message.h"
 
 #define NOT_COMPARABLE "warning: the runs may not be comparable: "
 
@@ -109,7 +109,7 @@ static long double noise_of(const struct function *const pair[2], const int inde
 static void compare_costs(struct change *change, const struct function *const pair[2],
 			  const int index[2])
 {
-	change->basis = figure_names[FIGURE_MEAN];
+	change->basis = figure_names[FIGURE_MEAN].key;
 	for (enum side side = OLD; side <= NEW; side++) {
 		struct figure figure = {};
 

@@ -3,7 +3,9 @@
 #ifndef PMCCTL_DIFF_CHANGES_H
 #define PMCCTL_DIFF_CHANGES_H
 
-#include "saved/load.h"
+#include <stdbool.h>
+
+#include "saved/document.h"
 
 enum side {
 	OLD,

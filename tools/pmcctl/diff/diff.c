@@ -6,17 +6,34 @@
 #include <sys/param.h>
 
 #include "changes.h"
-#include "commands.h"
+#include "cli/command.h"
+#include "cli/options.h"
 #include "lib/text.h"
 #include "model/figures.h"
 #include "print/csv.h"
+#include "print/format.h"
 #include "print/message.h"
 #include "print/output.h"
+#include "saved/document.h"
+#include "saved/load.h"
 
 #define EXIT_REGRESSION	1
 #define EXIT_TROUBLE	2
 #define MAX_NAME_WIDTH	40
 #define CELL_SIZE	(FIGURE_SIZE + 1)
+
+static struct diff_options {
+	struct output_options output;
+	char *fail_above;
+} options;
+
+static const struct cli_option diff_options[] = {
+	OPT_FORMAT(&options.output),
+	OPT_OUTPUT(&options.output),
+	OPT_LIST(0, "fail-above", "EVENT=N%", &options.fail_above,
+		 "exit with 1 if a cost has risen by more; may be repeated"),
+	{},
+};
 
 struct limit {
 	const char *event;
@@ -25,7 +42,6 @@ struct limit {
 };
 
 struct diff {
-	const struct options *options;
 	struct changes changes;
 	struct limit *limits;
 	size_t nr_limits;
@@ -146,7 +162,7 @@ static void print_changes(FILE *out, const void *data)
 {
 	const struct diff *diff = data;
 
-	if (diff->options->format == FORMAT_CSV)
+	if (options.output.format == FORMAT_CSV)
 		print_csv_changes(out, diff);
 	else
 		print_table_changes(out, diff);
@@ -233,21 +249,26 @@ static int compare(struct diff *diff, const struct saved *old, const struct save
 	else if (before->stat.is_interval || after->stat.is_interval)
 		pr_err("intervals of stat cannot be compared: save the counts without -I");
 	if (before->is_stat != after->is_stat || before->stat.is_interval ||
-	    after->stat.is_interval || output_prepare(&output, diff->options, stdout))
+	    after->stat.is_interval || output_prepare(&output, &options.output, stdout))
 		return EXIT_TROUBLE;
 	find_changes(&diff->changes, before, after);
 	return output_write(&output, print_changes, diff, true) ? EXIT_TROUBLE : check_limits(diff);
 }
 
-static int run_diff(const struct options *options)
+static int load(struct saved *saved, const char *path)
 {
-	struct diff diff = { .options = options };
+	return load_saved(saved, path) ? pr_last_err() : 0;
+}
+
+static int run_diff(const struct args *args)
+{
+	struct diff diff = {};
 	struct saved old = {}, new = {};
 	int status = EXIT_TROUBLE;
 
 	out_of_memory_status = EXIT_TROUBLE;
-	if (!parse_limits(&diff, options->fail_above) && !load_saved(&old, options->args[0]) &&
-	    !load_saved(&new, options->args[1]))
+	if (!parse_limits(&diff, options.fail_above) && !load(&old, args->words[0]) &&
+	    !load(&new, args->words[1]))
 		status = compare(&diff, &old, &new);
 	free_saved(&old);
 	free_saved(&new);
@@ -264,8 +285,8 @@ const struct command diff_command = {
 		   "status is 1 for a rise above a limit, and 2 for an error. A limit without\n"
 		   "% is a number of events.",
 	.example = "pmcctl diff before.json after.json --fail-above instructions=2%",
-	.flags = "fail-above format output",
-	.formats = "table csv",
+	.options = diff_options,
+	.prints = PRINTS_DIFF,
 	.needs = "a file",
 	.subject = SUBJECT_FILE,
 	.min_args = 2,

@@ -9,13 +9,25 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "commands.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "run/device.h"
 #include "self_test.h"
 #include "symbols/hooks.h"
 
 #define MAX_COUNTERS 64
 /* A read takes some tens, and an exit to the hypervisor several hundred at the least. */
 #define TRAPPED_NS 250
+
+static struct doctor_options {
+	bool self_test;
+} options;
+
+static const struct cli_option doctor_options[] = {
+	OPT_BOOL(0, "self-test", &options.self_test,
+		 "check pmc's figures against known truths on this machine"),
+	{},
+};
 
 static bool read_line(const char *path, char *line, int size)
 {
@@ -274,9 +286,9 @@ static int check_all(void)
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int run(const struct options *options)
+static int run(const struct args *args)
 {
-	return options->self_test ? with_device(self_test, options) : check_all();
+	return options.self_test ? with_device(self_test, args) : check_all();
 }
 
 const struct command doctor_command = {
@@ -290,6 +302,6 @@ const struct command doctor_command = {
 		   "With --self-test it measures functions of known cost through each hook, on\n"
 		   "each core type, and exits 1 if a figure is wrong.",
 	.example = "pmcctl doctor",
-	.flags = "self-test",
+	.options = doctor_options,
 	.run = run,
 };

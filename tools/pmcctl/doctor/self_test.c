@@ -13,7 +13,7 @@
 #include "check.h"
 #include "known.h"
 #include "lib/text.h"
-#include "model/machine.h"
+#include "print/message.h"
 #include "run/device.h"
 #include "self_test.h"
 
@@ -296,7 +296,7 @@ static void test_type(struct tally *tally, struct known known, const struct upmc
 		test_hook(tally, known, &hooks[i]);
 }
 
-int self_test(struct upmc_device *device, const struct options *options)
+int self_test(struct upmc_device *device, const struct args *args)
 {
 	const struct known known = {
 		.device = device, .faults = !can_count(device, "instructions"),

@@ -2,9 +2,11 @@
 #ifndef PMCCTL_DOCTOR_SELF_TEST_H
 #define PMCCTL_DOCTOR_SELF_TEST_H
 
+#include <upmc.h>
+
 #include "cli/command.h"
 
 /* Returns the exit status. */
-int self_test(struct upmc_device *device, const struct options *options);
+int self_test(struct upmc_device *device, const struct args *args);
 
 #endif

@@ -4,6 +4,7 @@
 #define PMCCTL_LIB_TEXT_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))

@@ -2,15 +2,32 @@
 /* pmcctl list: the events and functions that the kernel really accepts here. */
 #include <errno.h>
 #include <fnmatch.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
+#include "cli/command.h"
+#include "cli/options.h"
 #include "lib/text.h"
-#include "resolve.h"
+#include "print/message.h"
 #include "run/device.h"
+#include "symbols/symbols.h"
 #include "symbols/targets.h"
+
+static struct list_options {
+	bool functions;
+	char *resolve;
+} options;
+
+static const struct cli_option list_options[] = {
+	OPT_BOOL(0, "functions", &options.functions,
+		 "list functions that can be profiled, and not events"),
+	OPT_LIST(0, "resolve", "EVENTS", &options.resolve,
+		 "show what the kernel would be asked for"),
+	{},
+};
 
 struct listing {
 	struct upmc_device *device;
@@ -49,9 +66,9 @@ static int print_if_countable(const char *name, const char *kind, void *data)
 	return visit_countable(listing->device, name, kind, print_name, listing);
 }
 
-static int print_events(struct upmc_device *device, const struct options *options)
+static int print_events(struct upmc_device *device, const struct args *args)
 {
-	struct listing listing = { .device = device, .pattern = options->args[0] };
+	struct listing listing = { .device = device, .pattern = args->words[0] };
 
 	if (upmc_walk_generic_events(print_if_countable, &listing) ||
 	    upmc_walk_pmu_events(print_if_countable, &listing))
@@ -120,11 +137,12 @@ static void print_chosen(const struct symbols *symbols)
 	free(sorted);
 }
 
-static int print_functions(const struct options *options)
+static int print_functions(const struct args *args)
 {
 	static char *const everything[] = { "*" };
 	struct targets targets = {};
-	int status = choose_functions(&targets, options->nr_args ? options->args : everything, 1);
+	int status = choose_functions(&targets, args->nr ? args->words : everything, 1) ?
+		     pr_last_err() : 0;
 
 	if (!status && targets.kernel.nr)
 		targets.nr_skipped += drop_forbidden(&targets.kernel);
@@ -140,14 +158,80 @@ static int print_functions(const struct options *options)
 	return status;
 }
 
-static int run(const struct options *options)
+static void print_if_set(const char *key, uint64_t value)
 {
-	if (options->events && (options->functions || options->nr_args))
+	if (value)
+		printf(" %s=%" PRIu64, key, value);
+}
+
+/* A driver chooses these. */
+static void print_text(const char *key, const char *text)
+{
+	char *printable = make_printable(xstrdup(text));
+
+	printf(" %s=%s", key, printable);
+	free(printable);
+}
+
+static void print_attr(const struct perf_event_attr *attr, bool names_side)
+{
+	printf(" type=%u config=0x%llx", attr->type, attr->config);
+	if (attr->config1)
+		printf(" config1=0x%llx", attr->config1);
+	if (attr->config2)
+		printf(" config2=0x%llx", attr->config2);
+	print_if_set(attr->freq ? "sample_freq" : "sample_period", attr->sample_period);
+	print_if_set("pinned", attr->pinned);
+	print_if_set("exclusive", attr->exclusive);
+	print_if_set("exclude_user", attr->exclude_user);
+	print_if_set("exclude_kernel", attr->exclude_kernel);
+	print_if_set("exclude_hv", attr->exclude_hv);
+	print_if_set("exclude_idle", attr->exclude_idle);
+	print_if_set("exclude_host", attr->exclude_host);
+	/* Every hardware event has it by default. */
+	print_if_set("exclude_guest", names_side && attr->exclude_guest);
+	print_if_set("precise_ip", attr->precise_ip);
+}
+
+static void print_event(const struct upmc_event *event)
+{
+	struct perf_event_attr attr;
+
+	upmc_event_to_attr(event, &attr, sizeof(attr));
+	fputs(event->name, stdout);
+	print_attr(&attr, event->flags & UPMC_EVENT_HOST);
+	print_if_set("precise_max", !!(event->flags & UPMC_EVENT_MOST_PRECISE));
+	print_if_set("group", event->group);
+	if (event->cpus)
+		print_text(event->flags & UPMC_EVENT_UNCORE ? "cpumask" : "cpus", event->cpus);
+	if (event->scale != 1)
+		printf(" scale=%.17g", event->scale);
+	if (*event->unit)
+		print_text("unit", event->unit);
+	putchar('\n');
+}
+
+/* A line for each event, in the words of perf_event_attr. It needs neither the module nor root. */
+static int print_resolved(const char *list)
+{
+	struct upmc_events *events = upmc_events_parse(list);
+
+	if (!events)
+		return pr_lib_err();
+	for (unsigned int i = 0; i < upmc_events_count(events); i++)
+		print_event(upmc_events_get(events, i));
+	upmc_events_free(events);
+	return EXIT_SUCCESS;
+}
+
+static int run(const struct args *args)
+{
+	if (options.resolve && (options.functions || args->nr))
 		return pr_usage_err("--resolve takes one list, and nothing else: %s",
 				    "quote it if it has spaces or braces");
-	if (options->events)
-		return print_resolved(options->events);
-	return options->functions ? print_functions(options) : with_device(print_events, options);
+	if (options.resolve)
+		return print_resolved(options.resolve);
+	return options.functions ? print_functions(args) : with_device(print_events, args);
 }
 
 const struct command list_command = {
@@ -159,7 +243,7 @@ const struct command list_command = {
 		   "tracepoint. With it, the last two are shown too. A TARGET is as for\n"
 		   "'pmcctl func'.",
 	.example = "pmcctl list 'sched:*'",
-	.flags = "resolve functions",
+	.options = list_options,
 	.subject = SUBJECT_EVENT,
 	.max_args = 1,
 	.run = run,

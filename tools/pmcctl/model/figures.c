@@ -6,9 +6,18 @@
 
 #include "figures.h"
 
-const char *const figure_names[NR_FIGURES] = {
-	"total", "self", "irq", "raw", "min", "mean", "undisturbed_mean",
-	"p50", "p90", "p99", "max",
+const struct figure_name figure_names[NR_FIGURES] = {
+	[FIGURE_TOTAL] = { "total", "TOTAL" },
+	[FIGURE_SELF] = { "self", "SELF" },
+	[FIGURE_IRQ] = { "irq", "IRQ" },
+	[FIGURE_RAW] = { "raw", "RAW" },
+	[FIGURE_MIN] = { "min", "MIN" },
+	[FIGURE_MEAN] = { "mean", "MEAN" },
+	[FIGURE_UNDISTURBED_MEAN] = { "undisturbed_mean", "QUIET" },
+	[FIGURE_P50] = { "p50", "P50" },
+	[FIGURE_P90] = { "p90", "P90" },
+	[FIGURE_P99] = { "p99", "P99" },
+	[FIGURE_MAX] = { "max", "MAX" },
 };
 
 static struct figure exactly(uint64_t value)
@@ -92,8 +101,10 @@ struct figure figure_of(const struct row *row, unsigned int event, enum figure_i
 		return percentile(row, cost, 90);
 	case FIGURE_P99:
 		return percentile(row, cost, 99);
-	default:
+	case FIGURE_MAX:
 		return exactly(sums->max);
+	default:
+		return (struct figure){};
 	}
 }
 

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The numbers that are reported, worked out from a row. */
+/*
+ * The statistics that are computed from a row. To add one, give it an id here, and in figures.c
+ * its names and a case in figure_of(). The table, CSV, JSON and the reader of saved results all
+ * loop over the ids.
+ */
 #ifndef PMCCTL_MODEL_FIGURES_H
 #define PMCCTL_MODEL_FIGURES_H
 
@@ -21,8 +25,15 @@ enum figure_id {
 	NR_FIGURES,
 };
 
-/* As JSON and CSV have them. */
-extern const char *const figure_names[NR_FIGURES];
+/* Every saved result has the figures up to this one. A later one may be missing from a file. */
+#define LAST_REQUIRED_FIGURE FIGURE_MAX
+
+struct figure_name {
+	const char *key;	/* in JSON and CSV */
+	const char *heading;	/* in a table */
+};
+
+extern const struct figure_name figure_names[NR_FIGURES];
 
 struct figure {
 	bool known;

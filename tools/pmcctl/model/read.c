@@ -2,9 +2,9 @@
 /* From the module's rows to results. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "lib/text.h"
+#include "machine.h"
 #include "results.h"
 #include "symbols/symbols.h"
 
@@ -19,42 +19,6 @@ struct reader {
 	struct kpmc_cost costs[KPMC_MAX_EVENTS];
 	struct kpmc_bucket buckets[MAX_BUCKETS];
 };
-
-static void add_cost(struct kpmc_cost *sum, const struct kpmc_cost *part)
-{
-	sum->total += part->total;
-	sum->self += part->self;
-	sum->irq += part->irq;
-	sum->raw += part->raw;
-	sum->sum += part->sum;
-	sum->disturbed_sum += part->disturbed_sum;
-	if (part->min <= sum->min) {
-		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
-		sum->min = part->min;
-	}
-	sum->max = MAX(sum->max, part->max);
-}
-
-/* Both lists are in order. */
-static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
-{
-	const struct kpmc_bucket *old = cost->buckets;
-	struct kpmc_bucket *merged = xcalloc(cost->nr_buckets + nr_more, sizeof(*merged));
-	size_t i = 0, j = 0, nr = 0;
-
-	while (i < cost->nr_buckets || j < nr_more) {
-		bool take_old = j == nr_more || (i < cost->nr_buckets && old[i].low < more[j].low);
-		const struct kpmc_bucket *next = take_old ? &old[i++] : &more[j++];
-
-		if (nr && merged[nr - 1].low == next->low)
-			merged[nr - 1].calls += next->calls;
-		else
-			merged[nr++] = *next;
-	}
-	free(cost->buckets);
-	cost->buckets = merged;
-	cost->nr_buckets = nr;
-}
 
 static unsigned int counter_for(const struct reader *reader, unsigned int event,
 				const struct function *function)
@@ -75,8 +39,8 @@ static void add_reading(const struct reader *reader, size_t nr_buckets,
 			first++;
 		for (end = first; end < nr_buckets && reader->buckets[end].event == counter;)
 			end++;
-		add_cost(&row->costs[i].sums, &reader->costs[counter]);
-		add_buckets(&row->costs[i], reader->buckets + first, end - first);
+		add_cost(&row->costs[i], &reader->costs[counter], reader->buckets + first,
+			 end - first);
 	}
 }
 

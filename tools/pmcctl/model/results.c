@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/text.h"
 #include "results.h"
 
 const char *const kind_names[] = { "kernel", "user", "span", "region" };
 const char *const by_names[] = { "", "comm", "pid", "cpu", "caller", NULL };
+const char *const order_names[] = { "", "total", "self", "calls", "mean", "max", NULL };
 const char *const mode_names[] = {
 	[0] = "all", [KPMC_EVENT_USER] = "user", [KPMC_EVENT_KERNEL] = "kernel",
 };
@@ -57,6 +59,49 @@ void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part)
 	sum->unwound += part->unwound;
 	sum->switched += part->switched;
 	sum->ended_at_jump += part->ended_at_jump;
+}
+
+static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
+{
+	sum->total += part->total;
+	sum->self += part->self;
+	sum->irq += part->irq;
+	sum->raw += part->raw;
+	sum->sum += part->sum;
+	sum->disturbed_sum += part->disturbed_sum;
+	if (part->min <= sum->min) {
+		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
+		sum->min = part->min;
+	}
+	sum->max = MAX(sum->max, part->max);
+}
+
+/* Both lists are in order. */
+static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
+{
+	const struct kpmc_bucket *old = cost->buckets;
+	struct kpmc_bucket *merged = xcalloc(cost->nr_buckets + nr_more, sizeof(*merged));
+	size_t i = 0, j = 0, nr = 0;
+
+	while (i < cost->nr_buckets || j < nr_more) {
+		bool take_old = j == nr_more || (i < cost->nr_buckets && old[i].low < more[j].low);
+		const struct kpmc_bucket *next = take_old ? &old[i++] : &more[j++];
+
+		if (nr && merged[nr - 1].low == next->low)
+			merged[nr - 1].calls += next->calls;
+		else
+			merged[nr++] = *next;
+	}
+	free(cost->buckets);
+	cost->buckets = merged;
+	cost->nr_buckets = nr;
+}
+
+void add_cost(struct cost *cost, const struct kpmc_cost *sums, const struct kpmc_bucket *buckets,
+	      size_t nr_buckets)
+{
+	add_sums(&cost->sums, sums);
+	add_buckets(cost, buckets, nr_buckets);
 }
 
 const struct row *nth_row(const struct function *function, size_t n)

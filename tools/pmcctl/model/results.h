@@ -8,6 +8,9 @@
 
 #include "machine.h"
 
+/* The "format" key of a saved result. A reader skips the keys that it does not know. */
+#define FORMAT_VERSION 1
+
 struct figure;
 
 /* One event of one row. */
@@ -76,12 +79,16 @@ extern const struct note function_notes[], profile_notes[];
 const char *mode_name(unsigned int modes);
 
 enum order {
+	BY_DEFAULT,	/* none was asked for, which sorts as BY_TOTAL */
 	BY_TOTAL,
 	BY_SELF,
 	BY_CALLS,
 	BY_MEAN,
 	BY_MAX,
 };
+
+/* By enum order. Ends in NULL. */
+extern const char *const order_names[];
 
 #define for_each_function(results, each)			\
 	for (struct function *(each) = (results)->functions;	\
@@ -103,6 +110,8 @@ void free_results(struct results *results);
 const struct row *nth_row(const struct function *function, size_t n);
 
 void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part);
+void add_cost(struct cost *cost, const struct kpmc_cost *sums, const struct kpmc_bucket *buckets,
+	      size_t nr_buckets);
 uint64_t discarded(const struct kpmc_calls *calls);
 uint64_t entries(const struct kpmc_calls *calls);
 

@@ -5,9 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
-#include "cli/options.h"
 #include "machine.h"
 
 struct metric {
@@ -54,22 +52,6 @@ struct stat_view {
 	double elapsed, elapsed_error, user, system;
 };
 
-struct counts;
-
-void view_of_counts(struct stat_view *view, const struct counts *counts);
-void free_view(struct stat_view *view);
-
-static inline bool prints_table(const struct options *options)
-{
-	return !options->separator && !options->json && options->format == FORMAT_TABLE;
-}
-
-/* In the form that the options ask for. Intervals have one heading for all. */
-void print_stat(FILE *out, const struct stat_view *view, const struct options *options,
-		bool is_first);
-/* For a command that was not run: in a table, without a heading or times. */
-void print_stat_lines(FILE *out, const struct stat_view *view, const struct options *options);
-/* The one of --format json. */
-void print_stat_document(FILE *out, const struct stat_view *view);
+void free_stat_view(struct stat_view *view);
 
 #endif

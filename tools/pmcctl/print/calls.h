@@ -3,35 +3,35 @@
 #ifndef PMCCTL_PRINT_CALLS_H
 #define PMCCTL_PRINT_CALLS_H
 
+#include <stdio.h>
+#include <upmc_stream.h>
+
 #include "model/results.h"
-#include "output.h"
-#include "run/records.h"
 
 /* Threads whose names are kept spelled out. Others take their places. */
-#define NR_SEEN 1024
+#define NR_CACHED_THREADS 1024
 
-struct seen_thread {
+struct cached_thread {
 	uint32_t pid, tid;
 	char comm[16];
 	char *escaped;		/* for the format; NULL in an empty place */
 };
 
-struct rows {
-	struct records records;
-	struct output *output;
-	const struct row_format *format;
-	struct results results;		/* as before the first call: for the names */
+struct call_printer {
+	FILE *out;
+	const struct call_format *format;
+	const struct results *results;	/* read before the first call, for the names */
 	char **functions;		/* by target, spelled for the format */
 	char *events[KPMC_MAX_EVENTS];	/* likewise */
 	int name_width;
-	struct seen_thread seen[NR_SEEN];
+	struct cached_thread threads[NR_CACHED_THREADS];
 	uint64_t nr_written;
 };
 
 /* One call, ready to print. */
 struct call {
 	const struct kpmc_record *record;
-	const struct seen_thread *thread;
+	const struct cached_thread *thread;
 	bool is_new_thread;		/* or has a new name */
 	const char *function;
 	uint64_t costs[KPMC_MAX_EVENTS];
@@ -45,29 +45,29 @@ static inline uint64_t duration_ns(const struct kpmc_record *record)
 	return record->time_ns > began_ns ? record->time_ns - began_ns : 0;
 }
 
-struct row_format {
+struct call_format {
 	/* A printable name, as the format writes it. To be freed. */
 	char *(*escape)(const char *text);
-	void (*begin)(FILE *out, const struct rows *rows);
-	void (*row)(FILE *out, const struct rows *rows, const struct call *call);
+	void (*begin)(FILE *out, const struct call_printer *printer);
+	void (*row)(FILE *out, const struct call_printer *printer, const struct call *call);
 	/* @final is the summary of the whole run. */
-	void (*end)(FILE *out, const struct rows *rows, const struct results *final);
+	void (*end)(FILE *out, const struct call_printer *printer, const struct results *final,
+		    uint64_t nr_lost);
 };
 
 /* Those of a record's flags that cast doubt on its costs. */
 extern const struct note call_notes[];
 
-extern const struct row_format table_rows, csv_rows, json_rows, trace_rows;
+extern const struct call_format table_calls, csv_calls, json_calls, trace_calls;
 
-/* These complain, and return an exit status. The first comes before the profile is opened. */
-int rows_open(struct rows *rows, struct upmc_device *device, const struct options *options);
-int rows_begin(struct rows *rows, struct upmc_profile *profile, const struct options *options,
-	       struct output *output);
-/* Lets whoever reads a pipe see the rows so far. */
-int rows_flush(void *rows);
-/* After the profile has stopped. */
-int rows_end(struct rows *rows, struct upmc_profile *profile);
-/* Gives up an output that has not been ended. */
-void rows_free(struct rows *rows);
+/* Prints any heading. @printer starts as zeroes, and @results must last until it is freed. */
+void call_printer_begin(struct call_printer *printer, FILE *out, const struct call_format *format,
+			const struct results *results);
+/* Skips a record that is not a call. Returns non-zero if no more can be printed. */
+int print_call(struct call_printer *printer, const struct kpmc_record *record);
+/* @final is the summary of the whole run, and @nr_lost the calls that found the buffer full. */
+void call_printer_end(const struct call_printer *printer, const struct results *final,
+		      uint64_t nr_lost);
+void call_printer_free(struct call_printer *printer);
 
 #endif

@@ -5,15 +5,16 @@
 #include "json.h"
 #include "lib/text.h"
 #include "model/machine.h"
+#include "model/results.h"
 
 /* Above every thread's id: the tracks of what belongs to a CPU, and to no thread. */
 #define FIRST_CPU_TRACK (1U << 22)
 
-static void write_costs(FILE *out, const struct rows *rows, const struct call *call)
+static void write_costs(FILE *out, const struct call_printer *printer, const struct call *call)
 {
-	for (unsigned int i = 0; i < rows->results.nr_events; i++) {
+	for (unsigned int i = 0; i < printer->results->nr_events; i++) {
 		write_text(out, i ? "," : "{");
-		write_text(out, rows->events[i]);
+		write_text(out, printer->events[i]);
 		write_number(out, ":", call->costs[i]);
 	}
 }
@@ -25,11 +26,7 @@ static void write_notes(FILE *out, const struct kpmc_record *record)
 			fprintf(out, ",\"%s\":true", note->name);
 }
 
-static void begin_lines(FILE *out, const struct rows *rows)
-{
-}
-
-static void json_row(FILE *out, const struct rows *rows, const struct call *call)
+static void json_row(FILE *out, const struct call_printer *printer, const struct call *call)
 {
 	const struct kpmc_record *record = call->record;
 
@@ -43,7 +40,7 @@ static void json_row(FILE *out, const struct rows *rows, const struct call *call
 	write_text(out, call->function);
 	write_number(out, ",\"depth\":", record->call.depth);
 	write_text(out, ",\"events\":");
-	write_costs(out, rows, call);
+	write_costs(out, printer, call);
 	write_number(out, "},\"duration_ns\":", duration_ns(record));
 	write_text(out, ",\"disturbed\":");
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? "true" : "false");
@@ -53,7 +50,7 @@ static void json_row(FILE *out, const struct rows *rows, const struct call *call
 	write_text(out, "}\n");
 }
 
-const struct row_format json_rows = { json_escape, begin_lines, json_row, NULL };
+const struct call_format json_calls = { json_escape, NULL, json_row, NULL };
 
 static void write_name(FILE *out, const char *kind, uint32_t pid, uint32_t tid, const char *escaped)
 {
@@ -61,17 +58,17 @@ static void write_name(FILE *out, const char *kind, uint32_t pid, uint32_t tid, 
 	fprintf(out, "\"args\":{\"name\":%s}}", escaped);
 }
 
-static void begin_trace(FILE *out, const struct rows *rows)
+static void begin_trace(FILE *out, const struct call_printer *printer)
 {
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", out);
 	write_name(out, "process", FIRST_CPU_TRACK, FIRST_CPU_TRACK, "\"CPUs\"");
 }
 
 /* A viewer nests complete events by their times, so each track must be one stack. */
-static void trace_row(FILE *out, const struct rows *rows, const struct call *call)
+static void trace_row(FILE *out, const struct call_printer *printer, const struct call *call)
 {
 	const struct kpmc_record *record = call->record;
-	const struct seen_thread *thread = call->thread;
+	const struct cached_thread *thread = call->thread;
 	bool is_cpus = (record->flags & KPMC_RECORD_INTERRUPT) || !thread->tid;
 
 	if (call->is_new_thread && thread->tid) {
@@ -89,7 +86,7 @@ static void trace_row(FILE *out, const struct rows *rows, const struct call *cal
 	write_fixed(out, ",\"ts\":", record->call.began_ns, 3, 0);
 	write_fixed(out, ",\"dur\":", duration_ns(record), 3, 0);
 	write_text(out, ",\"args\":");
-	write_costs(out, rows, call);
+	write_costs(out, printer, call);
 	write_number(out, ",\"on cpu\":", record->cpu);
 	write_notes(out, record);
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? ",\"was disturbed\":true}}" : "}}");
@@ -115,17 +112,18 @@ static void put_notes(json_object *about, const struct results *final)
 	}
 }
 
-static void end_trace(FILE *out, const struct rows *rows, const struct results *final)
+static void end_trace(FILE *out, const struct call_printer *printer, const struct results *final,
+		      uint64_t nr_lost)
 {
 	json_object *about = check_alloc(json_object_new_object());
 
 	put_machine(about, this_machine());
-	put_count(about, "calls_written", rows->nr_written);
-	put_count(about, "calls_lost", rows->records.nr_lost);
+	put_count(about, "calls_written", printer->nr_written);
+	put_count(about, "calls_lost", nr_lost);
 	put_notes(about, final);
 	fputs("\n],\"otherData\":", out);
 	print_json_object(out, about, true);
 	fputs("}\n", out);
 }
 
-const struct row_format trace_rows = { json_escape, begin_trace, trace_row, end_trace };
+const struct call_format trace_calls = { json_escape, begin_trace, trace_row, end_trace };

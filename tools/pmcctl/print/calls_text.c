@@ -8,6 +8,7 @@
 #include "csv.h"
 #include "fast_print.h"
 #include "lib/text.h"
+#include "model/results.h"
 
 #define COMM_WIDTH 15
 #define COST_WIDTH 12
@@ -17,17 +18,17 @@ static char *table_escape(const char *text)
 	return xstrdup(*text ? text : "-");
 }
 
-static int cost_width(const struct rows *rows, unsigned int event)
+static int cost_width(const struct call_printer *printer, unsigned int event)
 {
-	return MAX((int)strlen(rows->events[event]), COST_WIDTH);
+	return MAX((int)strlen(printer->events[event]), COST_WIDTH);
 }
 
-static void begin_table(FILE *out, const struct rows *rows)
+static void begin_table(FILE *out, const struct call_printer *printer)
 {
 	fprintf(out, "%16s %3s %7s %7s %-*s %-*s %5s", "TIME", "CPU", "PID", "TID", COMM_WIDTH,
-		"COMM", rows->name_width, "FUNCTION", "DEPTH");
-	for (unsigned int i = 0; i < rows->results.nr_events; i++)
-		fprintf(out, " %*s", cost_width(rows, i), rows->events[i]);
+		"COMM", printer->name_width, "FUNCTION", "DEPTH");
+	for (unsigned int i = 0; i < printer->results->nr_events; i++)
+		fprintf(out, " %*s", cost_width(printer, i), printer->events[i]);
 	fputc('\n', out);
 }
 
@@ -50,7 +51,7 @@ static void write_notes(FILE *out, const struct kpmc_record *record, const char 
 	}
 }
 
-static void table_row(FILE *out, const struct rows *rows, const struct call *call)
+static void table_row(FILE *out, const struct call_printer *printer, const struct call *call)
 {
 	const struct kpmc_record *record = call->record;
 
@@ -59,17 +60,17 @@ static void table_row(FILE *out, const struct rows *rows, const struct call *cal
 	write_fixed(out, " ", call->thread->pid, 0, 7);
 	write_fixed(out, " ", call->thread->tid, 0, 7);
 	write_padded(out, call->thread->escaped, COMM_WIDTH);
-	write_padded(out, call->function, rows->name_width);
+	write_padded(out, call->function, printer->name_width);
 	write_fixed(out, " ", record->call.depth, 0, 5);
-	for (unsigned int i = 0; i < rows->results.nr_events; i++)
-		write_fixed(out, " ", call->costs[i], 0, cost_width(rows, i));
+	for (unsigned int i = 0; i < printer->results->nr_events; i++)
+		write_fixed(out, " ", call->costs[i], 0, cost_width(printer, i));
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? " disturbed" : "");
 	write_text(out, record->flags & KPMC_RECORD_INTERRUPT ? " interrupt" : "");
 	write_notes(out, record, " ");
 	putc_unlocked('\n', out);
 }
 
-const struct row_format table_rows = { table_escape, begin_table, table_row, NULL };
+const struct call_format table_calls = { table_escape, begin_table, table_row, NULL };
 
 static char *csv_escape(const char *text)
 {
@@ -81,15 +82,15 @@ static char *csv_escape(const char *text)
 	return check_alloc(fclose(out) ? NULL : escaped);
 }
 
-static void begin_csv(FILE *out, const struct rows *rows)
+static void begin_csv(FILE *out, const struct call_printer *printer)
 {
 	fputs("time,cpu,pid,tid,comm,function,depth", out);
-	for (unsigned int i = 0; i < rows->results.nr_events; i++)
-		fprintf(out, ",%s", rows->events[i]);
+	for (unsigned int i = 0; i < printer->results->nr_events; i++)
+		fprintf(out, ",%s", printer->events[i]);
 	fputs(",duration_ns,disturbed,interrupt,notes\n", out);
 }
 
-static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
+static void csv_row(FILE *out, const struct call_printer *printer, const struct call *call)
 {
 	const struct kpmc_record *record = call->record;
 
@@ -102,7 +103,7 @@ static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
 	write_text(out, ",");
 	write_text(out, call->function);
 	write_number(out, ",", record->call.depth);
-	for (unsigned int i = 0; i < rows->results.nr_events; i++)
+	for (unsigned int i = 0; i < printer->results->nr_events; i++)
 		write_number(out, ",", call->costs[i]);
 	write_number(out, ",", duration_ns(record));
 	write_text(out, record->flags & KPMC_RECORD_DISTURBED ? ",1" : ",0");
@@ -111,4 +112,4 @@ static void csv_row(FILE *out, const struct rows *rows, const struct call *call)
 	putc_unlocked('\n', out);
 }
 
-const struct row_format csv_rows = { csv_escape, begin_csv, csv_row, NULL };
+const struct call_format csv_calls = { csv_escape, begin_csv, csv_row, NULL };

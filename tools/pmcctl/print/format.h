@@ -1,25 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The ways to print a profile's results. */
+/*
+ * The values of --format. To add a format of a profile, write its printer in a file of this
+ * folder, declare that below, and add a row to formats[]. The parser, the help and the completion
+ * of every command that prints profiles then offer it.
+ */
 #ifndef PMCCTL_PRINT_FORMAT_H
 #define PMCCTL_PRINT_FORMAT_H
 
 #include <stdio.h>
 
 #include "model/results.h"
+#include "output.h"
 
-struct options;
+struct call_format;
 
-/* In whichever of these the options ask for. */
-void print_results(FILE *out, const struct results *results, const struct options *options,
-		   bool is_first);
+/* What a command prints, and so which formats it takes. */
+#define PRINTS_PROFILE	(1U << 0)
+#define PRINTS_CALLS	(1U << 1)
+#define PRINTS_STAT	(1U << 2)
+#define PRINTS_SAMPLES	(1U << 3)
+#define PRINTS_DIFF	(1U << 4)
+#define PRINTS_METRICS	(1U << 5)
 
-void print_tables(FILE *out, const struct results *results);
+/* With -I a profile is printed many times, and @is_first is true only for the first. */
+typedef void print_profile_fn(FILE *out, const struct results *results,
+			      const struct output_options *options, bool is_first);
+
+struct format {
+	const char *name;
+	print_profile_fn *print_profile;	/* or NULL */
+	const struct call_format *calls;	/* for --per-call; or NULL */
+	unsigned int also_prints;		/* PRINTS_*, besides those two */
+};
+
+/* The rows that a command's own printer tests for. A new row needs no name here. */
+enum {
+	FORMAT_TABLE,
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_TRACE,
+	FORMAT_FOLDED,
+	FORMAT_PROMETHEUS,
+};
+
+/* Ends in a NULL name. */
+extern const struct format formats[];
+
+#define for_each_format(each) for (const struct format *(each) = formats; (each)->name; (each)++)
+
+/* Whether @format can print any of @what, which is PRINTS_*. */
+bool format_prints(const struct format *format, unsigned int what);
+
+print_profile_fn print_profile_table, print_profile_json, print_profile_csv;
+/* What --hist adds to the table. */
 void print_histograms(FILE *out, const struct results *results);
-void print_json(FILE *out, const struct results *results, bool one_line, bool histograms);
-void print_csv(FILE *out, const struct results *results, bool heading);
-
-/* On standard error: what was lost, and what limits the figures. */
-/* Returns an exit status. */
-int print_warnings(const struct results *results);
 
 #endif

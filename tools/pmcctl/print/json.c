@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "json.h"
 #include "lib/text.h"
+#include "model/results.h"
 
 /* json-c takes NULL for null, so a value that could not be made must not get that far. */
 json_object *put(json_object *parent, const char *key, json_object *value)

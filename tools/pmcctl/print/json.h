@@ -9,9 +9,6 @@
 
 #include "model/machine.h"
 
-/* Of every saved result. A reader passes over keys that it does not know. */
-#define FORMAT_VERSION 1
-
 /* With a NULL @key, @parent is an array. Returns @value. */
 json_object *put(json_object *parent, const char *key, json_object *value);
 void put_null(json_object *parent, const char *key);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <upmc.h>
 
-#include "lib/text.h"
+#include "lib/error.h"
 #include "message.h"
 
 bool is_screen(FILE *out)
@@ -99,6 +99,11 @@ void pr_info(const char *format, ...)
 int pr_lib_err(void)
 {
 	return pr_err("%s", upmc_error());
+}
+
+int pr_last_err(void)
+{
+	return pr_err("%s", last_error());
 }
 
 int flush_stream(FILE *stream)

@@ -23,8 +23,9 @@ PRINTF_LIKE(1, 2) int pr_usage_err(const char *format, ...);	/* returns EXIT_USA
 PRINTF_LIKE(1, 2) void pr_warn(const char *format, ...);		/* after "WARNING: " */
 PRINTF_LIKE(1, 2) void pr_note(const char *format, ...);		/* after "note: " */
 PRINTF_LIKE(1, 2) void pr_info(const char *format, ...);
-/* pr_err() of the reason for which libupmc last failed. */
+/* These are pr_err() of upmc_error(), and of last_error(). */
 int pr_lib_err(void);
+int pr_last_err(void);
 
 /* If a write to the stream has failed, these say so, once, and return EXIT_FAILURE. */
 int flush_stream(FILE *stream);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/text.h"
+#include "message.h"
 #include "output.h"
 
 static bool may_create_beside(const char *path)
@@ -20,9 +21,9 @@ static bool may_create_beside(const char *path)
 	return allowed;
 }
 
-int output_prepare(struct output *output, const struct options *options, FILE *standard)
+int output_prepare(struct output *output, const struct output_options *options, FILE *standard)
 {
-	const char *path = options->output;
+	const char *path = options->path;
 	struct stat status;
 	bool writable;
 

@@ -5,6 +5,9 @@
 #include "csv.h"
 #include "format.h"
 #include "model/figures.h"
+#include "model/ratios.h"
+#include "model/results.h"
+#include "output.h"
 
 static void print_text(FILE *out, const char *text)
 {
@@ -16,7 +19,7 @@ static void print_heading(FILE *out)
 {
 	fputs("name,symbol,place,key,event,calls,in_flight,missed,discarded,disturbed", out);
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
-		fprintf(out, ",%s", figure_names[id]);
+		fprintf(out, ",%s", figure_names[id].key);
 	fputs(",ratio_name,ratio,overhead,spread,within_spread", out);
 	fputs(",passed_over,stray_ends,mode,elapsed_ns,hook,ended_at_jump", out);
 	for_each_note(function_notes, note)
@@ -69,7 +72,8 @@ static void print_line(FILE *out, const struct results *results, const struct fu
 	fprintf(out, ",%d,%u\n", results->keys_are_full, results->about.every);
 }
 
-void print_csv(FILE *out, const struct results *results, bool heading)
+void print_profile_csv(FILE *out, const struct results *results,
+		       const struct output_options *options, bool is_first)
 {
 	const struct ratio *ratio_for[KPMC_MAX_EVENTS] = {};
 	struct ratio ratios[KPMC_MAX_EVENTS];
@@ -78,7 +82,7 @@ void print_csv(FILE *out, const struct results *results, bool heading)
 
 	for (unsigned int i = 0; i < nr_ratios; i++)
 		ratio_for[ratios[i].numerator] = &ratios[i];
-	if (heading)
+	if (is_first)
 		print_heading(out);
 	/* Keys stand in for their function, so that a column can be summed. */
 	for_each_function(results, function)

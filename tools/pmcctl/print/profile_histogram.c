@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "format.h"
+#include "model/results.h"
 
 #define MAX_BARS	20
 #define BAR_WIDTH	44

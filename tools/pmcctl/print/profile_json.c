@@ -6,6 +6,9 @@
 #include "format.h"
 #include "json.h"
 #include "model/figures.h"
+#include "model/ratios.h"
+#include "model/results.h"
+#include "output.h"
 
 struct writer {
 	const struct results *results;
@@ -61,7 +64,7 @@ static void put_events(json_object *parent, const struct writer *writer,
 					 json_object_new_object());
 
 		for (enum figure_id id = 0; id < NR_FIGURES; id++)
-			put_figure(event, figure_names[id], figure_of(row, i, id));
+			put_figure(event, figure_names[id].key, figure_of(row, i, id));
 		put_flag(event, "within_spread", is_within_spread(function, row, i));
 		if (!row->key) {
 			put_text(event, "mode", mode_name(function->modes[i]));
@@ -184,9 +187,10 @@ static void put_event_list(json_object *root, const struct results *results)
 	}
 }
 
-void print_json(FILE *out, const struct results *results, bool one_line, bool histograms)
+void print_profile_json(FILE *out, const struct results *results,
+			const struct output_options *options, bool is_first)
 {
-	struct writer writer = { .results = results, .histograms = histograms };
+	struct writer writer = { .results = results, .histograms = options->histograms };
 	json_object *root = begin_document("profile", &results->machine), *list;
 
 	writer.nr_ratios = find_ratios(results, writer.ratios);
@@ -197,5 +201,5 @@ void print_json(FILE *out, const struct results *results, bool one_line, bool hi
 	list = put(root, "functions", json_object_new_array());
 	for_each_function(results, function)
 		put_function(list, &writer, function);
-	print_json_object(out, root, one_line);
+	print_json_object(out, root, options->interval_ms);
 }

@@ -1,18 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcctl show --format prometheus. A figure that is not known has no line. */
-#include <errno.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/text.h"
 #include "model/figures.h"
-#include "output.h"
+#include "model/results.h"
 #include "prometheus.h"
-#include "set/prometheus.h"
 
 /* The bounds are 2^n - 1, the same on every machine. The module's buckets end here. */
 #define HIGHEST_POWER 40
+
+static const struct {
+	const char *name, *type, *help;
+} families[NR_FAMILIES] = {
+	{ "pmc_events_total", "counter", "Events that a set has counted, never scaled" },
+	{ "pmc_enabled_seconds_total", "counter", "Time for which the event was meant to count" },
+	{ "pmc_running_seconds_total", "counter", "Time for which the event had the hardware" },
+	{ "pmc_event_state", "gauge", "Always 1, with the event's state as a label" },
+	{ "pmc_event_note", "gauge", "Always 1, with what the count lacks as a label" },
+	{ "pmc_calls_total", "counter", "Calls that returned and were measured" },
+	{ "pmc_calls_in_flight", "gauge", "Calls that are open" },
+	{ "pmc_calls_missed_total", "counter", "Calls that could not be opened" },
+	{ "pmc_calls_discarded_total", "counter", "Calls that were opened and not measured" },
+	{ "pmc_calls_disturbed_total", "counter", "Measured calls that slept or were interrupted" },
+	{ "pmc_calls_passed_over_total", "counter", "Calls whose self has an unmeasured callee" },
+	{ "pmc_calls_ended_at_jump_total", "counter", "Calls that lack the cost of a tail call" },
+	{ "pmc_stray_ends_total", "counter", "Ends of a span that had no beginning" },
+	{ "pmc_cost_total", "counter", "Events in the calls, with a recursion counted once" },
+	{ "pmc_self_cost_total", "counter", "Events in the calls, without profiled callees" },
+	{ "pmc_irq_cost_total", "counter", "Events in interrupts during the calls" },
+	{ "pmc_call_cost", "histogram", "Events in one call" },
+	{ "pmc_cost_within_spread", "gauge", "1 if the mean is too small to tell from nothing" },
+	{ "pmc_function_note", "gauge", "Always 1, with a doubt about the function as a label" },
+	{ "pmc_profile_note", "gauge", "Always 1, with a remark on the profile as a label" },
+	{ "pmc_profile_every", "gauge", "The profile measures one call in so many" },
+};
+
+char *with_label(const char *labels, const char *name, const char *value)
+{
+	char *escaped = xcalloc(2 * strlen(value) + 1, 1), *end = escaped, *longer;
+
+	for (; *value; value++) {
+		if (*value == '"' || *value == '\\')
+			*end++ = '\\';
+		*end++ = *value;
+	}
+	longer = xasprintf("%s%s%s=\"%s\"", labels ?: "", labels ? "," : "", name, escaped);
+	free(escaped);
+	return longer;
+}
+
+/* @suffix is for the parts of a histogram. */
+static PRINTF_LIKE(5, 6)
+void expose(struct exposition *exposition, enum family family, const char *suffix,
+	    const char *labels, const char *format, ...)
+{
+	typeof(*exposition->families) *own = &exposition->families[family];
+	va_list args;
+
+	if (!own->stream)
+		own->stream = check_alloc(open_memstream(&own->text, &own->size));
+	fprintf(own->stream, "%s%s{%s} ", families[family].name, suffix, labels);
+	va_start(args, format);
+	vfprintf(own->stream, format, args);
+	va_end(args);
+	fputc('\n', own->stream);
+}
+
+void print_exposition(FILE *out, const void *data)
+{
+	const struct exposition *exposition = data;
+
+	for (size_t i = 0; i < NR_FAMILIES; i++) {
+		FILE *stream = exposition->families[i].stream;
+
+		if (!stream)
+			continue;
+		check_alloc(fflush(stream) || ferror(stream) ? NULL : stream);
+		fprintf(out, "# HELP %s %s.\n# TYPE %s %s\n%s", families[i].name, families[i].help,
+			families[i].name, families[i].type, exposition->families[i].text);
+	}
+}
+
+void free_exposition(struct exposition *exposition)
+{
+	for (size_t i = 0; i < NR_FAMILIES; i++) {
+		if (exposition->families[i].stream)
+			fclose(exposition->families[i].stream);
+		free(exposition->families[i].text);
+	}
+}
 
 static void expose_seconds(struct exposition *exposition, enum family family, const char *labels,
 			   uint64_t ns)
@@ -55,8 +135,7 @@ static bool is_repeat(const struct upmc_set *set, unsigned int index)
 	return false;
 }
 
-/* These return the library's error. */
-static int expose_set(struct exposition *exposition, struct upmc_set *set, bool per_cpu)
+int expose_set(struct exposition *exposition, struct upmc_set *set, bool per_cpu)
 {
 	int cpu = per_cpu ? upmc_set_next_cpu(set, -1) : UPMC_CPU_TOTAL, nr;
 
@@ -153,7 +232,7 @@ static void expose_function(struct exposition *exposition, const char *profile,
 	free(own);
 }
 
-static int expose_profile(struct exposition *exposition, struct upmc_profile *profile)
+int expose_profile(struct exposition *exposition, struct upmc_profile *profile)
 {
 	char *labels = with_label(NULL, "profile", upmc_profile_name(profile));
 	struct results results;
@@ -172,56 +251,4 @@ static int expose_profile(struct exposition *exposition, struct upmc_profile *pr
 	free_results(&results);
 	free(labels);
 	return err;
-}
-
-static bool is_asked_for(const struct options *options, const char *name)
-{
-	return options->nr_args ? !strcmp(name, options->args[0]) : *name != '@';
-}
-
-/* Returns how many there were. One that ends meanwhile is passed over. */
-static int expose_all(struct exposition *exposition, struct upmc_device *device,
-		      const struct options *options)
-{
-	struct upmc_profile *profile = NULL, *next_profile;
-	struct upmc_set *set = NULL, *next_set;
-	int nr = 0, err = 0;
-
-	while ((!err || err == -ENOENT) && (next_set = upmc_set_next(device, set))) {
-		upmc_set_close(set);
-		set = next_set;
-		if (is_asked_for(options, upmc_set_name(set)) && ++nr)
-			err = expose_set(exposition, set, options->per_cpu);
-	}
-	upmc_set_close(set);
-	if (errno != ENOENT)
-		return -errno;
-	while ((!err || err == -ENOENT) && (next_profile = upmc_profile_next(device, profile))) {
-		upmc_profile_close(profile);
-		profile = next_profile;
-		if (is_asked_for(options, upmc_profile_name(profile)) && ++nr)
-			err = expose_profile(exposition, profile);
-	}
-	upmc_profile_close(profile);
-	/* Whoever may only count still gets the sets. */
-	return errno == ENOENT || errno == EPERM ? nr : -errno;
-}
-
-int show_for_prometheus(struct upmc_device *device, const struct options *options)
-{
-	struct exposition exposition = {};
-	struct output output;
-	int nr, status = output_prepare(&output, options, stdout);
-
-	if (status)
-		return status;
-	nr = expose_all(&exposition, device, options);
-	if (nr < 0)
-		status = pr_lib_err();
-	else if (!nr && options->nr_args)
-		status = pr_err("there is no set or profile named '%s'", options->args[0]);
-	else
-		status = output_write(&output, print_exposition, &exposition, true);
-	free_exposition(&exposition);
-	return status;
 }

@@ -3,9 +3,9 @@
 #ifndef PMCCTL_PRINT_PROMETHEUS_H
 #define PMCCTL_PRINT_PROMETHEUS_H
 
+#include <stdbool.h>
 #include <stdio.h>
-
-#include "lib/text.h"
+#include <upmc_profile.h>
 
 enum family {
 	SET_EVENTS,
@@ -44,10 +44,9 @@ struct exposition {
 /* @labels, which may be NULL, with one more; to be freed. @value is printable. */
 char *with_label(const char *labels, const char *name, const char *value);
 
-/* @suffix is for the parts of a histogram. */
-PRINTF_LIKE(5, 6)
-void expose(struct exposition *exposition, enum family family, const char *suffix,
-	    const char *labels, const char *format, ...);
+/* These read a set or a profile and add its lines. They return 0, or libupmc's error. */
+int expose_set(struct exposition *exposition, struct upmc_set *set, bool per_cpu);
+int expose_profile(struct exposition *exposition, struct upmc_profile *profile);
 
 /* A print_fn. */
 void print_exposition(FILE *out, const void *exposition);

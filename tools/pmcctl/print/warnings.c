@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
-#include "format.h"
 #include "lib/text.h"
+#include "message.h"
+#include "warnings.h"
 
 #define MAX_NAMED 3
 

@@ -7,30 +7,95 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "commands.h"
+#include "cli/command.h"
+#include "cli/options.h"
 #include "lib/text.h"
-#include "print/calls.h"
+#include "model/results.h"
+#include "per_call.h"
+#include "print/format.h"
+#include "print/message.h"
+#include "print/output.h"
 #include "progress.h"
 #include "run/device.h"
+#include "run/scope.h"
 #include "run/summary.h"
 #include "run/watch.h"
+#include "run/workload.h"
 #include "symbols/hooks.h"
 #include "symbols/targets.h"
+
+static struct profile_options {
+	char *events;
+	struct scope scope;
+	unsigned int duration_ms;
+	const char *name;
+	const char *cgroup;
+	bool workload_only;
+	unsigned int every;
+	unsigned int by;	/* enum kpmc_by */
+	unsigned int max_keys;
+	unsigned int max_active;
+	unsigned int hook;	/* enum hook */
+	struct output_options output;
+	bool per_call;
+	char *above;
+	uint64_t buffer_bytes;
+} options;
+
+#define OPTS_MEASURE										\
+	OPT_EVENTS(&options.events),								\
+	OPT_CPUS(&options.scope),								\
+	OPT_SECONDS('d', "duration", "SECONDS", &options.duration_ms, "measure for so long"),	\
+	OPT_STRING(0, "name", "NAME", &options.name,						\
+		   "leave it running, for 'pmcctl show' and 'pmcctl stop'"),			\
+	OPT_PIDS(&options.scope),								\
+	OPT_TIDS(&options.scope),								\
+	OPT_STRING(0, "cgroup", "PATH", &options.cgroup,					\
+		   "only this cgroup, and those below it"),					\
+	OPT_BOOL(0, "workload-only", &options.workload_only, "only COMMAND and its children"),	\
+	OPT_COUNT(0, "every", "N", &options.every, "measure one call in N"),			\
+	OPT_CHOICE(0, "by", "KEY", &options.by, by_names,					\
+		   "a row for each comm, pid, cpu or caller"),					\
+	OPT_COUNT(0, "max-keys", "N", &options.max_keys,					\
+		  "at most so many such rows (256); the rest are " OTHER_KEY)
+
+#define OPTS_PRINT										\
+	OPT_FORMAT(&options.output),								\
+	OPT_OUTPUT(&options.output),								\
+	OPT_SORT(&options.output),								\
+	OPT_HIST(&options.output),								\
+	OPT_INTERVAL(&options.output),								\
+	OPT_BOOL(0, "per-call", &options.per_call,						\
+		 "write a row for each call, and no summary"),					\
+	OPT_LIST(0, "above", "EVENT=N", &options.above,						\
+		 "only rows for the calls that cost more; may be repeated"),			\
+	OPT_BUFFER(&options.buffer_bytes)
+
+static const struct cli_option func_options[] = {
+	OPTS_MEASURE,
+	OPT_COUNT(0, "max-active", "N", &options.max_active,
+		  "room for so many open calls of each kretprobe"),
+	OPT_CHOICE(0, "hook", "HOOK", &options.hook, hook_names,
+		   "for kernel functions: auto, trampoline or kretprobe"),
+	OPTS_PRINT,
+	{},
+};
+
+static const struct cli_option span_region_options[] = { OPTS_MEASURE, OPTS_PRINT, {} };
 
 typedef int (*find_fn)(struct targets *targets, struct upmc_device *device, char *const *words,
 		       int nr_words);
 
 struct run {
-	const struct options *options;
 	struct upmc_profile *profile;
 	struct workload workload;
-	struct report report;
-	struct rows *rows;	/* or NULL, without a row for each call */
+	struct summary summary;
+	struct per_call *per_call;	/* or NULL, to print the summary */
 };
 
-static bool wants_rows(const struct options *options)
+static bool wants_rows(void)
 {
-	return options->per_call || options->format == FORMAT_TRACE;
+	return options.per_call || !formats[options.output.format].print_profile;
 }
 
 /* Sets @note if they are not the usual ones. */
@@ -74,27 +139,26 @@ static void print_attach_notes(struct upmc_profile *profile, const struct target
 
 static int attach(struct run *run, struct upmc_device *device, const struct targets *targets)
 {
-	const struct options *options = run->options;
 	const struct upmc_profile_opts opts = {
 		.size = sizeof(opts),
-		.flags = options->name ? KPMC_PROFILE_PERSIST :
-			 run->rows ? KPMC_PROFILE_PER_CALL : 0,
-		.name = options->name,
-		.cpus = options->cpus,
-		.cgroup = options->cgroup,
-		.pids = options->pids.ids,
-		.nr_pids = options->pids.nr,
-		.tids = options->tids.ids,
-		.nr_tids = options->tids.nr,
-		.workload = options->workload_only ? run->workload.pid : 0,
-		.every = options->every,
-		.by = options->by,
-		.max_keys = options->max_keys,
-		.max_active = options->max_active,
-		.above = options->above,
+		.flags = options.name ? KPMC_PROFILE_PERSIST :
+			 run->per_call ? KPMC_PROFILE_PER_CALL : 0,
+		.name = options.name,
+		.cpus = options.scope.cpus,
+		.cgroup = options.cgroup,
+		.pids = options.scope.pids.ids,
+		.nr_pids = options.scope.pids.nr,
+		.tids = options.scope.tids.ids,
+		.nr_tids = options.scope.tids.nr,
+		.workload = options.workload_only ? run->workload.pid : 0,
+		.every = options.every,
+		.by = options.by,
+		.max_keys = options.max_keys,
+		.max_active = options.max_active,
+		.above = options.above,
 	};
 	const char *note = NULL;
-	const char *events = options->events ? options->events : default_events(device, &note);
+	const char *events = options.events ? options.events : default_events(device, &note);
 	char *title = xasprintf("attaching to %u and calibrating", targets->nr);
 	struct progress progress;
 
@@ -115,125 +179,145 @@ static int view_so_far(void *data)
 {
 	struct run *run = data;
 
-	return report_view(&run->report, run->profile, false);
+	return summary_print(&run->summary, run->profile, false);
+}
+
+static int flush_rows(void *data)
+{
+	struct run *run = data;
+
+	return per_call_flush(run->per_call);
 }
 
 static int measure(struct run *run)
 {
-	const struct watch_ops summary = { .on_interval = view_so_far, .data = run };
-	const struct watch_ops rows = {
-		.records = run->rows ? &run->rows->records : NULL,
-		.after_records = rows_flush,
+	const struct watch watch = {
+		.scope = &options.scope,
+		.duration_ms = options.duration_ms,
+		.interval_ms = options.output.interval_ms,
+		.on_interval = view_so_far,
+		.records = run->per_call ? &run->per_call->records : NULL,
+		.after_records = flush_rows,
 		.other_fd = -1,
-		.data = run->rows,
+		.data = run,
 	};
 	int status = workload_release(&run->workload), report_status;
 
 	if (status)
 		return status;
-	status = watch(&run->workload, run->options, run->rows ? &rows : &summary);
+	status = watch_workload(&run->workload, &watch);
 	report_status = upmc_profile_stop(run->profile) ? pr_lib_err() :
-			run->rows ? rows_end(run->rows, run->profile) :
-				    report_view(&run->report, run->profile, true);
+			run->per_call ? per_call_end(run->per_call, run->profile) :
+				    summary_print(&run->summary, run->profile, true);
 	if (status == WORKLOAD_RUNS)
 		status = workload_wait(&run->workload);
 	return status ? status : report_status;
 }
 
-static int profile_targets(struct upmc_device *device, const struct options *options,
+static int profile_targets(struct upmc_device *device, const struct args *args,
 			   struct targets *targets, struct run *run)
 {
-	int status = workload_prepare(&run->workload, options->command);
+	int status = workload_prepare(&run->workload, args->command);
 
 	if (status)
 		return status;
-	status = run->rows ? rows_open(run->rows, device, options) : 0;
+	status = run->per_call ? per_call_open(run->per_call, device, options.buffer_bytes) : 0;
 	status = status ?: attach(run, device, targets);
 	/* The kernel's symbols are large, and a stream of rows may go on for long. */
 	free_targets(targets);
-	if (!status && run->rows)
-		status = rows_begin(run->rows, run->profile, options, &run->report.output);
-	if (!status && !options->name && !run->workload.pid && !options->duration_ms &&
+	if (!status && run->per_call)
+		status = per_call_begin(run->per_call, run->profile,
+					formats[options.output.format].calls, &run->summary.output);
+	if (!status && !options.name && !run->workload.pid && !options.duration_ms &&
 	    isatty(STDERR_FILENO))
 		pr_info("measuring until Ctrl-C");
 	if (!status && upmc_profile_start(run->profile))
 		status = pr_lib_err();
 	if (status)
 		workload_cancel(&run->workload);
-	else if (!options->name)
+	else if (!options.name)
 		status = measure(run);
 	upmc_profile_close(run->profile);
 	return status;
 }
 
-static const char *find_conflict(const struct options *options, bool has_callers)
+static const char *find_conflict(const struct args *args, bool has_callers)
 {
-	if (options->workload_only && !options->command[0])
+	if (options.workload_only && !args->command[0])
 		return "--workload-only needs a command after --";
-	if (options->max_keys && options->by == KPMC_BY_NOTHING)
+	if (options.max_keys && options.by == KPMC_BY_NOTHING)
 		return "--max-keys needs --by";
-	if (options->by == KPMC_BY_CALLER && !has_callers)
+	if (options.by == KPMC_BY_CALLER && !has_callers)
 		return "a span has no caller to be split by";
-	if (options->name && (options->command[0] || options->duration_ms))
+	if (options.name && (args->command[0] || options.duration_ms))
 		return "with --name it runs until 'pmcctl stop', so give no command or -d";
-	if (options->name && wants_rows(options))
+	if (options.name && wants_rows())
 		return "rows are written as they come, so --per-call cannot go with --name";
-	if (wants_rows(options) && (options->by || options->has_order || options->histograms ||
-				    options->interval_ms))
+	if (wants_rows() && !formats[options.output.format].calls)
+		return "that format has no row for each call, so it cannot go with --per-call";
+	if (wants_rows() && (options.by || options.output.order || options.output.histograms ||
+			     options.output.interval_ms))
 		return "--by, --sort, --hist and -I are for the summary, which rows replace";
-	if ((options->above || options->buffer_bytes) && !wants_rows(options))
+	if ((options.above || options.buffer_bytes) && !wants_rows())
 		return "--above and --buffer need --per-call, or --format trace";
-	if (options->name && shapes_results(options))
+	if (options.name && has_output_options(&options.output))
 		return "with --name, the options for output go to 'pmcctl show' and 'pmcctl stop'";
 	return NULL;
 }
 
-static int run_with(const struct options *options, find_fn find)
+static int find_targets(struct targets *targets, find_fn find, struct upmc_device *device,
+			const struct args *args)
 {
-	const char *conflict = find_conflict(options, find != target_span);
-	struct run run = { .options = options };
-	struct targets targets = { .pids = options->pids, .tids = options->tids };
+	int err = find(targets, device, args->words, args->nr) ?:
+		  choose_hooks(targets, options.hook);
+
+	for (size_t i = 0; i < targets->nr_notes; i++)
+		pr_note("%s", targets->notes[i]);
+	return err ? pr_last_err() : 0;
+}
+
+static int run_with(const struct args *args, find_fn find)
+{
+	const char *conflict = find_conflict(args, find != target_span);
+	struct run run = {};
+	struct targets targets = { .pids = options.scope.pids, .tids = options.scope.tids };
 	struct upmc_device *device;
 	int status;
 
 	if (conflict)
 		return pr_usage_err("%s", conflict);
-	if (report_prepare(&run.report, options))
+	if (summary_prepare(&run.summary, &options.output))
 		return EXIT_FAILURE;
 	device = open_device();
 	if (!device)
 		return EXIT_FAILURE;
-	status = find(&targets, device, options->args, options->nr_args) ?:
-		 choose_hooks(&targets, options->hook);
-	run.rows = wants_rows(options) ? xcalloc(1, sizeof(*run.rows)) : NULL;
+	status = find_targets(&targets, find, device, args);
+	run.per_call = wants_rows() ? xcalloc(1, sizeof(*run.per_call)) : NULL;
 	if (!status)
-		status = profile_targets(device, options, &targets, &run);
-	if (run.rows)
-		rows_free(run.rows);
-	free(run.rows);
+		status = profile_targets(device, args, &targets, &run);
+	if (run.per_call)
+		per_call_free(run.per_call);
+	free(run.per_call);
 	free_targets(&targets);
 	upmc_device_close(device);
 	return status;
 }
 
-static int run_func(const struct options *options)
+static int run_func(const struct args *args)
 {
-	return run_with(options, target_functions);
+	return run_with(args, target_functions);
 }
 
-static int run_span(const struct options *options)
+static int run_span(const struct args *args)
 {
-	return run_with(options, target_span);
+	return run_with(args, target_span);
 }
 
-static int run_region(const struct options *options)
+static int run_region(const struct args *args)
 {
-	return run_with(options, target_regions);
+	return run_with(args, target_regions);
 }
 
-#define PROFILE_FLAGS \
-	"event duration name pid tid cgroup cpu workload-only every by max-keys " ROW_FLAGS
-#define ROW_FLAGS "per-call above buffer " RESULT_FLAGS
 #define HOW_LONG "Measures every task while COMMAND runs, for -d SECONDS, or until Ctrl-C."
 
 const struct command func_command = {
@@ -243,8 +327,8 @@ const struct command func_command = {
 	.details = "A TARGET is func, module:func or /path/to/binary:func, and may be a glob.\n"
 		   HOW_LONG,
 	.example = "pmcctl func vfs_read 'ext4:ext4_file_*' -e instructions -- make",
-	.flags = PROFILE_FLAGS " max-active hook",
-	.formats = "table json csv trace",
+	.options = func_options,
+	.prints = PRINTS_PROFILE | PRINTS_CALLS,
 	.needs = "a function",
 	.subject = SUBJECT_FUNCTION,
 	.min_args = 1,
@@ -259,8 +343,8 @@ const struct command span_command = {
 	.synopsis = "BEGIN END [OPTION...] [-- COMMAND...]",
 	.details = "An END pairs with the latest BEGIN in its task or interrupt.\n" HOW_LONG,
 	.example = "pmcctl span irq:softirq_entry irq:softirq_exit -d 5",
-	.flags = PROFILE_FLAGS,
-	.formats = "table json csv trace",
+	.options = span_region_options,
+	.prints = PRINTS_PROFILE | PRINTS_CALLS,
 	.needs = "a tracepoint",
 	.subject = SUBJECT_TRACEPOINT,
 	.min_args = 2,
@@ -275,8 +359,8 @@ const struct command region_command = {
 	.synopsis = "NAME... [OPTION...] [-- COMMAND...]",
 	.details = "A NAME may be a glob. 'pmcctl show' lists the regions.\n" HOW_LONG,
 	.example = "pmcctl region 'mydrv.*' -e cycles -d 5",
-	.flags = PROFILE_FLAGS,
-	.formats = "table json csv trace",
+	.options = span_region_options,
+	.prints = PRINTS_PROFILE | PRINTS_CALLS,
 	.needs = "a region's name",
 	.subject = SUBJECT_REGION,
 	.min_args = 1,

@@ -1,8 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "device.h"
+#include "print/message.h"
+
+struct upmc_device *open_device(void)
+{
+	struct upmc_device *device = upmc_device_open();
+	const char *version = device ? upmc_device_version(device) : NULL;
+
+	if (!device)
+		pr_lib_err();
+	else if (strcmp(version, PMC_VERSION) != 0)
+		pr_note("kpmc is %s, but pmcctl is " PMC_VERSION ": %s", version,
+			strverscmp(version, PMC_VERSION) < 0 ?
+			"for all that it can do, install that kpmc and reload it" :
+			"it works, but lacks what is new");
+	return device;
+}
+
+int with_device(int (*fn)(struct upmc_device *device, const struct args *args),
+		const struct args *args)
+{
+	struct upmc_device *device = open_device();
+	int status;
+
+	if (!device)
+		return EXIT_FAILURE;
+	status = fn(device, args);
+	upmc_device_close(device);
+	return status;
+}
 
 bool can_count(struct upmc_device *device, const char *event)
 {

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "print/message.h"
 #include "records.h"
 
 /* Each wake-up is an interrupt, which disturbs the call that it lands in. */
 #define WAKEUP_PERCENT	10
 #define BATCH		4096
 
-int records_open(struct records *records, struct upmc_device *device, const struct options *options)
+int records_open(struct records *records, struct upmc_device *device, uint64_t buffer_bytes)
 {
 	const struct upmc_stream_opts opts = {
 		.size = sizeof(opts),
 		.wakeup_percent = WAKEUP_PERCENT,
-		.bytes = options->buffer_bytes,
+		.bytes = buffer_bytes,
 	};
 
 	records->stream = upmc_stream_open(device, &opts);

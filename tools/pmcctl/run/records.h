@@ -3,9 +3,8 @@
 #ifndef PMCCTL_RUN_RECORDS_H
 #define PMCCTL_RUN_RECORDS_H
 
+#include <stdbool.h>
 #include <upmc_stream.h>
-
-#include "cli/command.h"
 
 struct records {
 	struct upmc_stream *stream;
@@ -20,7 +19,7 @@ struct records {
 
 /* These complain, and return an exit status. */
 int records_open(struct records *records, struct upmc_device *device,
-		 const struct options *options);
+		 uint64_t buffer_bytes);
 /* Not all, so that a flood cannot keep us from our signals. */
 int records_read_batch(struct records *records);
 /* Once the writers have stopped: takes the rest, and checks that every record is accounted for. */

@@ -2,15 +2,15 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "print/message.h"
 #include "scope.h"
 #include "util/threads.h"
 
-const char *find_scope_misuse(const struct options *options)
+const char *find_scope_misuse(const struct scope *scope, bool has_command)
 {
-	if (counts_cpus(options) && counts_running_tasks(options))
+	if (counts_cpus(scope) && counts_running_tasks(scope))
 		return "-a and -C count CPUs, and -p and -t tasks: choose one";
-	if (!options->nr_args && !counts_cpus(options) && !counts_running_tasks(options))
+	if (!has_command && !counts_cpus(scope) && !counts_running_tasks(scope))
 		return "give a command, or -a, -C, -p or -t";
 	return NULL;
 }
@@ -35,12 +35,12 @@ static void start_again(void *data)
 	attaching->detach_all(attaching->data);
 }
 
-int attach_running_tasks(const struct options *options, attach_fn attach,
+int attach_running_tasks(const struct scope *scope, attach_fn attach,
 			 void (*detach_all)(void *data), void *data)
 {
 	struct attaching attaching = { attach, detach_all, data };
 	const struct upmc_attacher attacher = { attach_inheriting, start_again, &attaching };
-	const struct task_list *pids = &options->pids, *tids = &options->tids;
+	const struct task_list *pids = &scope->pids, *tids = &scope->tids;
 	pid_t culprit = 0;
 	int err = pids->nr ? upmc_attach_threads(pids->ids, pids->nr, &attacher, &culprit) : 0;
 

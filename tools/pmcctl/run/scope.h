@@ -1,29 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What stat and sample look at: CPUs, running tasks, or else a command. */
+/* What a command measures: some CPUs, some running tasks, or else the command that it runs. */
 #ifndef PMCCTL_RUN_SCOPE_H
 #define PMCCTL_RUN_SCOPE_H
 
 #include "cli/options.h"
+#include "lib/task_list.h"
 
-static inline bool counts_cpus(const struct options *options)
+struct scope {
+	bool all_cpus;
+	const char *cpus;	/* or NULL */
+	struct task_list pids;
+	struct task_list tids;
+};
+
+#define OPT_ALL_CPUS(scope) \
+	OPT_BOOL('a', "all-cpus", &(scope)->all_cpus, "count everything that every CPU does")
+#define OPT_CPUS(scope) \
+	OPT_STRING('C', "cpu", "LIST", &(scope)->cpus, "only these CPUs, as in 0-3,6")
+#define OPT_PIDS(scope)					\
+	OPT_TASKS('p', "pid", "PIDS", &(scope)->pids,	\
+		  "only these processes, with all their threads")
+#define OPT_TIDS(scope) \
+	OPT_TASKS('t', "tid", "TIDS", &(scope)->tids, "only these threads")
+
+static inline bool counts_cpus(const struct scope *scope)
 {
-	return options->all_cpus || options->cpus;
+	return scope->all_cpus || scope->cpus;
 }
 
-static inline bool counts_running_tasks(const struct options *options)
+static inline bool counts_running_tasks(const struct scope *scope)
 {
-	return options->pids.nr || options->tids.nr;
+	return scope->pids.nr || scope->tids.nr;
 }
 
 /* Or NULL. */
-const char *find_scope_misuse(const struct options *options);
+const char *find_scope_misuse(const struct scope *scope, bool has_command);
 
 /*
  * Calls @attach for the threads of -p, which inherit, and then for those of -t, which it
  * may have already. It returns the library's error. This complains, and returns a status.
  */
 typedef int (*attach_fn)(pid_t tid, bool inherits, void *data);
-int attach_running_tasks(const struct options *options, attach_fn attach,
+int attach_running_tasks(const struct scope *scope, attach_fn attach,
 			 void (*detach_all)(void *data), void *data);
 
 #endif

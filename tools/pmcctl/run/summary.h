@@ -7,8 +7,8 @@
 
 #include "print/output.h"
 
-struct report {
-	const struct options *options;
+struct summary {
+	const struct output_options *options;
 	struct output output;
 	unsigned int nr_views;
 };
@@ -16,8 +16,8 @@ struct report {
 /* These complain, and return an exit status. */
 
 /* Checks that the output can be written, and changes nothing. */
-int report_prepare(struct report *report, const struct options *options);
+int summary_prepare(struct summary *summary, const struct output_options *options);
 /* Prints the results so far. The last view brings the warnings, and closes the output. */
-int report_view(struct report *report, struct upmc_profile *profile, bool is_last);
+int summary_print(struct summary *summary, struct upmc_profile *profile, bool is_last);
 
 #endif

@@ -36,56 +36,56 @@ static bool any_alive(const struct task_list *list)
 }
 
 /* Returns early for records. */
-static int poll_records(struct workload *workload, double deadline, const struct watch_ops *ops,
+static int poll_records(struct workload *workload, double deadline, const struct watch *watch,
 			int signals)
 {
 	struct pollfd fds[] = {
-		{ .fd = upmc_stream_fd(ops->records->stream), .events = POLLIN },
+		{ .fd = upmc_stream_fd(watch->records->stream), .events = POLLIN },
 		{ .fd = signals, .events = POLLIN },
-		{ .fd = ops->other_fd, .events = POLLIN },
+		{ .fd = watch->other_fd, .events = POLLIN },
 	};
 	double left_ms = MIN(ceil((deadline - now_seconds()) * 1e3), READ_RECORDS_MS);
 
-	if (!ops->records->has_more && left_ms > 0)
+	if (!watch->records->has_more && left_ms > 0)
 		poll(fds, ARRAY_SIZE(fds), (int)left_ms);
 	return workload_wait_until(workload, 0);
 }
 
 /* @signals shows the workload's as readable. */
-static int watch_with(struct workload *workload, const struct options *options,
-		      const struct watch_ops *ops, int signals)
+static int watch_loop(struct workload *workload, const struct watch *watch, int signals)
 {
-	bool follows_tasks = !workload->pid && options->pids.nr + options->tids.nr;
+	const struct scope *scope = watch->scope;
+	bool follows_tasks = !workload->pid && counts_running_tasks(scope);
 	double now = now_seconds();
-	double end = options->duration_ms ? now + options->duration_ms / 1e3 : FOREVER;
-	double view = options->interval_ms ? now + options->interval_ms / 1e3 : FOREVER;
+	double end = watch->duration_ms ? now + watch->duration_ms / 1e3 : FOREVER;
+	double view = watch->interval_ms ? now + watch->interval_ms / 1e3 : FOREVER;
 
 	for (;;) {
 		double next = MIN(MIN(end, view),
 				  follows_tasks ? now + CHECK_TASKS_MS / 1e3 : FOREVER);
-		int status = ops->records ? poll_records(workload, next, ops, signals) :
+		int status = watch->records ? poll_records(workload, next, watch, signals) :
 					     workload_wait_until(workload, next);
 
 		now = now_seconds();
 		if (status != WORKLOAD_RUNS || now >= end ||
-		    (follows_tasks && !any_alive(&options->pids) && !any_alive(&options->tids)))
+		    (follows_tasks && !any_alive(&scope->pids) && !any_alive(&scope->tids)))
 			return status;
-		if (ops->records &&
-		    (records_read_batch(ops->records) || ops->after_records(ops->data)))
+		if (watch->records &&
+		    (records_read_batch(watch->records) || watch->after_records(watch->data)))
 			return WORKLOAD_RUNS;
 		if (now < view)
 			continue;
-		if (ops->on_interval(ops->data))
+		if (watch->on_interval(watch->data))
 			return WORKLOAD_RUNS;
-		view = MAX(view + options->interval_ms / 1e3, now_seconds());
+		view = MAX(view + watch->interval_ms / 1e3, now_seconds());
 	}
 }
 
-int watch(struct workload *workload, const struct options *options, const struct watch_ops *ops)
+int watch_workload(struct workload *workload, const struct watch *watch)
 {
 	/* Without it, a signal only waits for the next look. */
-	int signals = ops->records ? signalfd(-1, &workload->awaited, SFD_CLOEXEC) : -1;
-	int status = watch_with(workload, options, ops, signals);
+	int signals = watch->records ? signalfd(-1, &workload->awaited, SFD_CLOEXEC) : -1;
+	int status = watch_loop(workload, watch, signals);
 
 	if (signals >= 0)
 		close(signals);

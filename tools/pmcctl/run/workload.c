@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "lib/text.h"
+#include "print/message.h"
 #include "workload.h"
 
 #define EXIT_CANNOT_RUN	126

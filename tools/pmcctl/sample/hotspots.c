@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
 #include "hotspots.h"
 #include "lib/text.h"
-#include "symbols/code.h"
+#include "print/message.h"
+#include "symbols/symbols.h"
 
 #define UNKNOWN "[unknown]"
 
@@ -67,7 +67,8 @@ struct resolver {
 static const struct symbol *kernel_symbol(struct resolver *resolver, uint64_t address)
 {
 	if (!resolver->has_kernel) {
-		resolver->status = load_kernel_code(&resolver->kernel);
+		if (load_kernel_code(&resolver->kernel))
+			resolver->status = pr_last_err();
 		index_symbols(&resolver->kernel);
 		resolver->has_kernel = true;
 		if (resolver->kernel.nr && !resolver->kernel.all[resolver->kernel.nr - 1].address)

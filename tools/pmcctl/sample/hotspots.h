@@ -3,10 +3,10 @@
 #ifndef PMCCTL_SAMPLE_HOTSPOTS_H
 #define PMCCTL_SAMPLE_HOTSPOTS_H
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <upmc_stream.h>
 
-#include "cli/options.h"
 #include "maps.h"
 
 /* Start with zeroes. */

@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "lib/text.h"
 #include "maps.h"
+#include "print/message.h"
 #include "run/workload.h"
-#include "symbols/code.h"
+#include "symbols/symbols.h"
 
 struct file {
 	char *path;

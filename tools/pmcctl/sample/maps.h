@@ -5,8 +5,6 @@
 
 #include <upmc.h>
 
-#include "symbols/symbols.h"
-
 struct maps {
 	struct upmc_ring *changes;		/* or NULL */
 	const struct upmc_record *pending;	/* taken from there, and not yet due */

@@ -4,17 +4,46 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "commands.h"
+#include "cli/command.h"
+#include "cli/options.h"
 #include "hotspots.h"
+#include "maps.h"
 #include "print/csv.h"
+#include "print/format.h"
+#include "print/message.h"
 #include "print/output.h"
 #include "run/device.h"
+#include "run/records.h"
 #include "run/scope.h"
 #include "run/watch.h"
+#include "run/workload.h"
 #include "samplers.h"
 
+static struct sample_options {
+	char *events;
+	struct scope scope;
+	struct output_options output;
+	struct sampling sampling;
+	uint64_t buffer_bytes;
+} options;
+
+static const struct cli_option sample_options[] = {
+	OPT_EVENTS(&options.events),
+	OPT_ALL_CPUS(&options.scope),
+	OPT_CPUS(&options.scope),
+	OPT_PIDS(&options.scope),
+	OPT_TIDS(&options.scope),
+	OPT_FORMAT(&options.output),
+	OPT_OUTPUT(&options.output),
+	OPT_PERIOD('c', "count", "N", &options.sampling.period, "take a sample every N events"),
+	OPT_COUNT('F', "freq", "HZ", &options.sampling.frequency, "take so many samples a second"),
+	OPT_BOOL('g', "stacks", &options.sampling.stacks,
+		 "record the kernel's stack, for --format folded"),
+	OPT_BUFFER(&options.buffer_bytes),
+	{},
+};
+
 struct sample_run {
-	const struct options *options;
 	struct samplers samplers;
 	struct records records;
 	struct maps maps;
@@ -60,13 +89,13 @@ static double share_of(const struct hotspots *hotspots, const struct hotspot *sp
 static void print_heading(FILE *out, const struct sample_run *run)
 {
 	const struct upmc_event *event = upmc_events_get(run->samplers.events, 0);
-	uint64_t period = sampling_period(run->options, event);
+	uint64_t period = sampling_period(&options.sampling, event);
 
 	fprintf(out, "%" PRIu64 " samples of %s, ", run->hotspots.nr_samples, event->item_name);
 	if (period)
 		fprintf(out, "one every %" PRIu64 "\n", period);
 	else
-		fprintf(out, "at %" PRIu64 " Hz\n", sampling_frequency(run->options, event));
+		fprintf(out, "at %" PRIu64 " Hz\n", sampling_frequency(&options.sampling, event));
 	if (run->hotspots.nr)
 		fprintf(out, "\n%7s %10s  %-40s %s\n", "SHARE", "SAMPLES", "SYMBOL", "PLACE");
 }
@@ -75,7 +104,7 @@ static void print_hotspots(FILE *out, const void *data)
 {
 	const struct sample_run *run = data;
 	const struct hotspots *hotspots = &run->hotspots;
-	unsigned int format = run->options->format;
+	unsigned int format = options.output.format;
 
 	if (format == FORMAT_TABLE)
 		print_heading(out, run);
@@ -102,7 +131,7 @@ static void print_hotspots(FILE *out, const void *data)
 static int report(struct sample_run *run)
 {
 	int status = samplers_stop(&run->samplers) ?: records_read_all(&run->records) ?:
-		     hotspots_resolve(&run->hotspots, run->options->format == FORMAT_FOLDED) ?:
+		     hotspots_resolve(&run->hotspots, options.output.format == FORMAT_FOLDED) ?:
 		     output_write(&run->output, print_hotspots, run, true);
 
 	records_warn_of_loss(&run->records, "samples", "sample less often");
@@ -117,22 +146,23 @@ static int report(struct sample_run *run)
 
 static int measure(struct sample_run *run)
 {
-	const struct watch_ops ops = {
+	const struct watch watch = {
+		.scope = &options.scope,
 		.records = &run->records,
 		.after_records = catch_up,
 		.other_fd = run->maps.changes ? upmc_ring_fd(run->maps.changes) : -1,
 		.data = run,
 	};
-	int status = watch(&run->workload, run->options, &ops), report_status = report(run);
+	int status = watch_workload(&run->workload, &watch), report_status = report(run);
 
 	if (status == WORKLOAD_RUNS)
 		status = workload_wait(&run->workload);
 	return status ?: report_status;
 }
 
-static int sample(struct sample_run *run)
+static int sample(struct sample_run *run, char **command)
 {
-	int status = workload_prepare(&run->workload, run->options->args);
+	int status = workload_prepare(&run->workload, command);
 
 	if (status)
 		return status;
@@ -166,34 +196,35 @@ static int check_event(const struct upmc_events *events)
 	return 0;
 }
 
-static int sample_with(struct upmc_device *device, const struct options *options)
+static int sample_with(struct upmc_device *device, const struct args *args)
 {
-	struct upmc_events *events = upmc_events_parse(options->events ?: default_event(device));
+	struct upmc_events *events = upmc_events_parse(options.events ?: default_event(device));
 	struct sample_run run = {
-		.options = options,
-		.samplers = { .options = options, .events = events },
+		.samplers = {
+			.scope = &options.scope, .sampling = &options.sampling, .events = events,
+		},
 		.records = { .handle = handle_sample, .data = &run },
 	};
 	int status = !events ? pr_lib_err() :
-		     check_event(events) ?: output_prepare(&run.output, options, stdout) ?:
-		     records_open(&run.records, device, options);
+		     check_event(events) ?: output_prepare(&run.output, &options.output, stdout) ?:
+		     records_open(&run.records, device, options.buffer_bytes);
 
 	run.samplers.stream = run.records.stream;
-	status = status ?: sample(&run);
+	status = status ?: sample(&run, args->words);
 	upmc_stream_close(run.records.stream);
 	upmc_events_free(events);
 	return status;
 }
 
-static int run_sample(const struct options *options)
+static int run_sample(const struct args *args)
 {
-	const char *misuse = options->period && options->frequency ?
+	const char *misuse = options.sampling.period && options.sampling.frequency ?
 			     "-c gives a period, and -F a frequency: choose one" :
-			     find_scope_misuse(options);
+			     find_scope_misuse(&options.scope, args->nr);
 
 	if (misuse)
 		return pr_usage_err("%s: see 'pmcctl sample --help'", misuse);
-	return with_device(sample_with, options);
+	return with_device(sample_with, args);
 }
 
 const struct command sample_command = {
@@ -203,8 +234,8 @@ const struct command sample_command = {
 	.details = "Samples COMMAND, or with -a, -C, -p or -t what 'pmcctl stat' would count. The\n"
 		   "default is cycles, or without a PMU cpu-clock, at 1000 Hz.",
 	.example = "pmcctl sample -F 997 -g --format folded -o stacks.txt make",
-	.flags = "event count freq stacks all-cpus cpu pid tid buffer format output",
-	.formats = "table csv folded",
+	.options = sample_options,
+	.prints = PRINTS_SAMPLES,
 	.max_args = TAKES_COMMAND,
 	.run = run_sample,
 };

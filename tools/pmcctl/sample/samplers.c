@@ -7,27 +7,27 @@
 #include <unistd.h>
 
 #include "lib/text.h"
-#include "run/scope.h"
+#include "print/message.h"
 #include "samplers.h"
 
 #define DEFAULT_FREQUENCY 1000
 
-uint64_t sampling_period(const struct options *options, const struct upmc_event *event)
+uint64_t sampling_period(const struct sampling *sampling, const struct upmc_event *event)
 {
-	return options->frequency ? 0 : options->period ?: event->period;
+	return sampling->frequency ? 0 : sampling->period ?: event->period;
 }
 
-uint64_t sampling_frequency(const struct options *options, const struct upmc_event *event)
+uint64_t sampling_frequency(const struct sampling *sampling, const struct upmc_event *event)
 {
-	if (sampling_period(options, event))
+	if (sampling_period(sampling, event))
 		return 0;
-	return options->frequency ?: event->frequency ?: DEFAULT_FREQUENCY;
+	return sampling->frequency ?: event->frequency ?: DEFAULT_FREQUENCY;
 }
 
 /* Returns the library's error. */
 static int open_on(struct samplers *samplers, pid_t tid, uint32_t scope_flags)
 {
-	const struct options *options = samplers->options;
+	const struct sampling *sampling = samplers->sampling;
 	size_t nr_before = samplers->nr;
 
 	for (unsigned int i = 0; i < upmc_events_count(samplers->events); i++) {
@@ -36,16 +36,16 @@ static int open_on(struct samplers *samplers, pid_t tid, uint32_t scope_flags)
 		const struct upmc_sampler_opts opts = {
 			.size = sizeof(opts),
 			.flags = scope_flags | KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX |
-				 (options->stacks ? KPMC_SAMPLER_STACKS : 0),
-			.cpus = options->cpus,
+				 (sampling->stacks ? KPMC_SAMPLER_STACKS : 0),
+			.cpus = samplers->scope->cpus,
 			.tid = tid,
-			.period = sampling_period(options, event),
-			.frequency = sampling_frequency(options, event),
+			.period = sampling_period(sampling, event),
+			.frequency = sampling_frequency(sampling, event),
 		};
 		struct upmc_sampler *sampler = upmc_sampler_open(samplers->stream, event, &opts);
 
 		/* The CPUs of -C may lack a core type. */
-		if (!sampler && errno == EOPNOTSUPP && options->cpus && event->cpus)
+		if (!sampler && errno == EOPNOTSUPP && samplers->scope->cpus && event->cpus)
 			continue;
 		if (!sampler)
 			return -errno;
@@ -72,12 +72,12 @@ static void detach_all(void *samplers)
 
 int samplers_open(struct samplers *samplers, pid_t command)
 {
-	const struct options *options = samplers->options;
+	const struct scope *scope = samplers->scope;
 
-	if (counts_running_tasks(options))
-		return attach_running_tasks(options, attach, detach_all, samplers);
-	if (counts_cpus(options) ? open_on(samplers, 0, 0) :
-				   open_on(samplers, command, KPMC_SET_INHERIT | KPMC_SET_ON_EXEC))
+	if (counts_running_tasks(scope))
+		return attach_running_tasks(scope, attach, detach_all, samplers);
+	if (counts_cpus(scope) ? open_on(samplers, 0, 0) :
+	    open_on(samplers, command, KPMC_SET_INHERIT | KPMC_SET_ON_EXEC))
 		return pr_lib_err();
 	return 0;
 }
@@ -125,7 +125,7 @@ static void check_against_count(const struct samplers *samplers, uint64_t count,
 void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_events)
 {
 	/* A thread's event for one core type rests while the thread is on another. */
-	bool rests = upmc_events_get(samplers->events, 0)->cpus && !counts_cpus(samplers->options);
+	bool rests = upmc_events_get(samplers->events, 0)->cpus && !counts_cpus(samplers->scope);
 	bool went_without = false;
 	uint64_t throttles = 0, count = 0, taken = 0;
 
@@ -149,7 +149,7 @@ void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_e
 		return;
 	check_against_count(samplers, count, taken, nr_samples ?
 			    (double)nr_events / (double)nr_samples :
-			    (double)sampling_period(samplers->options,
+			    (double)sampling_period(samplers->sampling,
 						    upmc_events_get(samplers->events, 0)));
 }
 

@@ -5,11 +5,19 @@
 
 #include <upmc_stream.h>
 
-#include "cli/command.h"
+#include "run/scope.h"
+
+/* What -c, -F and -g say. Where they are zero, the event's own terms or the default apply. */
+struct sampling {
+	uint64_t period;
+	unsigned int frequency;
+	bool stacks;
+};
 
 struct samplers {
 	struct upmc_stream *stream;
-	const struct options *options;
+	const struct scope *scope;
+	const struct sampling *sampling;
 	const struct upmc_events *events;
 	struct thread_sampler {
 		struct upmc_sampler *sampler;
@@ -30,7 +38,7 @@ void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_e
 void samplers_close(struct samplers *samplers);
 
 /* A period, or else this. */
-uint64_t sampling_frequency(const struct options *options, const struct upmc_event *event);
-uint64_t sampling_period(const struct options *options, const struct upmc_event *event);
+uint64_t sampling_frequency(const struct sampling *sampling, const struct upmc_event *event);
+uint64_t sampling_period(const struct sampling *sampling, const struct upmc_event *event);
 
 #endif

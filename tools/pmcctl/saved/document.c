@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The way back from format_json.c. Its first files had no kind, machine, events or labels. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "document.h"
 #include "fields.h"
 #include "lib/text.h"
 #include "model/figures.h"
-#include "print/format.h"
 
-static struct figure get_figure(struct reader *reader, json_object *event, const char *key)
+static void get_machine(struct json_reader *reader, json_object *root, struct machine *machine)
+{
+	copy_text(reader, root, "kernel", machine->kernel, sizeof(machine->kernel));
+	copy_text(reader, root, "arch", machine->arch, sizeof(machine->arch));
+	copy_text(reader, root, "cpu", machine->cpu, sizeof(machine->cpu));
+}
+
+static struct figure get_figure(struct json_reader *reader, json_object *event, const char *key)
 {
 	json_object *value = NULL;
 	struct figure figure = { .known = true };
@@ -29,7 +37,7 @@ static struct figure get_figure(struct reader *reader, json_object *event, const
 	return figure;
 }
 
-static void get_histogram(struct reader *reader, json_object *event, struct cost *cost)
+static void get_histogram(struct json_reader *reader, json_object *event, struct cost *cost)
 {
 	json_object *list = get(reader, event, "histogram", json_type_array);
 
@@ -47,14 +55,15 @@ static void get_histogram(struct reader *reader, json_object *event, struct cost
 	}
 }
 
-static void get_cost(struct reader *reader, json_object *event, struct saved_view *view,
+static void get_cost(struct json_reader *reader, json_object *event, struct saved_view *view,
 		     uint64_t calls, struct cost *cost)
 {
 	struct figure *figures = xcalloc(NR_FIGURES, sizeof(*figures));
 
 	cost->saved = figures;
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
-		figures[id] = get_figure(reader, event, figure_names[id]);
+		if (id <= LAST_REQUIRED_FIGURE || has(event, figure_names[id].key))
+			figures[id] = get_figure(reader, event, figure_names[id].key);
 	/* For sorting, ratios and histograms. */
 	cost->sums = (struct kpmc_cost){
 		.total = figures[FIGURE_TOTAL].whole,
@@ -70,12 +79,12 @@ static void get_cost(struct reader *reader, json_object *event, struct saved_vie
 }
 
 /* A key that is not printable matches no name, which is. */
-static json_object *get_event(struct reader *reader, json_object *row, const char *name)
+static json_object *get_event(struct json_reader *reader, json_object *row, const char *name)
 {
 	return get(reader, get(reader, row, "events", json_type_object), name, json_type_object);
 }
 
-static void get_row(struct reader *reader, json_object *object, struct saved_view *view,
+static void get_row(struct json_reader *reader, json_object *object, struct saved_view *view,
 		    struct row *row)
 {
 	json_object *reasons = get(reader, object, "discarded_because", json_type_object);
@@ -103,7 +112,7 @@ static void get_row(struct reader *reader, json_object *object, struct saved_vie
 			 calls->calls, &row->costs[i]);
 }
 
-static void get_names(struct reader *reader, json_object *object, struct function *function)
+static void get_names(struct json_reader *reader, json_object *object, struct function *function)
 {
 	bool is_span = function->kind == KPMC_TARGET_SPAN;
 
@@ -122,8 +131,8 @@ static void get_names(struct reader *reader, json_object *object, struct functio
 		*function->place = '\0';
 }
 
-static void get_calibration(struct reader *reader, json_object *event, struct function *function,
-			    unsigned int index)
+static void get_calibration(struct json_reader *reader, json_object *event,
+			    struct function *function, unsigned int index)
 {
 	json_object *calibration = get(reader, event, "calibration", json_type_object);
 
@@ -137,7 +146,8 @@ static void get_calibration(struct reader *reader, json_object *event, struct fu
 	};
 }
 
-static unsigned int get_notes(struct reader *reader, json_object *object, const struct note *notes)
+static unsigned int get_notes(struct json_reader *reader, json_object *object,
+			      const struct note *notes)
 {
 	unsigned int bits = 0;
 
@@ -146,7 +156,7 @@ static unsigned int get_notes(struct reader *reader, json_object *object, const 
 	return bits;
 }
 
-static void get_function(struct reader *reader, json_object *object, struct saved_view *view,
+static void get_function(struct json_reader *reader, json_object *object, struct saved_view *view,
 			 struct function *function)
 {
 	const struct results *results = &view->results;
@@ -172,7 +182,7 @@ static void get_function(struct reader *reader, json_object *object, struct save
 	}
 }
 
-static void add_event(struct reader *reader, json_object *root, struct results *results,
+static void add_event(struct json_reader *reader, json_object *root, struct results *results,
 		      const char *name)
 {
 	json_object *units = json_object_object_get(root, "units");
@@ -188,7 +198,7 @@ static void add_event(struct reader *reader, json_object *root, struct results *
 	results->events[results->nr_events++] = make_printable(xstrdup(name));
 }
 
-static void get_events(struct reader *reader, json_object *root, json_object *first_function,
+static void get_events(struct json_reader *reader, json_object *root, json_object *first_function,
 		       struct results *results)
 {
 	json_object *names = has(root, "events") ? get(reader, root, "events", json_type_array) :
@@ -205,7 +215,7 @@ static void get_events(struct reader *reader, json_object *root, json_object *fi
 		mark_bad(reader, "events");
 }
 
-static void get_about(struct reader *reader, json_object *root, struct results *results)
+static void get_about(struct json_reader *reader, json_object *root, struct results *results)
 {
 	struct kpmc_ioc_profile_describe *about = &results->about;
 
@@ -224,7 +234,7 @@ static void get_about(struct reader *reader, json_object *root, struct results *
 	results->keys_are_full = get_flag(reader, root, "keys_are_full");
 }
 
-void get_profile(struct reader *reader, json_object *root, struct saved_view *view)
+void get_profile(struct json_reader *reader, json_object *root, struct saved_view *view)
 {
 	json_object *list = get(reader, root, "functions", json_type_array);
 	struct results *results = &view->results;
@@ -243,4 +253,52 @@ void get_profile(struct reader *reader, json_object *root, struct saved_view *vi
 			     &results->functions[results->nr_functions]);
 	for_each_function(results, function)
 		function->label = function->label ?: label_of(results, function);
+}
+
+static void get_line(struct json_reader *reader, json_object *object, struct stat_view *view,
+		     struct view_line *line)
+{
+	line->name = get_text(reader, object, "event");
+	line->unit = get_text(reader, object, "unit");
+	line->remarks = has(object, "note") ? get_text(reader, object, "note") : NULL;
+	line->cpu = has(object, "cpu") ? (int)get_count(reader, object, "cpu", INT_MAX) : -1;
+	view->per_cpu = view->lines[0].cpu >= 0;
+	/* It is a column, so every line has it or none. */
+	if (view->per_cpu != has(object, "cpu"))
+		mark_bad(reader, "cpu");
+	line->state = get_word(reader, object, "state", view_state_names, VIEW_NOT_SUPPORTED + 1);
+	if (line->state == VIEW_COUNTED)
+		line->count = get_count(reader, object, "count", UINT64_MAX);
+	line->running_ns = get_count(reader, object, "running_ns", UINT64_MAX);
+	line->scale = get_real(reader, object, "scale");
+	line->percent = get_real(reader, object, "percent");
+	if (view->is_repeated)
+		line->variance = get_real(reader, object, "variance");
+	if (!has(object, "metric"))
+		return;
+	object = get(reader, object, "metric", json_type_object);
+	line->metric.value = get_real(reader, object, "value");
+	line->metric.decimals = (int)get_count(reader, object, "decimals", 9);
+	copy_text(reader, object, "unit", line->metric.unit, sizeof(line->metric.unit));
+}
+
+void get_stat(struct json_reader *reader, json_object *root, struct stat_view *view)
+{
+	json_object *list = get(reader, root, "counts", json_type_array);
+
+	get_machine(reader, root, &view->machine);
+	view->subject = get_text(reader, root, "subject");
+	view->nr_runs = (unsigned int)get_count(reader, root, "runs", UINT_MAX);
+	view->is_repeated = has(root, "elapsed_error");
+	view->is_interval = has(root, "interval");
+	view->has_cpu_times = has(root, "user");
+	view->elapsed = get_real(reader, root, "elapsed");
+	view->elapsed_error = view->is_repeated ? get_real(reader, root, "elapsed_error") : 0;
+	view->time = view->is_interval ? get_real(reader, root, "interval") : 0;
+	view->user = view->has_cpu_times ? get_real(reader, root, "user") : 0;
+	view->system = view->has_cpu_times ? get_real(reader, root, "system") : 0;
+	view->lines = xcalloc(length_of(list), sizeof(*view->lines));
+	for (; !reader->bad_key && view->nr_lines < length_of(list); view->nr_lines++)
+		get_line(reader, json_object_array_get_idx(list, view->nr_lines), view,
+			 &view->lines[view->nr_lines]);
 }

@@ -5,7 +5,7 @@
 #include "fields.h"
 #include "lib/text.h"
 
-void mark_bad(struct reader *reader, const char *key)
+void mark_bad(struct json_reader *reader, const char *key)
 {
 	reader->bad_key = reader->bad_key ?: key;
 }
@@ -21,7 +21,7 @@ bool has(json_object *object, const char *key)
 	return find(object, key);
 }
 
-json_object *get(struct reader *reader, json_object *object, const char *key, json_type type)
+json_object *get(struct json_reader *reader, json_object *object, const char *key, json_type type)
 {
 	json_object *value = find(object, key);
 
@@ -37,7 +37,7 @@ size_t length_of(json_object *array)
 }
 
 /* Some tools that rewrite JSON make 1e+17 or 5.0 of a whole number. */
-uint64_t get_count(struct reader *reader, json_object *object, const char *key, uint64_t most)
+uint64_t get_count(struct json_reader *reader, json_object *object, const char *key, uint64_t most)
 {
 	json_object *value = find(object, key);
 	double real = get_real(reader, object, key);
@@ -53,12 +53,12 @@ uint64_t get_count(struct reader *reader, json_object *object, const char *key, 
 	return 0;
 }
 
-int64_t get_signed(struct reader *reader, json_object *object, const char *key)
+int64_t get_signed(struct json_reader *reader, json_object *object, const char *key)
 {
 	return json_object_get_int64(get(reader, object, key, json_type_int));
 }
 
-double get_real(struct reader *reader, json_object *object, const char *key)
+double get_real(struct json_reader *reader, json_object *object, const char *key)
 {
 	json_object *value = find(object, key);
 	double real = json_object_get_double(value);
@@ -70,20 +70,21 @@ double get_real(struct reader *reader, json_object *object, const char *key)
 	return 0;
 }
 
-bool get_flag(struct reader *reader, json_object *object, const char *key)
+bool get_flag(struct json_reader *reader, json_object *object, const char *key)
 {
 	return has(object, key) &&
 	       json_object_get_boolean(get(reader, object, key, json_type_boolean));
 }
 
-char *get_text(struct reader *reader, json_object *object, const char *key)
+char *get_text(struct json_reader *reader, json_object *object, const char *key)
 {
 	json_object *value = get(reader, object, key, json_type_string);
 
 	return make_printable(xstrdup(value ? json_object_get_string(value) : ""));
 }
 
-void copy_text(struct reader *reader, json_object *object, const char *key, char *text, size_t size)
+void copy_text(struct json_reader *reader, json_object *object, const char *key, char *text,
+	       size_t size)
 {
 	char *whole = has(object, key) ? get_text(reader, object, key) : NULL;
 
@@ -92,7 +93,7 @@ void copy_text(struct reader *reader, json_object *object, const char *key, char
 	free(whole);
 }
 
-unsigned int get_word(struct reader *reader, json_object *object, const char *key,
+unsigned int get_word(struct json_reader *reader, json_object *object, const char *key,
 		      const char *const *words, size_t nr)
 {
 	json_object *value = get(reader, object, key, json_type_string);
@@ -102,11 +103,4 @@ unsigned int get_word(struct reader *reader, json_object *object, const char *ke
 			return i;
 	mark_bad(reader, key);
 	return 0;
-}
-
-void get_machine(struct reader *reader, json_object *root, struct machine *machine)
-{
-	copy_text(reader, root, "kernel", machine->kernel, sizeof(machine->kernel));
-	copy_text(reader, root, "arch", machine->arch, sizeof(machine->arch));
-	copy_text(reader, root, "cpu", machine->cpu, sizeof(machine->cpu));
 }

@@ -6,37 +6,34 @@
 #ifndef PMCCTL_SAVED_FIELDS_H
 #define PMCCTL_SAVED_FIELDS_H
 
-#include "load.h"
-#include "print/json.h"
+#include <json-c/json.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-struct reader {
+struct json_reader {
 	const char *bad_key;	/* the first key that was missing or wrong; or NULL */
 };
 
-void mark_bad(struct reader *reader, const char *key);
+void mark_bad(struct json_reader *reader, const char *key);
 /* With a value other than null. */
 bool has(json_object *object, const char *key);
 
-json_object *get(struct reader *reader, json_object *object, const char *key, json_type type);
+json_object *get(struct json_reader *reader, json_object *object, const char *key, json_type type);
 /* Its length; 0 for anything but an array. */
 size_t length_of(json_object *array);
-uint64_t get_count(struct reader *reader, json_object *object, const char *key, uint64_t most);
-int64_t get_signed(struct reader *reader, json_object *object, const char *key);
+uint64_t get_count(struct json_reader *reader, json_object *object, const char *key, uint64_t most);
+int64_t get_signed(struct json_reader *reader, json_object *object, const char *key);
 /* From 0 up. */
-double get_real(struct reader *reader, json_object *object, const char *key);
+double get_real(struct json_reader *reader, json_object *object, const char *key);
 /* False if it is missing. */
-bool get_flag(struct reader *reader, json_object *object, const char *key);
+bool get_flag(struct json_reader *reader, json_object *object, const char *key);
 /* Printable, and to be freed. */
-char *get_text(struct reader *reader, json_object *object, const char *key);
+char *get_text(struct json_reader *reader, json_object *object, const char *key);
 /* The same into @text, if the key is there. */
-void copy_text(struct reader *reader, json_object *object, const char *key, char *text,
+void copy_text(struct json_reader *reader, json_object *object, const char *key, char *text,
 	       size_t size);
 /* Its index among the @nr @words. */
-unsigned int get_word(struct reader *reader, json_object *object, const char *key,
+unsigned int get_word(struct json_reader *reader, json_object *object, const char *key,
 		      const char *const *words, size_t nr);
-
-void get_machine(struct reader *reader, json_object *root, struct machine *machine);
-void get_profile(struct reader *reader, json_object *root, struct saved_view *view);
-void get_stat(struct reader *reader, json_object *root, struct stat_view *view);
 
 #endif

@@ -5,9 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/command.h"
 #include "fields.h"
+#include "lib/error.h"
 #include "lib/text.h"
+#include "load.h"
 
 #define MAX_BYTES	((size_t)MAX_SAVED_MIB << 20)
 #define CHUNK		65536
@@ -19,7 +20,7 @@ struct bytes {
 
 static int too_large(const char *path)
 {
-	return pr_err("%s is too large: a result has at most %d MiB", path, MAX_SAVED_MIB);
+	return set_error("%s is too large: a result has at most %d MiB", path, MAX_SAVED_MIB);
 }
 
 static int read_stream(FILE *file, const char *path, struct bytes *bytes)
@@ -39,18 +40,18 @@ static int read_stream(FILE *file, const char *path, struct bytes *bytes)
 	} while (got && bytes->size <= MAX_BYTES);
 	fclose(copy);
 	if (ferror(file))
-		return pr_err("cannot read %s: %m", path);
+		return set_error("cannot read %s: %m", path);
 	return bytes->size > MAX_BYTES ? too_large(path) : 0;
 }
 
 static int read_file(const char *path, struct bytes *bytes)
 {
 	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-	int status = file ? read_stream(file, path, bytes) : pr_err("cannot open %s: %m", path);
+	int err = file ? read_stream(file, path, bytes) : set_error("cannot open %s: %m", path);
 
 	if (file && file != stdin)
 		fclose(file);
-	return status;
+	return err;
 }
 
 /* As Windows saves it. All that is not ASCII is in a string, where JSON escapes UTF-16 itself. */
@@ -76,16 +77,16 @@ static void narrow(struct bytes *bytes, bool is_big_endian)
 static int get_view(struct saved *saved, json_object *root)
 {
 	static const char *const kinds[] = { "profile", "stat" };
-	struct reader reader = {};
+	struct json_reader reader = {};
 	struct saved_view *view;
 	uint64_t format = get_count(&reader, root, "format", UINT64_MAX);
 
 	if (!format)
-		return pr_err("%s is not a result of pmcctl's: %s", saved->path,
-			      "save one with --format json, and without --per-call");
+		return set_error("%s is not a result of pmcctl's: %s", saved->path,
+				 "save one with --format json, and without --per-call");
 	if (format > FORMAT_VERSION)
-		return pr_err("%s has format %ju, and pmcctl %s reads up to %d: use a newer one",
-			      saved->path, (uintmax_t)format, PMC_VERSION, FORMAT_VERSION);
+		return set_error("%s has format %ju, and pmcctl %s reads up to %d: use a newer one",
+				 saved->path, (uintmax_t)format, PMC_VERSION, FORMAT_VERSION);
 
 	saved->views = grow_array(saved->views, saved->nr_views, sizeof(*saved->views));
 	view = &saved->views[saved->nr_views++];
@@ -97,8 +98,8 @@ static int get_view(struct saved *saved, json_object *root)
 	else
 		get_profile(&reader, root, view);
 	if (reader.bad_key)
-		return pr_err("%s is damaged, or not a result of pmcctl's: \"%s\" is %s",
-			      saved->path, reader.bad_key, "missing or wrong");
+		return set_error("%s is damaged, or not a result of pmcctl's: \"%s\" is %s",
+				 saved->path, reader.bad_key, "missing or wrong");
 	return 0;
 }
 
@@ -108,22 +109,22 @@ static int explain_syntax(const char *path, const char *text, const char *at,
 	unsigned int line = 1;
 
 	if (error == json_tokener_continue)
-		return pr_err("%s is truncated: its JSON does not end", path);
+		return set_error("%s is truncated: its JSON does not end", path);
 	for (const char *c = text; c < at; c++)
 		line += *c == '\n';
-	return pr_err("%s is not JSON, so not a result of pmcctl's --format json: %s on line %u",
-		      path, json_tokener_error_desc(error), line);
+	return set_error("%s is not JSON, so not a result of pmcctl's --format json: %s on line %u",
+			 path, json_tokener_error_desc(error), line);
 }
 
 static int parse(struct saved *saved, const struct bytes *bytes)
 {
 	const char *next = bytes->start, *end = next + bytes->size;
 	json_tokener *tokener = check_alloc(json_tokener_new());
-	int status = 0;
+	int err = 0;
 
 	if (!strncmp(next, "\xef\xbb\xbf", 3))
 		next += 3;
-	while (!status && (next += strspn(next, " \t\r\n")) < end) {
+	while (!err && (next += strspn(next, " \t\r\n")) < end) {
 		json_object *root = json_tokener_parse_ex(tokener, next, (int)(end - next));
 		enum json_tokener_error error = json_tokener_get_error(tokener);
 		/* Only an object has an end that can be missing. */
@@ -131,35 +132,35 @@ static int parse(struct saved *saved, const struct bytes *bytes)
 
 		next += json_tokener_get_parse_end(tokener);
 		if (error == json_tokener_success || (error == json_tokener_continue && !is_object))
-			status = get_view(saved, root);
+			err = get_view(saved, root);
 		else
-			status = explain_syntax(saved->path, bytes->start, next, error);
+			err = explain_syntax(saved->path, bytes->start, next, error);
 		json_object_put(root);
 		json_tokener_reset(tokener);
 	}
 	json_tokener_free(tokener);
-	return status || saved->nr_views ? status : pr_err("%s is empty", saved->path);
+	return err || saved->nr_views ? err : set_error("%s is empty", saved->path);
 }
 
 int load_saved(struct saved *saved, const char *path)
 {
 	struct bytes bytes = {};
-	int status = read_file(path, &bytes);
+	int err = read_file(path, &bytes);
 
 	*saved = (struct saved){ .path = path };
-	if (!status && bytes.size >= 2 &&
+	if (!err && bytes.size >= 2 &&
 	    (!memcmp(bytes.start, "\xff\xfe", 2) || !memcmp(bytes.start, "\xfe\xff", 2)))
 		narrow(&bytes, *bytes.start == '\xfe');
-	if (!status && bytes.start)
-		status = parse(saved, &bytes);
+	if (!err && bytes.start)
+		err = parse(saved, &bytes);
 	free(bytes.start);
-	return status;
+	return err;
 }
 
 void free_saved(struct saved *saved)
 {
 	for (size_t i = 0; i < saved->nr_views; i++) {
-		free_view(&saved->views[i].stat);
+		free_stat_view(&saved->views[i].stat);
 		free_results(&saved->views[i].results);
 	}
 	free(saved->views);

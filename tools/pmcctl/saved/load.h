@@ -3,17 +3,9 @@
 #ifndef PMCCTL_SAVED_LOAD_H
 #define PMCCTL_SAVED_LOAD_H
 
-#include "model/results.h"
-#include "model/stat_view.h"
+#include "document.h"
 
 #define MAX_SAVED_MIB 128
-
-struct saved_view {
-	bool is_stat;
-	bool has_histograms;
-	struct results results;
-	struct stat_view stat;
-};
 
 /* A file has several views if it was written with -I. */
 struct saved {
@@ -22,7 +14,10 @@ struct saved {
 	size_t nr_views;
 };
 
-/* "-" is standard input. Complains, and returns an exit status. Free it either way. */
+/*
+ * A @path of "-" is standard input. Returns 0, or -1 with the reason in last_error(). The caller
+ * frees @saved either way.
+ */
 int load_saved(struct saved *saved, const char *path);
 void free_saved(struct saved *saved);
 

@@ -1,72 +1,124 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pmcctl start, show and stop: sets and profiles that outlive the tool. */
+/* pmcctl show and stop: the sets and profiles that outlive the command that made them. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "commands.h"
-#include "profiles.h"
-#include "prometheus.h"
-#include "table.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "print/format.h"
+#include "print/message.h"
+#include "print/output.h"
+#include "print/prometheus.h"
+#include "print/set.h"
+#include "run/device.h"
+#include "run/summary.h"
+#include "run/workload.h"
 
-static void print_cpu_list(const struct upmc_set *set)
+static struct show_options {
+	bool per_cpu;
+	struct output_options output;
+} options;
+
+static const struct cli_option show_options[] = {
+	OPT_NO_AGGR(&options.per_cpu),
+	OPT_FORMAT(&options.output),
+	OPT_OUTPUT(&options.output),
+	OPT_SORT(&options.output),
+	OPT_HIST(&options.output),
+	OPT_INTERVAL(&options.output),
+	{},
+};
+
+static const struct cli_option stop_options[] = {
+	OPT_NO_AGGR(&options.per_cpu),
+	OPT_FORMAT(&options.output),
+	OPT_OUTPUT(&options.output),
+	OPT_SORT(&options.output),
+	OPT_HIST(&options.output),
+	{},
+};
+
+static int prepare(struct summary *summary, const struct args *args)
 {
-	const char *separator = "";
+	if (options.per_cpu && args->nr)
+		return pr_usage_err(
+			"-A is for sets: to see a profile by CPU, start it with --by cpu");
+	return summary_prepare(summary, &options.output);
+}
 
-	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu)) {
-		int first = cpu;
+static int show_profile(struct upmc_profile *profile, const struct args *args)
+{
+	struct workload interrupt;
+	struct summary summary;
+	int status = prepare(&summary, args);
 
-		while (upmc_set_next_cpu(set, cpu) == cpu + 1)
-			cpu++;
-		printf("%s%d", separator, first);
-		if (cpu != first)
-			printf("-%d", cpu);
-		separator = ",";
+	if (!status && options.output.interval_ms) {
+		status = workload_prepare(&interrupt, args->command);
+		while (!status && !(status = summary_print(&summary, profile, false)))
+			if (workload_wait_until(&interrupt, now_seconds() +
+						options.output.interval_ms / 1e3) != WORKLOAD_RUNS)
+				break;
 	}
+	return status ? status : summary_print(&summary, profile, true);
 }
 
-static void print_heading(const struct upmc_set *set)
+static int stop_profile(struct upmc_profile *profile, const struct args *args)
 {
-	printf("%s: ", upmc_set_name(set));
-	if (upmc_set_next_cpu(set, -1) >= 0) {
-		fputs("CPU ", stdout);
-		print_cpu_list(set);
-	} else if (upmc_set_tid(set)) {
-		printf("thread %d", upmc_set_tid(set));
-	} else {
-		fputs("one thread", stdout);
-	}
-	fputs(upmc_set_flags(set) & UPMC_SET_MULTIPLEX ? ", not pinned" : ", pinned", stdout);
-	if (upmc_set_owner(set) == UPMC_OWNER_KERNEL)
-		fputs(", owned by a module", stdout);
-	else if (upmc_set_owner(set) == UPMC_OWNER_FILE)
-		fputs(", owned by a running program", stdout);
-	putchar('\n');
-}
+	struct summary summary;
+	int status = prepare(&summary, args);
 
-/* Returns a negative errno from the library on failure. */
-static int print_set(struct upmc_set *set, const struct options *options)
-{
-	print_heading(set);
-	return print_set_table(stdout, set, options->per_cpu);
-}
-
-static int start(struct upmc_device *device, const struct options *options)
-{
-	const struct upmc_set_opts opts = {
-		.size = sizeof(opts),
-		.flags = UPMC_SET_PERSIST | (options->multiplex ? UPMC_SET_MULTIPLEX : 0),
-		.name = options->args[0],
-		.cpus = options->cpus,
-	};
-	struct upmc_set *set = upmc_set_open(device, options->events, &opts);
-
-	if (!set)
+	if (status)
+		return status;
+	if (upmc_profile_stop(profile))
 		return pr_lib_err();
-	upmc_set_close(set);
-	return EXIT_SUCCESS;
+	if (summary_print(&summary, profile, true))
+		return pr_err("'%s' is stopped, and keeps its results for another try",
+			      args->words[0]);
+	return upmc_profile_remove(profile) ? pr_lib_err() : EXIT_SUCCESS;
 }
 
-static int show_all(struct upmc_device *device, const struct options *options)
+struct region_list {
+	bool *any;
+	bool begun;
+};
+
+static int print_region(const char *name, int measured, void *data)
+{
+	struct region_list *list = data;
+
+	if (!list->begun)
+		printf("%sRegions, for 'pmcctl region':\n", *list->any ? "\n" : "");
+	list->begun = true;
+	*list->any = true;
+	printf("  %-40s %s\n", name, measured ? "measured" : "idle");
+	return 0;
+}
+
+static int show_all_profiles(struct upmc_device *device, const struct args *args, bool *any)
+{
+	struct upmc_profile *profile = NULL, *next;
+	struct region_list regions = { .any = any };
+	int status = EXIT_SUCCESS;
+
+	while ((next = upmc_profile_next(device, profile))) {
+		if (*any)
+			putchar('\n');
+		*any = true;
+		upmc_profile_close(profile);
+		profile = next;
+		status |= show_profile(profile, args);
+	}
+	upmc_profile_close(profile);
+	/* Whoever may only count still gets the sets. */
+	if (errno == EPERM)
+		return status;
+	if (errno != ENOENT || upmc_walk_regions(device, print_region, &regions))
+		return pr_lib_err();
+	return status;
+}
+
+static int show_all(struct upmc_device *device, const struct args *args)
 {
 	struct upmc_set *set = NULL, *next;
 	int status = EXIT_SUCCESS;
@@ -80,7 +132,7 @@ static int show_all(struct upmc_device *device, const struct options *options)
 		any = true;
 		upmc_set_close(set);
 		set = next;
-		err = print_set(set, options);
+		err = print_set(stdout, set, options.per_cpu);
 		if (err == -ENOENT)
 			puts("  (it has just ended)");
 		else if (err < 0)
@@ -88,7 +140,7 @@ static int show_all(struct upmc_device *device, const struct options *options)
 	}
 	if (errno != ENOENT)
 		status = pr_lib_err();
-	else if (show_all_profiles(device, options, &any))
+	else if (show_all_profiles(device, args, &any))
 		status = EXIT_FAILURE;
 	else if (!any)
 		pr_info("there are no sets: make one with 'pmcctl start NAME -e EVENTS'");
@@ -96,41 +148,42 @@ static int show_all(struct upmc_device *device, const struct options *options)
 	return status;
 }
 
-static int show_set(struct upmc_set *set, const struct options *options)
+static int show_set(struct upmc_set *set, const struct args *args)
 {
-	return print_set(set, options) < 0 ? pr_lib_err() : EXIT_SUCCESS;
+	return print_set(stdout, set, options.per_cpu) < 0 ? pr_lib_err() : EXIT_SUCCESS;
 }
 
-static int stop_set(struct upmc_set *set, const struct options *options)
+static int stop_set(struct upmc_set *set, const struct args *args)
 {
-	if (upmc_set_stop(set) || print_set(set, options) < 0)
+	if (upmc_set_stop(set) || print_set(stdout, set, options.per_cpu) < 0)
 		return pr_lib_err();
 	if (flush_output())
 		return pr_err("'%s' is stopped, and keeps its counts for another try",
-			      options->args[0]);
+			      args->words[0]);
 	return upmc_set_remove(set) ? pr_lib_err() : EXIT_SUCCESS;
 }
 
-static int refuse_result_flags(void)
+static int refuse_output_options(void)
 {
 	return pr_usage_err("--format, --sort, --hist, -o and -I need the name of a profile");
 }
 
 /* Sets and profiles share their names, so at most one of the two applies. */
-static int with_named(struct upmc_device *device, const struct options *options,
-		      int (*on_set)(struct upmc_set *set, const struct options *options),
+static int with_named(struct upmc_device *device, const struct args *args,
+		      int (*on_set)(struct upmc_set *set, const struct args *args),
 		      int (*on_profile)(struct upmc_profile *profile,
-					const struct options *options))
+					const struct args *args))
 {
-	struct upmc_profile *profile = upmc_profile_find(device, options->args[0]);
+	struct upmc_profile *profile = upmc_profile_find(device, args->words[0]);
 	bool may_be_profile = !profile && errno == EPERM;
-	struct upmc_set *set = profile ? NULL : upmc_set_find(device, options->args[0]);
+	struct upmc_set *set = profile ? NULL : upmc_set_find(device, args->words[0]);
 	int status;
 
 	if (profile)
-		status = on_profile(profile, options);
+		status = on_profile(profile, args);
 	else if (set)
-		status = shapes_results(options) ? refuse_result_flags() : on_set(set, options);
+		status = has_output_options(&options.output) ? refuse_output_options() :
+							       on_set(set, args);
 	else if (errno == ENOENT && may_be_profile)
 		status = pr_err("%s; a profile would need CAP_SYS_ADMIN", upmc_error());
 	else
@@ -140,54 +193,85 @@ static int with_named(struct upmc_device *device, const struct options *options,
 	return status;
 }
 
-static int show(struct upmc_device *device, const struct options *options)
+static bool is_asked_for(const struct args *args, const char *name)
 {
-	if (options->format == FORMAT_PROMETHEUS && options->interval_ms)
+	return args->nr ? !strcmp(name, args->words[0]) : *name != '@';
+}
+
+/* Returns how many there were. One that ends meanwhile is passed over. */
+static int expose_all(struct exposition *exposition, struct upmc_device *device,
+		      const struct args *args)
+{
+	struct upmc_profile *profile = NULL, *next_profile;
+	struct upmc_set *set = NULL, *next_set;
+	int nr = 0, err = 0;
+
+	while ((!err || err == -ENOENT) && (next_set = upmc_set_next(device, set))) {
+		upmc_set_close(set);
+		set = next_set;
+		if (is_asked_for(args, upmc_set_name(set)) && ++nr)
+			err = expose_set(exposition, set, options.per_cpu);
+	}
+	upmc_set_close(set);
+	if (errno != ENOENT)
+		return -errno;
+	while ((!err || err == -ENOENT) && (next_profile = upmc_profile_next(device, profile))) {
+		upmc_profile_close(profile);
+		profile = next_profile;
+		if (is_asked_for(args, upmc_profile_name(profile)) && ++nr)
+			err = expose_profile(exposition, profile);
+	}
+	upmc_profile_close(profile);
+	/* Whoever may only count still gets the sets. */
+	return errno == ENOENT || errno == EPERM ? nr : -errno;
+}
+
+static int show_for_prometheus(struct upmc_device *device, const struct args *args)
+{
+	struct exposition exposition = {};
+	struct output output;
+	int nr, status = output_prepare(&output, &options.output, stdout);
+
+	if (status)
+		return status;
+	nr = expose_all(&exposition, device, args);
+	if (nr < 0)
+		status = pr_lib_err();
+	else if (!nr && args->nr)
+		status = pr_err("there is no set or profile named '%s'", args->words[0]);
+	else
+		status = output_write(&output, print_exposition, &exposition, true);
+	free_exposition(&exposition);
+	return status;
+}
+
+static int show(struct upmc_device *device, const struct args *args)
+{
+	if (options.output.format == FORMAT_PROMETHEUS && options.output.interval_ms)
 		return pr_usage_err(
 			"a scrape is of one moment: run the command again, in place of -I");
-	if (options->format == FORMAT_PROMETHEUS)
-		return show_for_prometheus(device, options);
-	if (options->nr_args)
-		return with_named(device, options, show_set, show_profile);
-	return shapes_results(options) ? refuse_result_flags() : show_all(device, options);
+	if (options.output.format == FORMAT_PROMETHEUS)
+		return show_for_prometheus(device, args);
+	if (args->nr)
+		return with_named(device, args, show_set, show_profile);
+	return has_output_options(&options.output) ? refuse_output_options() :
+						     show_all(device, args);
 }
 
-static int stop(struct upmc_device *device, const struct options *options)
+static int stop(struct upmc_device *device, const struct args *args)
 {
-	return with_named(device, options, stop_set, stop_profile);
+	return with_named(device, args, stop_set, stop_profile);
 }
 
-static int run_start(const struct options *options)
+static int run_show(const struct args *args)
 {
-	if (options->events)
-		return with_device(start, options);
-	return pr_usage_err("say what to count, as in 'pmcctl start %s -e cycles'",
-			    options->args[0]);
+	return with_device(show, args);
 }
 
-static int run_show(const struct options *options)
+static int run_stop(const struct args *args)
 {
-	return with_device(show, options);
+	return with_device(stop, args);
 }
-
-static int run_stop(const struct options *options)
-{
-	return with_device(stop, options);
-}
-
-const struct command start_command = {
-	.name = "start",
-	.summary = "start a named set of counters, and leave it running",
-	.synopsis = "NAME -e EVENTS [-a | -C LIST] [-m]",
-	.details = "Counts on every CPU, or those of -C, until 'pmcctl stop NAME'. The events\n"
-		   "hold their counters all the time, and are refused if they do not all fit.",
-	.example = "pmcctl start nightly -e cycles,context-switches",
-	.flags = "event all-cpus cpu multiplex",
-	.needs = "a set's name",
-	.min_args = 1,
-	.max_args = 1,
-	.run = run_start,
-};
 
 const struct command show_command = {
 	.name = "show",
@@ -197,8 +281,8 @@ const struct command show_command = {
 		   "-A is for sets, --format prometheus and its -o for all, and the other\n"
 		   "options for a profile.",
 	.example = "pmcctl show nightly -A",
-	.flags = "no-aggr " RESULT_FLAGS,
-	.formats = "table json csv prometheus",
+	.options = show_options,
+	.prints = PRINTS_PROFILE | PRINTS_METRICS,
 	.subject = SUBJECT_NAME,
 	.max_args = 1,
 	.run = run_show,
@@ -211,8 +295,8 @@ const struct command stop_command = {
 	.details = "Ends what 'pmcctl start' or --name made, once its counts are written out.\n"
 		   "-A is for sets, and the other options for a profile.",
 	.example = "pmcctl stop nightly",
-	.flags = "no-aggr format output sort hist",
-	.formats = "table json csv",
+	.options = stop_options,
+	.prints = PRINTS_PROFILE,
 	.needs = "a set's name",
 	.subject = SUBJECT_NAME,
 	.min_args = 1,

@@ -29,25 +29,26 @@ static bool shares_row(const struct upmc_event *event, const struct upmc_event *
 	return previous && previous->item == event->item && !(event->flags & UPMC_EVENT_ONE_TYPE);
 }
 
-static unsigned int count_places(const struct evlist *evlist)
+static unsigned int count_places(const struct evlist *evlist, bool per_cpu)
 {
 	const struct upmc_set *set = evlist->batches[0].set;
 	int last = 0;
 
-	for (int cpu = 0; evlist->options->per_cpu && cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
+	for (int cpu = 0; per_cpu && cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
 		last = cpu;
 	return (unsigned int)last + 1;
 }
 
-void counts_init(struct counts *counts, const struct evlist *evlist)
+void counts_init(struct counts *counts, const struct evlist *evlist, bool per_cpu)
 {
 	unsigned int nr_events = upmc_events_count(evlist->events);
 	const struct upmc_event *previous = NULL;
 
-	counts->options = evlist->options;
+	counts->scope = evlist->scope;
+	counts->per_cpu = per_cpu;
 	counts->events = evlist->events;
 	counts->row_of = xcalloc(nr_events, sizeof(*counts->row_of));
-	counts->nr_places = count_places(evlist);
+	counts->nr_places = count_places(evlist, per_cpu);
 	counts->lines = xcalloc((size_t)nr_events * counts->nr_places, sizeof(*counts->lines));
 	for (unsigned int i = 0; i < nr_events; i++) {
 		const struct upmc_event *event = upmc_events_get(evlist->events, i);
@@ -59,7 +60,7 @@ void counts_init(struct counts *counts, const struct evlist *evlist)
 			*line_at(counts, counts->row_of[i], place) = (struct line){
 				.event = event,
 				.name = shared ? event->item_name : event->name,
-				.cpu = evlist->options->per_cpu ? (int)place : -1,
+				.cpu = per_cpu ? (int)place : -1,
 			};
 		previous = event;
 	}
@@ -122,7 +123,7 @@ static void add_reading(struct line *line, const struct upmc_reading *own,
 static bool was_asleep(const struct counts *counts, const struct batch *batch,
 		       const struct upmc_reading *reading)
 {
-	return batch->tid && counts_running_tasks(counts->options) && !reading->enabled_ns &&
+	return batch->tid && counts_running_tasks(counts->scope) && !reading->enabled_ns &&
 	       reading->state != UPMC_STATE_UNSUPPORTED && reading->state != UPMC_STATE_EVICTED;
 }
 
@@ -134,7 +135,7 @@ static void add_batch(const struct batch *batch, int cpu, const struct upmc_read
 	for (unsigned int i = 0; i < batch->nr_events; i++) {
 		const struct upmc_event *event = upmc_events_get(counts->events, batch->events[i]);
 		struct line *line = line_at(counts, counts->row_of[batch->events[i]],
-					    counts->options->per_cpu ? (unsigned int)cpu : 0);
+					    counts->per_cpu ? (unsigned int)cpu : 0);
 		bool is_due = batch->tid || upmc_event_counts_on(event, cpu), may_scale = true;
 		enum upmc_state state = readings[i].state;
 		struct upmc_reading whole = readings[i];
@@ -145,7 +146,7 @@ static void add_batch(const struct batch *batch, int cpu, const struct upmc_read
 				      state != UPMC_STATE_OFFLINE;
 		line->is_partial |= is_due && state == UPMC_STATE_UNSUPPORTED &&
 				    !(event->flags & UPMC_EVENT_UNCORE);
-		line->is_system_wide = !batch->tid && !counts_cpus(counts->options);
+		line->is_system_wide = !batch->tid && !counts_cpus(counts->scope);
 		if (batch->tid && (event->flags & UPMC_EVENT_ONE_TYPE))
 			may_scale = join_types(counts, batch, event, readings, &whole);
 		add_reading(line, &readings[i], &whole, may_scale);
@@ -210,7 +211,7 @@ bool is_shown(const struct counts *counts, unsigned int row, unsigned int place)
 	if (line->has_run)
 		return true;
 	if (line->is_due)
-		return line->is_online || line->cpu < 0 || counts->options->cpus;
+		return line->is_online || line->cpu < 0 || counts->scope->cpus;
 	return line->is_online && !is_item_due(counts, line->event->item);
 }
 

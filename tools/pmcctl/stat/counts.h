@@ -4,6 +4,7 @@
 #define PMCCTL_STAT_COUNTS_H
 
 #include "evlist.h"
+#include "run/scope.h"
 
 /* The mean and spread of a figure over several runs. */
 struct series {
@@ -53,7 +54,8 @@ struct line {
 };
 
 struct counts {
-	const struct options *options;
+	const struct scope *scope;
+	bool per_cpu;
 	const struct upmc_events *events;
 	unsigned int *row_of;		/* by event: uncore instances share a row */
 	unsigned int nr_rows;
@@ -77,7 +79,7 @@ static inline bool has_value(const struct line *line)
 	return line->has_run && line->count.nr;
 }
 
-void counts_init(struct counts *counts, const struct evlist *evlist);
+void counts_init(struct counts *counts, const struct evlist *evlist, bool per_cpu);
 void counts_free(struct counts *counts);
 
 /* Adds what the meter has counted since the last time, as one more run. */

@@ -5,6 +5,7 @@
 
 #include "evlist.h"
 #include "lib/text.h"
+#include "print/message.h"
 
 typedef bool (*choose_fn)(const struct upmc_event *event);
 
@@ -71,7 +72,7 @@ static int open_batches(struct evlist *evlist, choose_fn chosen, pid_t tid, uint
 	const struct upmc_set_opts opts = {
 		.size = sizeof(opts),
 		.flags = set_flags | UPMC_SET_MULTIPLEX | UPMC_SET_LENIENT,
-		.cpus = tid ? NULL : evlist->options->cpus,
+		.cpus = tid ? NULL : evlist->scope->cpus,
 		.tid = tid,
 	};
 	struct batch batch = { .tid = tid };
@@ -127,12 +128,12 @@ static void detach_all(void *evlist)
 
 int evlist_open(struct evlist *evlist, pid_t command)
 {
-	if (counts_cpus(evlist->options))
+	if (counts_cpus(evlist->scope))
 		return open_batches(evlist, is_any, 0, UPMC_SET_STOPPED) ? pr_lib_err() : 0;
 	if (try_groups(evlist))
 		return pr_lib_err();
-	if (counts_running_tasks(evlist->options)) {
-		if (attach_running_tasks(evlist->options, attach, detach_all, evlist))
+	if (counts_running_tasks(evlist->scope)) {
+		if (attach_running_tasks(evlist->scope, attach, detach_all, evlist))
 			return EXIT_FAILURE;
 	} else if (open_batches(evlist, is_for_tasks, command,
 				UPMC_SET_INHERIT | UPMC_SET_ON_EXEC)) {
@@ -218,8 +219,8 @@ const char *evlist_why_unsupported(const struct evlist *evlist, const struct upm
 	const struct upmc_set_opts opts = {
 		.size = sizeof(opts),
 		.flags = UPMC_SET_STOPPED | UPMC_SET_MULTIPLEX,
-		.cpus = evlist->options->cpus,
-		.tid = counts_cpus(evlist->options) || is_uncore(event) ? 0 : getpid(),
+		.cpus = evlist->scope->cpus,
+		.tid = counts_cpus(evlist->scope) || is_uncore(event) ? 0 : getpid(),
 	};
 	struct upmc_set *set = upmc_set_open_events(evlist->device, &event, 1, &opts);
 

@@ -3,7 +3,8 @@
 #ifndef PMCCTL_STAT_EVLIST_H
 #define PMCCTL_STAT_EVLIST_H
 
-#include "cli/command.h"
+#include <upmc.h>
+
 #include "run/scope.h"
 
 /* A set, and which of the list's events it has. */
@@ -17,7 +18,7 @@ struct batch {
 
 struct evlist {
 	struct upmc_device *device;
-	const struct options *options;
+	const struct scope *scope;
 	const struct upmc_events *events;
 	struct batch *batches;
 	size_t nr_batches;

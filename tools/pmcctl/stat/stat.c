@@ -4,19 +4,56 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "commands.h"
+#include "cli/command.h"
+#include "cli/options.h"
 #include "counts.h"
+#include "evlist.h"
 #include "lib/text.h"
+#include "model/machine.h"
 #include "model/stat_view.h"
+#include "print/format.h"
+#include "print/message.h"
 #include "print/output.h"
+#include "print/stat.h"
+#include "run/device.h"
+#include "run/scope.h"
 #include "run/watch.h"
+#include "run/workload.h"
+#include "view.h"
 
 #define DEFAULT_EVENTS \
 	"context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"
-#define OUTPUT_FLAGS "interval-print field-separator json-output format output"
+
+static struct stat_options {
+	char *events;
+	struct scope scope;
+	bool per_cpu;
+	struct output_options output;
+	unsigned int repeat;
+	struct stat_style style;
+} options;
+
+static const struct cli_option stat_options[] = {
+	OPT_EVENTS(&options.events),
+	OPT_ALL_CPUS(&options.scope),
+	OPT_CPUS(&options.scope),
+	OPT_NO_AGGR(&options.per_cpu),
+	OPT_PIDS(&options.scope),
+	OPT_TIDS(&options.scope),
+	OPT_FORMAT(&options.output),
+	OPT_OUTPUT(&options.output),
+	OPT_MILLISECONDS('I', "interval-print", "MS", &options.output.interval_ms,
+			 "show the counts of every MS milliseconds"),
+	OPT_COUNT('r', "repeat", "N", &options.repeat,
+		  "run COMMAND so many times, and show the mean and its error"),
+	OPT_SEPARATOR('x', "field-separator", "SEP", &options.style.separator,
+		      "write CSV, with SEP between the fields"),
+	OPT_BOOL('j', "json-output", &options.style.json_lines, "write a JSON object on each line"),
+	{},
+};
 
 struct stat_run {
-	const struct options *options;
+	char **command;		/* ends in NULL, and may be empty */
 	struct evlist evlist;
 	struct counts counts;
 	struct output output;
@@ -32,12 +69,16 @@ static void print_view(FILE *out, const void *data)
 	const struct stat_run *run = data;
 	struct stat_view shown;
 
-	view_of_counts(&shown, &run->counts);
+	view_of_counts(&shown, &run->counts, run->command);
+	shown.is_repeated = options.repeat > 1;
+	shown.is_interval = options.output.interval_ms;
+	if (options.output.format == FORMAT_JSON)
+		shown.machine = *this_machine();
 	if (shown.nr_runs)
-		print_stat(out, &shown, run->options, !run->nr_views);
+		print_stat(out, &shown, &options.style, !run->nr_views);
 	else
-		print_stat_lines(out, &shown, run->options);
-	free_view(&shown);
+		print_stat_lines(out, &shown, &options.style);
+	free_stat_view(&shown);
 }
 
 static int view(struct stat_run *run, bool is_last)
@@ -52,9 +93,9 @@ static int view(struct stat_run *run, bool is_last)
 static int take_counts(struct stat_run *run, double now)
 {
 	struct counts *counts = &run->counts;
-	double since = run->options->interval_ms ? counts->time : 0;
+	double since = options.output.interval_ms ? counts->time : 0;
 
-	if (run->options->interval_ms)
+	if (options.output.interval_ms)
 		counts_clear(counts);
 	counts->time = now - run->start;
 	series_add(&counts->elapsed, counts->time - since);
@@ -71,7 +112,7 @@ static int view_interval(void *data)
 static bool is_missing(const struct stat_run *run, const bool *supported, unsigned int index)
 {
 	const struct upmc_event *event = upmc_events_get(run->evlist.events, index);
-	bool is_due = !run->options->cpus, has_other = false;
+	bool is_due = !options.scope.cpus, has_other = false;
 	const struct upmc_set *set = run->evlist.batches[0].set;
 
 	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
@@ -109,10 +150,10 @@ static int check_support(struct stat_run *run, const bool *supported)
 	}
 	/* Of the default events only cycles is worth a word. */
 	if (!first_missing ||
-	    (!run->options->events && strcmp(first_missing->item_name, "cycles") != 0))
+	    (!options.events && strcmp(first_missing->item_name, "cycles") != 0))
 		return 0;
 	/* Not into the lines that a script reads from standard error. */
-	if (prints_table(run->options) || run->options->output)
+	if (prints_table(&options.style) || options.output.path)
 		pr_note("%s", evlist_why_unsupported(&run->evlist, first_missing));
 	return 0;
 }
@@ -122,7 +163,7 @@ static int begin_first_run(struct stat_run *run)
 	bool *supported = xcalloc(upmc_events_count(run->evlist.events), sizeof(*supported));
 	int status;
 
-	counts_init(&run->counts, &run->evlist);
+	counts_init(&run->counts, &run->evlist, options.per_cpu);
 	status = evlist_find_supported(&run->evlist, supported) ?: check_support(run, supported);
 	free(supported);
 	return status;
@@ -136,13 +177,18 @@ static double seconds_between(struct timeval from, struct timeval to)
 /* Returns the workload's status. */
 static int measure(struct stat_run *run)
 {
-	const struct watch_ops ops = { .on_interval = view_interval, .data = run };
+	const struct watch watch = {
+		.scope = &options.scope,
+		.interval_ms = options.output.interval_ms,
+		.on_interval = view_interval,
+		.data = run,
+	};
 	struct rusage before, after;
 	double end;
 	int status;
 
 	getrusage(RUSAGE_CHILDREN, &before);
-	status = watch(&run->workload, run->options, &ops);
+	status = watch_workload(&run->workload, &watch);
 	end = now_seconds();
 	run->has_failed |= evlist_stop(&run->evlist);
 	if (!run->has_failed)
@@ -151,7 +197,7 @@ static int measure(struct stat_run *run)
 		return workload_wait(&run->workload);
 
 	getrusage(RUSAGE_CHILDREN, &after);
-	if (!counts_cpus(run->options) && !counts_running_tasks(run->options)) {
+	if (!counts_cpus(&options.scope) && !counts_running_tasks(&options.scope)) {
 		series_add(&run->counts.user, seconds_between(before.ru_utime, after.ru_utime));
 		series_add(&run->counts.system, seconds_between(before.ru_stime, after.ru_stime));
 	}
@@ -161,7 +207,7 @@ static int measure(struct stat_run *run)
 /* Returns a status if it did not get as far as the workload's, which goes to @outcome. */
 static int run_once(struct stat_run *run, int *outcome)
 {
-	int status = workload_prepare(&run->workload, run->options->args);
+	int status = workload_prepare(&run->workload, run->command);
 
 	if (status)
 		return status;
@@ -181,7 +227,6 @@ static int run_once(struct stat_run *run, int *outcome)
 
 static int count(struct stat_run *run)
 {
-	const struct options *options = run->options;
 	int status = 0, first_outcome = 0;
 
 	/* A run that fails is counted like any other, but a signal ends the series. */
@@ -191,7 +236,7 @@ static int count(struct stat_run *run)
 		status = run_once(run, &outcome);
 		first_outcome = first_outcome ?: outcome;
 	} while (!status && !run->has_failed && !run->workload.was_signalled &&
-		 run->counts.elapsed.nr < options->repeat);
+		 run->counts.elapsed.nr < options.repeat);
 
 	if (run->counts.elapsed.nr && !run->has_failed && !view(run, true) && !run->has_counted)
 		run->has_failed = pr_err("nothing was counted: %s",
@@ -199,16 +244,16 @@ static int count(struct stat_run *run)
 	return first_outcome ?: status ?: run->has_failed;
 }
 
-static int count_with(struct upmc_device *device, const struct options *options)
+static int count_with(struct upmc_device *device, const struct args *args)
 {
-	const char *defaults = counts_cpus(options) ? "cpu-clock," DEFAULT_EVENTS :
+	const char *defaults = counts_cpus(&options.scope) ? "cpu-clock," DEFAULT_EVENTS :
 						      "task-clock," DEFAULT_EVENTS;
-	struct upmc_events *events = upmc_events_parse(options->events ?: defaults);
+	struct upmc_events *events = upmc_events_parse(options.events ?: defaults);
 	struct stat_run run = {
-		.options = options,
-		.evlist = { .device = device, .options = options, .events = events },
+		.command = args->words,
+		.evlist = { .device = device, .scope = &options.scope, .events = events },
 	};
-	int status = events ? output_prepare(&run.output, options, stderr) ?: count(&run) :
+	int status = events ? output_prepare(&run.output, &options.output, stderr) ?: count(&run) :
 			      pr_lib_err();
 
 	counts_free(&run.counts);
@@ -216,31 +261,34 @@ static int count_with(struct upmc_device *device, const struct options *options)
 	return status;
 }
 
-static const char *find_misuse(const struct options *options)
+static const char *find_misuse(const struct args *args)
 {
-	if (find_scope_misuse(options))
-		return find_scope_misuse(options);
-	if (options->per_cpu && !counts_cpus(options))
+	const char *misuse = find_scope_misuse(&options.scope, args->nr);
+
+	if (misuse)
+		return misuse;
+	if (options.per_cpu && !counts_cpus(&options.scope))
 		return "-A needs -a or -C";
-	if (options->repeat > 1 && !options->nr_args)
+	if (options.repeat > 1 && !args->nr)
 		return "-r needs a command to repeat";
-	if (options->repeat > 1 && options->interval_ms)
+	if (options.repeat > 1 && options.output.interval_ms)
 		return "-r gives a mean of runs, and -I intervals of one: choose one";
-	if (!!options->separator + options->json + !!options->format > 1)
+	if (!!options.style.separator + options.style.json_lines + !!options.output.format > 1)
 		return "-x, -j and --format are three ways to write: choose one";
 	return NULL;
 }
 
-static int run_stat(const struct options *options)
+static int run_stat(const struct args *args)
 {
 	static char buffer[BUFSIZ];
-	const char *misuse = find_misuse(options);
+	const char *misuse = find_misuse(args);
 
 	if (misuse)
 		return pr_usage_err("%s: see 'pmcctl stat --help'", misuse);
+	options.style.format = options.output.format;
 	/* Whole lines, in case the command writes there too. */
 	setvbuf(stderr, buffer, _IOLBF, sizeof(buffer));
-	return with_device(count_with, options);
+	return with_device(count_with, args);
 }
 
 const struct command stat_command = {
@@ -252,8 +300,8 @@ const struct command stat_command = {
 		   "counts go to standard error, in perf stat's columns. The exit status is the\n"
 		   "command's.",
 	.example = "pmcctl stat -r 5 -e cycles,instructions:u make",
-	.flags = "event all-cpus cpu no-aggr pid tid repeat " OUTPUT_FLAGS,
-	.formats = "table json csv",
+	.options = stat_options,
+	.prints = PRINTS_STAT,
 	.max_args = TAKES_COMMAND,
 	.run = run_stat,
 };

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "lib/error.h"
 #include "lib/text.h"
 #include "symbols.h"
 #include "util/go.h"
@@ -136,16 +136,16 @@ static int read_elf(struct symbols *symbols)
 	GElf_Ehdr header;
 
 	if (!elf || elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &header))
-		return pr_err("%s is not an ELF program or library", path);
+		return set_error("%s is not an ELF program or library", path);
 	if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
-		return pr_err("%s is not a program or a shared library: %s", path,
-			      "for a kernel module, load it and write module:function");
+		return set_error("%s is not a program or a shared library: %s", path,
+				 "for a kernel module, load it and write module:function");
 	if (header.e_machine != OWN_MACHINE || gelf_getclass(elf) != ELFCLASS64)
-		return pr_err("%s is not built for this machine's 64-bit architecture", path);
+		return set_error("%s is not built for this machine's 64-bit architecture", path);
 	sections = find_sections(elf);
 	read_best_table(symbols, &sections);
 	if (!symbols->nr)
-		return pr_err("%s has no symbols: it is stripped, or damaged", path);
+		return set_error("%s has no symbols: it is stripped, or damaged", path);
 	return 0;
 }
 
@@ -169,9 +169,9 @@ int load_file_symbols(struct symbols *symbols, const char *path, int fd)
 
 	*symbols = (struct symbols){ .path = xstrdup(path), .fd = fd };
 	if (fd < 0 || fstat(fd, &status))
-		return pr_err("cannot open %s: %s", path, strerror(open_error));
+		return set_error("cannot open %s: %s", path, strerror(open_error));
 	if (!S_ISREG(status.st_mode))
-		return pr_err("%s is not a regular file", path);
+		return set_error("%s is not a regular file", path);
 	elf_version(EV_CURRENT);
 	symbols->storage = elf_begin(symbols->fd, ELF_C_READ, NULL);
 	return read_elf(symbols);

@@ -6,11 +6,13 @@
 #include <string.h>
 
 #include "abi.h"
-#include "cli/command.h"
 #include "hooks.h"
+#include "lib/error.h"
 #include "lib/text.h"
 
 #define LIVE_PATCHES "/sys/kernel/livepatch/"
+
+const char *const hook_names[] = { "auto", "trampoline", "kretprobe", NULL };
 
 struct candidate {
 	const char *module;
@@ -198,7 +200,7 @@ static int require_trampoline(struct targets *targets, struct candidate *candida
 	targets->nr_skipped++;
 	if (candidate->target->flags & KPMC_TARGET_OPTIONAL)
 		return 0;
-	return pr_err("no trampoline for '%s': it %s", candidate->name, why_not);
+	return set_error("no trampoline for '%s': it %s", candidate->name, why_not);
 }
 
 static int drop_others(struct targets *targets)
@@ -210,27 +212,27 @@ static int drop_others(struct targets *targets)
 		    (targets->all[i].flags & KPMC_TARGET_TRAMPOLINE))
 			targets->all[nr++] = targets->all[i];
 	targets->nr = nr;
-	return nr ? 0 : pr_err("none of those can have a trampoline: name one to learn why");
+	return nr ? 0 : set_error("none of those can have a trampoline: name one to learn why");
 }
 
 int choose_hooks(struct targets *targets, enum hook hook)
 {
 	struct candidates candidates;
-	int status = 0;
+	int err = 0;
 	bool has_btf;
 
 	if (hook == HOOK_KRETPROBE || !targets->kernel.nr)
 		return 0;
 	if (!module_has_trampolines())
 		return hook == HOOK_AUTO ? 0 :
-		       pr_err("kpmc has no trampolines on this kernel: see 'pmcctl doctor'");
+		       set_error("kpmc has no trampolines on this kernel: see 'pmcctl doctor'");
 	candidates = gather(targets);
 	/* The symbols are as large as the BTF, and the two need not be in memory together. */
 	free_kernel_symbols(&targets->kernel);
 	targets->kernel = (struct symbols){};
 	has_btf = read_btf(&candidates);
 	find_live_patches(&candidates);
-	for (size_t i = 0; !status && i < candidates.nr; i++) {
+	for (size_t i = 0; !err && i < candidates.nr; i++) {
 		struct candidate *candidate = &candidates.all[i];
 		const char *why_not = has_btf ? why_no_trampoline(candidate) :
 						  "needs the kernel's BTF: see 'pmcctl doctor'";
@@ -240,8 +242,8 @@ int choose_hooks(struct targets *targets, enum hook hook)
 			candidate->target->stack_bytes = candidate->stack_bytes;
 		}
 		if (hook == HOOK_TRAMPOLINE)
-			status = require_trampoline(targets, candidate, why_not);
+			err = require_trampoline(targets, candidate, why_not);
 	}
 	free(candidates.all);
-	return status || hook == HOOK_AUTO ? status : drop_others(targets);
+	return err || hook == HOOK_AUTO ? err : drop_others(targets);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <upmc_profile.h>
 
-#include "cli/command.h"
+#include "lib/error.h"
 #include "symbols.h"
 
 #define KALLSYMS	"/proc/kallsyms"
@@ -72,7 +72,7 @@ static int load(struct symbols *symbols, bool all)
 
 	*symbols = (struct symbols){ .storage = rest, .fd = -1 };
 	if (!rest)
-		return pr_err("cannot read " KALLSYMS ": %m");
+		return set_error("cannot read " KALLSYMS ": %m");
 	while ((line = strsep(&rest, "\n")))
 		parse_line(symbols, line, all, &past_text);
 	return 0;

@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "lib/text.h"
 #include "mapped.h"
 #include "symbols.h"
@@ -139,7 +138,7 @@ static int open_mapping(pid_t pid, char *line, const char **name)
 	return fd;
 }
 
-static int search_maps(const struct search *search, const char *path)
+static int search_maps(const struct search *search, char **renamed)
 {
 	char *line = xasprintf("/proc/%d/maps", search->pid), *found = NULL;
 	FILE *maps = fopen(line, "re");
@@ -161,7 +160,7 @@ static int search_maps(const struct search *search, const char *path)
 		}
 	}
 	if (best == MATCH_RENAMED)
-		pr_note("what process %d runs as %s is now %s", search->pid, path, found);
+		*renamed = xstrdup(found);
 	if (maps)
 		fclose(maps);
 	free(found);
@@ -169,7 +168,7 @@ static int search_maps(const struct search *search, const char *path)
 	return best_fd;
 }
 
-int open_as_mapped(pid_t pid, const char *path)
+int open_as_mapped(pid_t pid, const char *path, char **renamed)
 {
 	char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
 	char *absolute = xasprintf("%s%s%s", here ?: "", here ? "/" : "", path);
@@ -184,7 +183,7 @@ int open_as_mapped(pid_t pid, const char *path)
 	elf_version(EV_CURRENT);
 	search.program = was_run_as(pid, search.base) ? open_in_proc(pid, "exe", O_PATH) : -1;
 	search.deleted = name_when_deleted(&search, absolute);
-	fd = search_maps(&search, path);
+	fd = search_maps(&search, renamed);
 	if (fd < 0)
 		fd = fcntl(search.its_own, F_DUPFD_CLOEXEC, 0);
 	close(search.its_own);

@@ -6,9 +6,11 @@
 #include <sys/types.h>
 
 /*
- * Opens the file that @pid runs by the name @path, whatever has become of that name. If it
- * maps none, it is the one that it would get now, or else ours. Returns -1 as open() does.
+ * Opens the file that the process @pid has mapped by the name @path, even if that file has since
+ * been renamed or deleted. If it maps none, this opens what @path means in the process's root,
+ * or else in ours. For a file that was renamed, @renamed is set to its new name, which the
+ * caller frees. Returns -1 as open() does.
  */
-int open_as_mapped(pid_t pid, const char *path);
+int open_as_mapped(pid_t pid, const char *path, char **renamed);
 
 #endif

@@ -1,77 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <upmc_profile.h>
 
-#include "cli/command.h"
+#include "lib/error.h"
 #include "lib/text.h"
 #include "symbols.h"
 #include "util/near.h"
 
 #define MAX_LISTED 8
 
-void add_symbol(struct symbols *symbols, struct symbol symbol)
-{
-	symbols->all = grow_array(symbols->all, symbols->nr, sizeof(*symbols->all));
-	symbols->all[symbols->nr++] = symbol;
-}
-
 bool is_glob(const char *pattern)
 {
 	return strpbrk(pattern, "*?[");
-}
-
-static bool is_word(const char *text, const char *word)
-{
-	size_t len = strlen(word);
-
-	return !strncmp(text, word, len) && (!text[len] || text[len] == '.');
-}
-
-/* Go's names have dots of their own. */
-static bool is_suffix(const char *dot)
-{
-	static const char *const words[] = {
-		"isra", "constprop", "part", "cold", "llvm", "lto_priv", "localalias", "cfi",
-		"clone", "specialized", "argprom", "__uniq", "abi0", "abiinternal",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (is_word(dot + 1, words[i]))
-			return true;
-	return isdigit((unsigned char)dot[1]);
-}
-
-size_t bare_length(const char *name)
-{
-	size_t len = *name ? 1 : 0;
-
-	while (name[len] && !(name[len] == '.' && is_suffix(name + len)))
-		len++;
-	return len;
-}
-
-bool is_cold_part(const char *name)
-{
-	const char *dot = strstr(name, ".cold");
-
-	return dot && is_word(dot + 1, "cold");
-}
-
-unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
-			     unsigned int *place)
-{
-	unsigned int nr = 0;
-
-	for_each_symbol(symbols, other) {
-		nr += !other->is_data && other->name[0] == symbol->name[0] &&
-		      !strcmp(other->name, symbol->name) && !strcmp(other->module, symbol->module);
-		if (other == symbol)
-			*place = nr;
-	}
-	return nr;
 }
 
 static const char *module_name(const struct symbol *symbol)
@@ -126,9 +68,9 @@ static int choose_by_glob(struct symbols *symbols, const char *module, const cha
 	if (nr_fit)
 		return 0;
 	if (why)
-		return pr_err("nothing that matches '%s' can be probed: one, for example, is %s",
-			      pattern, why);
-	return pr_err("no function in %s matches '%s'", where(symbols, module), pattern);
+		return set_error("nothing that matches '%s' can be probed: one, for example, is %s",
+				 pattern, why);
+	return set_error("no function in %s matches '%s'", where(symbols, module), pattern);
 }
 
 /* The function itself, or a copy that the compiler has specialised. */
@@ -137,7 +79,8 @@ static bool answers_to(const struct symbol *symbol, const char *name, size_t len
 	if (symbol->name[0] != name[0] || symbol->is_data || strncmp(symbol->name, name, len) != 0)
 		return false;
 	return !symbol->name[len] ||
-	       (symbol->name[len] == '.' && is_suffix(symbol->name + len) && !is_fragment(symbol));
+	       (symbol->name[len] == '.' && is_compiler_suffix(symbol->name + len) &&
+		!is_fragment(symbol));
 }
 
 static int explain_absence(const struct symbols *symbols, const char *module, const char *name)
@@ -155,19 +98,19 @@ static int explain_absence(const struct symbols *symbols, const char *module, co
 	}
 	question = upmc_near_question(&near, NULL);
 	if (namesake && namesake->is_data)
-		pr_err("'%s' is data, not a function", name);
+		set_error("'%s' is data, not a function", name);
 	else if (namesake)
-		pr_err("'%s' is not in %s: did you mean %s:%s?", name, place,
-		       module_name(namesake), name);
+		set_error("'%s' is not in %s: did you mean %s:%s?", name, place,
+			  module_name(namesake), name);
 	else if (question)
-		pr_err("there is no function '%s' in %s: %s If not, it may have been inlined",
-		       name, place, question);
+		set_error("there is no function '%s' in %s: %s If not, it may have been inlined",
+			  name, place, question);
 	else
-		pr_err("there is no function '%s' in %s: %s; or %s", name, place,
-		       "it may have been inlined, so try its caller",
-		       symbols->stripped ? "it was stripped with the symbol table" :
-		       symbols->path ? "it is in a library" : "its module is not loaded");
-	return EXIT_FAILURE;
+		set_error("there is no function '%s' in %s: %s; or %s", name, place,
+			  "it may have been inlined, so try its caller",
+			  symbols->stripped ? "it was stripped with the symbol table" :
+			  symbols->path ? "it is in a library" : "its module is not loaded");
+	return -1;
 }
 
 static int explain_ambiguity(const struct symbols *symbols, const char *name,
@@ -183,10 +126,10 @@ static int explain_ambiguity(const struct symbols *symbols, const char *name,
 		append_text(&list, ", ", item);
 		free(item);
 	}
-	pr_err("'%s' is ambiguous, with %zu candidates: choose from %s%s", name, nr, list,
-	       nr > MAX_LISTED ? ", ..." : "");
+	set_error("'%s' is ambiguous, with %zu candidates: choose from %s%s", name, nr, list,
+		  nr > MAX_LISTED ? ", ..." : "");
 	free(list);
-	return EXIT_FAILURE;
+	return -1;
 }
 
 /* Copies of one function have different suffixes, and are in one module. */
@@ -210,7 +153,7 @@ static int choose_matches(struct symbols *symbols, const char *name, struct symb
 		const char *unfit = why_unfit(symbols, matches[i]);
 
 		if (unfit)
-			return pr_err("cannot probe '%s': it is %s", matches[i]->name, unfit);
+			return set_error("cannot probe '%s': it is %s", matches[i]->name, unfit);
 		matches[i]->chosen = true;
 		matches[i]->required = true;
 	}
@@ -223,7 +166,7 @@ static int choose_by_name(struct symbols *symbols, const char *module, const cha
 	char *name = xasprintf("%.*s", (int)len, pattern), *end = NULL;
 	unsigned long number = pattern[len] ? strtoul(pattern + len + 1, &end, 10) : 0;
 	struct symbol **matches = NULL;
-	int status;
+	int err;
 
 	for_each_symbol(symbols, symbol) {
 		if (answers_to(symbol, name, len) && is_in(symbol, module) &&
@@ -233,16 +176,16 @@ static int choose_by_name(struct symbols *symbols, const char *module, const cha
 		}
 	}
 	if (!nr)
-		status = explain_absence(symbols, module, name);
+		err = explain_absence(symbols, module, name);
 	else if (!end)
-		status = choose_matches(symbols, name, matches, nr);
+		err = choose_matches(symbols, name, matches, nr);
 	else if (*end || !number || number > nr)
-		status = pr_err("there is no '%s': choose from #1 to #%zu", pattern, nr);
+		err = set_error("there is no '%s': choose from #1 to #%zu", pattern, nr);
 	else
-		status = choose_matches(symbols, name, &matches[number - 1], 1);
+		err = choose_matches(symbols, name, &matches[number - 1], 1);
 	free(matches);
 	free(name);
-	return status;
+	return err;
 }
 
 static int check_module(const struct symbols *symbols, const char *module)
@@ -259,14 +202,14 @@ static int check_module(const struct symbols *symbols, const char *module)
 			return 0;
 		upmc_near_offer(&near, module_name(symbol));
 	}
-	return pr_err("no module '%s' is loaded: %s", module, upmc_near_question(&near, hint));
+	return set_error("no module '%s' is loaded: %s", module, upmc_near_question(&near, hint));
 }
 
 int choose_symbols(struct symbols *symbols, const char *module, const char *pattern,
 		   size_t *nr_skipped)
 {
 	if (module && check_module(symbols, module))
-		return EXIT_FAILURE;
+		return -1;
 	if (is_glob(pattern) || (module && is_glob(module)))
 		return choose_by_glob(symbols, module, pattern, nr_skipped);
 	return choose_by_name(symbols, module, pattern);

@@ -1,11 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "code.h"
+#include "lib/text.h"
+#include "symbols.h"
 
 /* The kernel gives no sizes. So far from its start, an address is in something else. */
 #define LONGEST_FUNCTION (256 << 10)
+
+void add_symbol(struct symbols *symbols, struct symbol symbol)
+{
+	symbols->all = grow_array(symbols->all, symbols->nr, sizeof(*symbols->all));
+	symbols->all[symbols->nr++] = symbol;
+}
+
+static bool is_word(const char *text, const char *word)
+{
+	size_t len = strlen(word);
+
+	return !strncmp(text, word, len) && (!text[len] || text[len] == '.');
+}
+
+/* Go's names have dots of their own. */
+bool is_compiler_suffix(const char *dot)
+{
+	static const char *const words[] = {
+		"isra", "constprop", "part", "cold", "llvm", "lto_priv", "localalias", "cfi",
+		"clone", "specialized", "argprom", "__uniq", "abi0", "abiinternal",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (is_word(dot + 1, words[i]))
+			return true;
+	return isdigit((unsigned char)dot[1]);
+}
+
+size_t bare_length(const char *name)
+{
+	size_t len = *name ? 1 : 0;
+
+	while (name[len] && !(name[len] == '.' && is_compiler_suffix(name + len)))
+		len++;
+	return len;
+}
+
+bool is_cold_part(const char *name)
+{
+	const char *dot = strstr(name, ".cold");
+
+	return dot && is_word(dot + 1, "cold");
+}
+
+unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
+			     unsigned int *place)
+{
+	unsigned int nr = 0;
+
+	for_each_symbol(symbols, other) {
+		nr += !other->is_data && other->name[0] == symbol->name[0] &&
+		      !strcmp(other->name, symbol->name) && !strcmp(other->module, symbol->module);
+		if (other == symbol)
+			*place = nr;
+	}
+	return nr;
+}
 
 /* Of the names at one address, the first is the one that people know. */
 static int compare_symbols(const void *a, const void *b)

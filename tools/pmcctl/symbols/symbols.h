@@ -31,39 +31,49 @@ struct symbols {
 	for (struct symbol *(each) = (symbols)->all;	\
 	     (each) && (each) < (symbols)->all + (symbols)->nr; (each)++)
 
-/* These complain, and return an exit status. */
-int load_kernel_symbols(struct symbols *symbols);
-/* This takes over @fd, which may be the -1 of an open() that has just failed. */
-int load_file_symbols(struct symbols *symbols, const char *path, int fd);
-/* For naming addresses: with the data that bounds functions, and code made at run time. */
-int load_kernel_code(struct symbols *symbols);
-/* Likewise. It says nothing of a file that is not of use, and does not keep @fd. */
-void load_file_code(struct symbols *symbols, int fd);
-void free_kernel_symbols(struct symbols *symbols);
-void free_file_symbols(struct symbols *symbols);
+/* The functions here that return an int return 0, or -1 with the reason in last_error(). */
 
+/* symbols.c */
+void add_symbol(struct symbols *symbols, struct symbol symbol);
+/* Whether @dot begins a suffix, such as ".isra.0", that a compiler adds to a function's name. */
+bool is_compiler_suffix(const char *dot);
+/* The length of @name without such a suffix. */
+size_t bare_length(const char *name);
+bool is_cold_part(const char *name);
+/* How many functions have this one's name and module. @place is which of them it is, from 1. */
+unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
+			     unsigned int *place);
+/* Sorts the symbols by address, as symbol_at() needs them. */
+void index_symbols(struct symbols *symbols);
+/* The function that holds @address, or NULL. */
+const struct symbol *symbol_at(const struct symbols *symbols, uint64_t address);
+
+/* kallsyms.c */
+int load_kernel_symbols(struct symbols *symbols);
+/* For symbol_at(): also has code made at run time, and the addresses of data, which bound code. */
+int load_kernel_code(struct symbols *symbols);
+void free_kernel_symbols(struct symbols *symbols);
 /*
- * Unchooses what the kernel's own lists rule out, as far as those can be read, and
- * returns how many. That is slow, and attaching finds out anyway.
+ * Clears @chosen in the functions that the lists of kprobes and ftrace rule out, and returns how
+ * many. Reading those lists is slow, and a profile can skip it: attaching finds out anyway.
  */
 size_t drop_forbidden(struct symbols *symbols);
 
+/* elf.c */
 int open_file(const char *path);
 bool is_same_file(int fd, int other);
+/* Takes over @fd, which may be the -1 of an open() that has just failed. */
+int load_file_symbols(struct symbols *symbols, const char *path, int fd);
+/* For symbol_at(). A file that cannot be read gives no symbols. The caller keeps @fd. */
+void load_file_code(struct symbols *symbols, int fd);
+void free_file_symbols(struct symbols *symbols);
 
-void add_symbol(struct symbols *symbols, struct symbol symbol);
+/* select.c */
 bool is_glob(const char *pattern);
-/* The length of a name without a compiler's suffix such as ".isra.0". */
-size_t bare_length(const char *name);
-bool is_cold_part(const char *name);
-/* How many symbols have this one's name and module; and in @place, which of them it is, from 1. */
-unsigned int count_namesakes(const struct symbols *symbols, const struct symbol *symbol,
-			     unsigned int *place);
-
 /*
- * Marks what @pattern names as chosen: a glob, or a name with an optional "#N".
- * @module is a name, a glob or NULL. Functions that a glob cannot have are
- * added to @nr_skipped. Complains, and returns an exit status.
+ * Sets @chosen in the functions that @pattern names: a glob, or a name with an optional "#N".
+ * @module is a name, a glob or NULL. Those that a glob matches and that cannot be probed are
+ * counted in @nr_skipped.
  */
 int choose_symbols(struct symbols *symbols, const char *module, const char *pattern,
 		   size_t *nr_skipped);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "lib/error.h"
 #include "lib/text.h"
 #include "mapped.h"
 #include "targets.h"
@@ -25,11 +25,21 @@ static struct kpmc_target *add_target(struct targets *targets, enum kpmc_target_
 	return target;
 }
 
+/* Takes over @note. */
+static void add_note(struct targets *targets, char *note)
+{
+	targets->notes = grow_array(targets->notes, targets->nr_notes, sizeof(*targets->notes));
+	targets->notes[targets->nr_notes++] = note;
+}
+
 void free_targets(struct targets *targets)
 {
 	for (size_t i = 0; i < targets->nr_files; i++)
 		free_file_symbols(&targets->files[i]);
 	free(targets->files);
+	for (size_t i = 0; i < targets->nr_notes; i++)
+		free(targets->notes[i]);
+	free(targets->notes);
 	free_kernel_symbols(&targets->kernel);
 	free(targets->all);
 	*targets = (struct targets){};
@@ -49,8 +59,8 @@ static int choose_in(struct targets *targets, struct symbols *symbols, const cha
 	name = strim(name);
 	cut_suffix(name, "()");
 	if (!*name)
-		return pr_err("a function's name is missing after '%s:'",
-			      module ? module : symbols->path);
+		return set_error("a function's name is missing after '%s:'",
+				 module ? module : symbols->path);
 	return choose_symbols(symbols, module, name, &targets->nr_skipped);
 }
 
@@ -59,7 +69,7 @@ static int choose_in_kernel(struct targets *targets, char *word)
 	char *colon = strchr(word, ':'), *module;
 
 	if (!targets->kernel.nr && load_kernel_symbols(&targets->kernel))
-		return EXIT_FAILURE;
+		return -1;
 	if (!colon)
 		return choose_in(targets, &targets->kernel, NULL, word);
 
@@ -78,7 +88,7 @@ static int choose_in_open_file(struct targets *targets, const char *path, int fd
 {
 	struct symbols *file = NULL;
 	char *copy, *names, *name;
-	int status = 0;
+	int err = 0;
 
 	for (size_t i = 0; fd >= 0 && i < targets->nr_files; i++)
 		if (is_same_file(targets->files[i].fd, fd))
@@ -89,13 +99,26 @@ static int choose_in_open_file(struct targets *targets, const char *path, int fd
 		targets->files = grow_array(targets->files, targets->nr_files,
 					    sizeof(*targets->files));
 		file = &targets->files[targets->nr_files++];
-		status = load_file_symbols(file, path, fd);
+		err = load_file_symbols(file, path, fd);
 	}
 	copy = xstrdup(list);
-	for (names = copy; !status && (name = strsep(&names, ","));)
-		status = choose_in(targets, file, NULL, name);
+	for (names = copy; !err && (name = strsep(&names, ","));)
+		err = choose_in(targets, file, NULL, name);
 	free(copy);
-	return status;
+	return err;
+}
+
+static int open_in_task(struct targets *targets, pid_t pid, const char *path)
+{
+	char *renamed = NULL;
+	int fd = open_as_mapped(pid, path, &renamed);
+
+	if (renamed) {
+		add_note(targets, xasprintf("what process %d runs as %s is now %s", pid, path,
+					    renamed));
+		free(renamed);
+	}
+	return fd;
 }
 
 /* Each process may have a file of its own by that name. */
@@ -104,19 +127,20 @@ static int choose_in_mapped(struct targets *targets, const char *path, const cha
 	const struct task_list lists[] = { targets->pids, targets->tids };
 	size_t nr_skipped = targets->nr_skipped;
 	bool is_first = true;
-	int status = 0;
+	int err = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
-		for (unsigned int n = 0; !status && n < lists[i].nr; n++) {
-			status = choose_in_open_file(targets, path,
-						     open_as_mapped(lists[i].ids[n], path), names);
+		for (unsigned int n = 0; !err && n < lists[i].nr; n++) {
+			int fd = open_in_task(targets, lists[i].ids[n], path);
+
+			err = choose_in_open_file(targets, path, fd, names);
 			if (is_first)
 				nr_skipped = targets->nr_skipped;
 			is_first = false;
 		}
 	}
 	targets->nr_skipped = nr_skipped;
-	return status;
+	return err;
 }
 
 static int choose_in_file(struct targets *targets, char *word)
@@ -125,10 +149,10 @@ static int choose_in_file(struct targets *targets, char *word)
 
 	/* Go's names may have slashes too. */
 	if (!names || (strchr(names, '/') && !access(word, F_OK)))
-		return pr_err("'%s' names no function: write %s:main, %s", word, word,
-			      "or put -- before a command");
+		return set_error("'%s' names no function: write %s:main, %s", word, word,
+				 "or put -- before a command");
 	if (names[-1] == ':')
-		return pr_err("'%s': give a C++ function's mangled name, or a glob of it", word);
+		return set_error("'%s': give a C++ function's mangled name, or a glob of it", word);
 	*names++ = '\0';
 	cut_suffix(names, ",");
 	if (targets->pids.nr || targets->tids.nr)
@@ -138,22 +162,22 @@ static int choose_in_file(struct targets *targets, char *word)
 
 int choose_functions(struct targets *targets, char *const *words, int nr_words)
 {
-	int status = 0;
+	int err = 0;
 
-	for (int i = 0; !status && i < nr_words; i++) {
+	for (int i = 0; !err && i < nr_words; i++) {
 		char *copy = xstrdup(words[i]), *rest = strim(copy), *word;
 
 		/* A path may have commas in it, so it takes the rest of the word. */
-		while (!status && rest && !memchr(rest, '/', strcspn(rest, ","))) {
+		while (!err && rest && !memchr(rest, '/', strcspn(rest, ","))) {
 			word = strim(strsep(&rest, ","));
 			if (*word)
-				status = choose_in_kernel(targets, word);
+				err = choose_in_kernel(targets, word);
 		}
-		if (!status && rest)
-			status = choose_in_file(targets, strim(rest));
+		if (!err && rest)
+			err = choose_in_file(targets, strim(rest));
 		free(copy);
 	}
-	return status;
+	return err;
 }
 
 /* Names that were typed come first, and stand for their aliases. */
@@ -185,8 +209,8 @@ static int add_function(struct targets *targets, const struct symbols *symbols,
 		targets->nr_skipped++;
 		if (!symbol->required)
 			return 0;
-		return pr_err("cannot tell this '%s' from its namesakes: %s", symbol->name,
-			      "addresses are hidden, so try 'sysctl kernel.kptr_restrict=1'");
+		return set_error("cannot tell this '%s' from its namesakes: %s", symbol->name,
+				 "addresses are hidden, so try 'sysctl kernel.kptr_restrict=1'");
 	}
 	target = add_target(targets, symbols->path ? KPMC_TARGET_USER : KPMC_TARGET_KERNEL,
 			    symbol->name, symbols->path ? symbols->path : symbol->module);
@@ -197,7 +221,7 @@ static int add_function(struct targets *targets, const struct symbols *symbols,
 }
 
 /* Returns how many are chosen, with only one name for each address. */
-static size_t gather(const struct symbols *symbols, struct symbol **chosen)
+static size_t gather(struct targets *targets, const struct symbols *symbols, struct symbol **chosen)
 {
 	size_t nr = 0, nr_distinct = 0;
 
@@ -211,8 +235,9 @@ static size_t gather(const struct symbols *symbols, struct symbol **chosen)
 		if (!last || !last->address || last->address != chosen[i]->address)
 			chosen[nr_distinct++] = chosen[i];
 		else if (chosen[i]->required && strcmp(chosen[i]->name, last->name) != 0)
-			pr_note("'%s' is the same code as '%s', and is shown as that",
-				chosen[i]->name, last->name);
+			add_note(targets,
+				 xasprintf("'%s' is the same code as '%s', and is shown as that",
+					   chosen[i]->name, last->name));
 	}
 	return nr_distinct;
 }
@@ -220,39 +245,39 @@ static size_t gather(const struct symbols *symbols, struct symbol **chosen)
 static int add_functions(struct targets *targets, const struct symbols *symbols)
 {
 	struct symbol **chosen = xcalloc(symbols->nr, sizeof(struct symbol *));
-	size_t nr = gather(symbols, chosen);
-	int status = 0;
+	size_t nr = gather(targets, symbols, chosen);
+	int err = 0;
 
 	if (targets->nr + nr > KPMC_MAX_TARGETS)
-		status = pr_err("%zu functions are too many: the limit is %d, so narrow the glob",
+		err = set_error("%zu functions are too many: the limit is %d, so narrow the glob",
 				targets->nr + nr, KPMC_MAX_TARGETS);
-	for (size_t i = 0; !status && i < nr; i++)
-		status = add_function(targets, symbols, chosen[i]);
+	for (size_t i = 0; !err && i < nr; i++)
+		err = add_function(targets, symbols, chosen[i]);
 	free(chosen);
-	return status;
+	return err;
 }
 
 int target_functions(struct targets *targets, struct upmc_device *device, char *const *words,
 		     int nr_words)
 {
-	int status = choose_functions(targets, words, nr_words);
+	int err = choose_functions(targets, words, nr_words);
 
-	if (!status)
-		status = add_functions(targets, &targets->kernel);
-	for (size_t i = 0; !status && i < targets->nr_files; i++)
-		status = add_functions(targets, &targets->files[i]);
-	if (!status && !targets->nr)
-		status = pr_err("name a function to profile");
-	return status;
+	if (!err)
+		err = add_functions(targets, &targets->kernel);
+	for (size_t i = 0; !err && i < targets->nr_files; i++)
+		err = add_functions(targets, &targets->files[i]);
+	if (!err && !targets->nr)
+		err = set_error("name a function to profile");
+	return err;
 }
 
 static int find_tracepoint(const char *word, char *name, size_t size)
 {
 	char *copy = xstrdup(word);
-	int status = upmc_find_tracepoint(strim(copy), name, size) ? pr_lib_err() : 0;
+	int err = upmc_find_tracepoint(strim(copy), name, size) ? set_error("%s", upmc_error()) : 0;
 
 	free(copy);
-	return status;
+	return err;
 }
 
 int target_span(struct targets *targets, struct upmc_device *device, char *const *words,
@@ -261,7 +286,7 @@ int target_span(struct targets *targets, struct upmc_device *device, char *const
 	struct kpmc_target *target = add_target(targets, KPMC_TARGET_SPAN, "", "");
 
 	if (find_tracepoint(words[0], target->name, sizeof(target->name)))
-		return EXIT_FAILURE;
+		return -1;
 	return find_tracepoint(words[1], target->place, sizeof(target->place));
 }
 
@@ -292,17 +317,16 @@ int target_regions(struct targets *targets, struct upmc_device *device, char *co
 		   int nr_words)
 {
 	const char *hint = "'pmcctl show' lists those of loaded modules";
-	int status = 0;
+	int err = 0;
 
-	for (int i = 0; !status && i < nr_words; i++) {
+	for (int i = 0; !err && i < nr_words; i++) {
 		struct region_search search = { .targets = targets, .near.wanted = words[i] };
-		int err = upmc_walk_regions(device, add_region, &search);
 
-		if (err)
-			status = pr_lib_err();
+		if (upmc_walk_regions(device, add_region, &search))
+			err = set_error("%s", upmc_error());
 		else if (!search.found)
-			status = pr_err("there is no region '%s': %s", words[i],
+			err = set_error("there is no region '%s': %s", words[i],
 					upmc_near_question(&search.near, hint));
 	}
-	return status;
+	return err;
 }

@@ -5,7 +5,7 @@
 
 #include <upmc_profile.h>
 
-#include "cli/options.h"
+#include "lib/task_list.h"
 #include "symbols.h"
 
 /* Start with zeroes, and free it whatever happened. */
@@ -13,15 +13,18 @@ struct targets {
 	struct kpmc_target *all;
 	unsigned int nr;
 	size_t nr_skipped;		/* that a glob matched, and that cannot be probed */
+	char **notes;			/* what the caller should tell the user */
+	size_t nr_notes;
 
-	struct task_list pids;		/* to whom paths mean what they do; not ours */
+	/* The caller may set these, and keeps them. A path then means the file that they map. */
+	struct task_list pids;
 	struct task_list tids;
 	struct symbols kernel;
 	struct symbols *files;
 	size_t nr_files;
 };
 
-/* These complain, and return an exit status. */
+/* These return 0, or -1 with the reason in last_error(). */
 
 /* Marks the functions that @words name as chosen, in the kernel's and the files' symbols. */
 int choose_functions(struct targets *targets, char *const *words, int nr_words);

@@ -2,7 +2,7 @@
 /* A set's readings as lines of text. */
 #include <inttypes.h>
 
-#include "table.h"
+#include "set.h"
 
 #define NAME_WIDTH 24
 
@@ -63,10 +63,46 @@ static int print_rows(FILE *out, struct upmc_set *set, int cpu)
 	return nr < 0 ? nr : 0;
 }
 
-int print_set_table(FILE *out, struct upmc_set *set, bool per_cpu)
+static void print_cpu_list(FILE *out, const struct upmc_set *set)
+{
+	const char *separator = "";
+
+	for (int cpu = upmc_set_next_cpu(set, -1); cpu >= 0; cpu = upmc_set_next_cpu(set, cpu)) {
+		int first = cpu;
+
+		while (upmc_set_next_cpu(set, cpu) == cpu + 1)
+			cpu++;
+		fprintf(out, "%s%d", separator, first);
+		if (cpu != first)
+			fprintf(out, "-%d", cpu);
+		separator = ",";
+	}
+}
+
+static void print_heading(FILE *out, const struct upmc_set *set)
+{
+	fprintf(out, "%s: ", upmc_set_name(set));
+	if (upmc_set_next_cpu(set, -1) >= 0) {
+		fputs("CPU ", out);
+		print_cpu_list(out, set);
+	} else if (upmc_set_tid(set)) {
+		fprintf(out, "thread %d", upmc_set_tid(set));
+	} else {
+		fputs("one thread", out);
+	}
+	fputs(upmc_set_flags(set) & UPMC_SET_MULTIPLEX ? ", not pinned" : ", pinned", out);
+	if (upmc_set_owner(set) == UPMC_OWNER_KERNEL)
+		fputs(", owned by a module", out);
+	else if (upmc_set_owner(set) == UPMC_OWNER_FILE)
+		fputs(", owned by a running program", out);
+	fputc('\n', out);
+}
+
+int print_set(FILE *out, struct upmc_set *set, bool per_cpu)
 {
 	int cpu = upmc_set_next_cpu(set, -1), err = 0;
 
+	print_heading(out, set);
 	if (!per_cpu || cpu < 0)
 		return print_rows(out, set, UPMC_CPU_TOTAL);
 	for (; !err && cpu >= 0; cpu = upmc_set_next_cpu(set, cpu))
