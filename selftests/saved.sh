@@ -68,7 +68,7 @@ test_stat_is_saved_too() {
 	says stdout 'node-stores .* not measured$'
 }
 
-# It is from before results named their machine and their events.
+# It has exactly the keys that the first release wrote.
 test_the_first_files_still_open() {
 	exits 0 pmcctl report "$OLDEST"
 	diff "${OLDEST%.json}.txt" stdout || fail "it reads differently"
