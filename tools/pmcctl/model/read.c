@@ -165,6 +165,28 @@ static void list_events(struct reader *reader)
 	}
 }
 
+/* The symbol alone where that is unique; else with its place; else numbered too. */
+static char *label_of(const struct results *results, const struct function *function)
+{
+	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;
+
+	if (function->kind == KPMC_TARGET_SPAN)
+		return xstrdup(function->name);
+	for_each_function(results, other) {
+		if (strcmp(other->symbol, function->symbol) != 0)
+			continue;
+		nr_namesakes++;
+		nr_neighbours += !strcmp(other->place, function->place);
+		if (other == function)
+			number = nr_neighbours;
+	}
+	if (nr_namesakes == 1)
+		return xstrdup(function->symbol);
+	return xasprintf("%s:%s%s%.0u", function->place[0] ? function->place : "vmlinux",
+			 function->symbol, nr_neighbours > 1 ? "#" : "",
+			 nr_neighbours > 1 ? number : 0);
+}
+
 int read_results(struct results *results, struct upmc_profile *profile)
 {
 	struct reader *reader;

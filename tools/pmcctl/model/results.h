@@ -103,7 +103,6 @@ int read_results(struct results *results, struct upmc_profile *profile);
 void sort_results(struct results *results, enum order order);
 /* For whoever else fills them. */
 struct row new_row(const struct results *results, const char *key);
-char *label_of(const struct results *results, const struct function *function);
 void free_results(struct results *results);
 
 /* The function's own row for 0, then its keyed ones, then NULL. */

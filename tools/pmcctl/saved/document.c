@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The way back from format_json.c. Its first files had no kind, machine, events or labels. */
+/* A key that was added after the first release is optional, so that older files still open. */
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -118,7 +118,7 @@ static void get_names(struct json_reader *reader, json_object *object, struct fu
 
 	function->name = get_text(reader, object, "name");
 	function->hook = get_text(reader, object, "hook");
-	function->label = has(object, "label") ? get_text(reader, object, "label") : NULL;
+	function->label = get_text(reader, object, "label");
 	if (function->kind == KPMC_TARGET_REGION) {
 		function->symbol = xstrdup(function->name);
 		function->place = xstrdup("");
@@ -182,35 +182,24 @@ static void get_function(struct json_reader *reader, json_object *object, struct
 	}
 }
 
-static void add_event(struct json_reader *reader, json_object *root, struct results *results,
-		      const char *name)
+static void get_events(struct json_reader *reader, json_object *root, struct results *results)
 {
-	json_object *units = json_object_object_get(root, "units");
-	char unit[8] = "";
+	json_object *names = get(reader, root, "events", json_type_array);
+	json_object *units = get(reader, root, "units", json_type_object);
 
-	if (results->nr_events == KPMC_MAX_EVENTS || strlen(name) >= KPMC_LABEL_SIZE) {
-		mark_bad(reader, "events");
-		return;
+	for (size_t i = 0; i < length_of(names); i++) {
+		const char *name = json_object_get_string(json_object_array_get_idx(names, i));
+		char unit[8] = "";
+
+		name = name ?: "";
+		if (i == KPMC_MAX_EVENTS || strlen(name) >= KPMC_LABEL_SIZE) {
+			mark_bad(reader, "events");
+			return;
+		}
+		copy_text(reader, units, name, unit, sizeof(unit));
+		results->is_clock[i] = !strcmp(unit, "ns");
+		results->events[results->nr_events++] = make_printable(xstrdup(name));
 	}
-	copy_text(reader, units, name, unit, sizeof(unit));
-	results->is_clock[results->nr_events] = units ? !strcmp(unit, "ns") :
-						       !!strstr(name, "-clock");
-	results->events[results->nr_events++] = make_printable(xstrdup(name));
-}
-
-static void get_events(struct json_reader *reader, json_object *root, json_object *first_function,
-		       struct results *results)
-{
-	json_object *names = has(root, "events") ? get(reader, root, "events", json_type_array) :
-			     get(reader, first_function, "events", json_type_object);
-
-	for (size_t i = 0; i < length_of(names); i++)
-		add_event(reader, root, results,
-			  json_object_get_string(json_object_array_get_idx(names, i)) ?: "");
-	if (json_object_is_type(names, json_type_object))
-		for (const struct lh_entry *entry = lh_table_head(json_object_get_object(names));
-		     entry; entry = lh_entry_next(entry))
-			add_event(reader, root, results, lh_entry_k(entry));
 	if (!results->nr_events)
 		mark_bad(reader, "events");
 }
@@ -246,13 +235,11 @@ void get_profile(struct json_reader *reader, json_object *root, struct saved_vie
 	}
 	get_machine(reader, root, &results->machine);
 	get_about(reader, root, results);
-	get_events(reader, root, json_object_array_get_idx(list, 0), results);
+	get_events(reader, root, results);
 	results->functions = xcalloc(nr, sizeof(*results->functions));
 	for (; !reader->bad_key && results->nr_functions < nr; results->nr_functions++)
 		get_function(reader, json_object_array_get_idx(list, results->nr_functions), view,
 			     &results->functions[results->nr_functions]);
-	for_each_function(results, function)
-		function->label = function->label ?: label_of(results, function);
 }
 
 static void get_line(struct json_reader *reader, json_object *object, struct stat_view *view,

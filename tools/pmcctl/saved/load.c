@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From a file's bytes to its documents. */
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -54,24 +55,25 @@ static int read_file(const char *path, struct bytes *bytes)
 	return err;
 }
 
-/* As Windows saves it. All that is not ASCII is in a string, where JSON escapes UTF-16 itself. */
-static void narrow(struct bytes *bytes, bool is_big_endian)
+/* Windows PowerShell saves a command's output as UTF-16, after a byte order mark. */
+static int convert_from_utf16(const char *path, struct bytes *bytes)
 {
-	const unsigned char *wide = (unsigned char *)bytes->start;
-	struct bytes text = {};
-	FILE *out = check_alloc(open_memstream(&text.start, &text.size));
+	/* Two bytes become three at the most. */
+	size_t room = bytes->size / 2 * 3;
+	char *text = xcalloc(room + 1, 1), *in = bytes->start, *out = text;
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	bool is_open = (intptr_t)converter != -1;
+	int err = 0;
 
-	for (size_t i = 2; i + 1 < bytes->size; i += 2) {
-		unsigned int unit = wide[i + is_big_endian] | wide[i + !is_big_endian] << 8U;
-
-		if (unit < 0x80)
-			fputc((int)unit, out);
-		else
-			fprintf(out, "\\u%04x", unit);
-	}
-	check_alloc(fclose(out) ? NULL : text.start);
+	/* EINVAL means that the file ends inside a character, which the parser will report. */
+	if (!is_open ||
+	    (iconv(converter, &in, &bytes->size, &out, &room) == (size_t)-1 && errno != EINVAL))
+		err = set_error("cannot read %s as UTF-16: %m", path);
+	if (is_open)
+		iconv_close(converter);
 	free(bytes->start);
-	*bytes = text;
+	*bytes = (struct bytes){ text, (size_t)(out - text) };
+	return err;
 }
 
 static int get_view(struct saved *saved, json_object *root)
@@ -91,7 +93,7 @@ static int get_view(struct saved *saved, json_object *root)
 	saved->views = grow_array(saved->views, saved->nr_views, sizeof(*saved->views));
 	view = &saved->views[saved->nr_views++];
 	*view = (struct saved_view){
-		.is_stat = has(root, "kind") && get_word(&reader, root, "kind", kinds, 2),
+		.is_stat = get_word(&reader, root, "kind", kinds, 2),
 	};
 	if (view->is_stat)
 		get_stat(&reader, root, &view->stat);
@@ -150,7 +152,7 @@ int load_saved(struct saved *saved, const char *path)
 	*saved = (struct saved){ .path = path };
 	if (!err && bytes.size >= 2 &&
 	    (!memcmp(bytes.start, "\xff\xfe", 2) || !memcmp(bytes.start, "\xfe\xff", 2)))
-		narrow(&bytes, *bytes.start == '\xfe');
+		err = convert_from_utf16(path, &bytes);
 	if (!err && bytes.start)
 		err = parse(saved, &bytes);
 	free(bytes.start);
