@@ -37,8 +37,8 @@ $(O)/%_fuzz: $(O)/fuzz/%_fuzz.o $(O)/support.a $(O)/product.a
 		$(TOOL_LIBS) -lm -pthread -ldl
 
 # The fuzzers find this beside them. Without the C library or padding, it is small enough to mutate.
-$(O)/elf_fuzz $(O)/targets_fuzz $(O)/maps_fuzz: | $(O)/specimen.so
-$(O)/specimen.so: $(here)/specimen/specimen.c $(here)/specimen/specimen.map
+$(O)/elf_fuzz $(O)/targets_fuzz $(O)/maps_fuzz: | $(O)/testlib.so
+$(O)/testlib.so: $(here)/testlib/testlib.c $(here)/testlib/testlib.map
 	$(CC) -Os -shared -fPIC -nostdlib -fno-asynchronous-unwind-tables -o $@ $< \
 		-Wl,--version-script=$(word 2,$^),-z,noseparate-code,-z,norelro,-z,max-page-size=16
 

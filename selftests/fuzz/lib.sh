@@ -21,7 +21,7 @@ build_fuzzers() {
 
 # kept_inputs NAME: its seeds, and what it has found.
 kept_inputs() {
-	[[ $1 != elf ]] || echo "$FUZZ_BUILD/specimen.so"
+	[[ $1 != elf ]] || echo "$FUZZ_BUILD/testlib.so"
 	[[ $1 != saved ]] || echo "$TOP/selftests/saved/first.json"
 	find "$FUZZ_SOURCE/inputs" -path "$FUZZ_SOURCE/inputs/$1/*" | sort
 }

@@ -9,7 +9,7 @@
 
 void set_up(void)
 {
-	put_specimen("/lib.so");
+	put_testlib("/lib.so");
 }
 
 void fuzz(char *data, size_t size)

@@ -66,15 +66,15 @@ void put_string(const char *path, const char *text)
 	put_file(path, text, strlen(text));
 }
 
-void put_specimen(const char *path)
+void put_testlib(const char *path)
 {
-	char program[PATH_MAX], specimen[2 * PATH_MAX];
+	char program[PATH_MAX], testlib[2 * PATH_MAX];
 
 	EXPECT(realpath("/proc/self/exe", program), "");
-	snprintf(specimen, sizeof(specimen), "%.*sspecimen.so", (int)(basename(program) - program),
+	snprintf(testlib, sizeof(testlib), "%.*stestlib.so", (int)(basename(program) - program),
 		 program);
 	make_parents(inside(path));
-	EXPECT(!access(specimen, R_OK) && !symlink(specimen, inside(path)), specimen);
+	EXPECT(!access(testlib, R_OK) && !symlink(testlib, inside(path)), testlib);
 }
 
 int sandbox_access(const char *path, int mode)

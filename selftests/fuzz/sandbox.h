@@ -12,8 +12,8 @@ void make_sandbox(void);
 /* These make the folders too. */
 void put_file(const char *path, const void *data, size_t size);
 void put_string(const char *path, const char *text);
-/* The library that the Makefile builds from specimen/. */
-void put_specimen(const char *path);
+/* The library that the Makefile builds from testlib/. */
+void put_testlib(const char *path);
 
 /* The Makefile turns the product's calls into these. */
 int sandbox_access(const char *path, int mode);

@@ -11,7 +11,7 @@
 
 void set_up(void)
 {
-	put_specimen("/lib.so");
+	put_testlib("/lib.so");
 	put_string("/text", "no program");
 	put_string("/proc/kallsyms",
 		   "1000 T vfs_read\n1000 T __vfs_read\n1100 t vfs_read.cold\n1200 t copy.isra.0\n"

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "calibration.h"
 #include "common/events.h"
 #include "common/unsafe.h"
 #include "device.h"
 #include "error.h"
 #include "profile.h"
-#include "specimens.h"
 #include "tracers.h"
 
 /* Interrupts spoil readings, and under emulation they may spoil most. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "calibration.h"
 #include "cgroup.h"
 #include "common/events.h"
 #include "cpus.h"
@@ -13,7 +14,6 @@
 #include "opts.h"
 #include "points.h"
 #include "profile.h"
-#include "specimens.h"
 #include "thresholds.h"
 #include "tracers.h"
 

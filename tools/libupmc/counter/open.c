@@ -7,9 +7,9 @@
 
 #include "error.h"
 #include "events/parse.h"
+#include "group_set.h"
 #include "opts.h"
 #include "private.h"
-#include "team.h"
 
 #define KNOWN_FLAGS	(UPMC_COUNTER_STOPPED | UPMC_COUNTER_INHERIT | UPMC_COUNTER_SYSCALL)
 #define MIN_OPTS_SIZE	UPMC_END_OF(struct upmc_opts, period)

@@ -4,10 +4,10 @@
 #include <sched.h>
 #include <stdbool.h>
 
+#include "calibration.h"
 #include "cpus.h"
 #include "error.h"
 #include "events/pmu.h"
-#include "specimens.h"
 #include "util/place.h"
 
 #define ROUNDS 80

@@ -5,10 +5,10 @@
 
 #include "cpus.h"
 #include "error.h"
+#include "group_set.h"
 #include "perf.h"
 #include "read.h"
 #include "registers.h"
-#include "team.h"
 #include "totals.h"
 
 /* One kernel group. */

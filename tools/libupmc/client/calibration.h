@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The user functions by which the module calibrates uprobes. */
-#ifndef UPMC_SPECIMENS_H
-#define UPMC_SPECIMENS_H
+#ifndef UPMC_CALIBRATION_H
+#define UPMC_CALIBRATION_H
 
 #include <linux/kpmc_profile.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Opening a team's kernel groups. */
-#ifndef UPMC_COUNTER_TEAM_H
-#define UPMC_COUNTER_TEAM_H
+#ifndef UPMC_COUNTER_GROUP_SET_H
+#define UPMC_COUNTER_GROUP_SET_H
 
 #include "counter.h"
 
