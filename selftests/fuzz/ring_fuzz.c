@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A perf ring of two lanes. The input is a struct shape, and then the bytes of both. */
+/* A perf ring of two buffers. The input is a struct shape, and then the bytes of both. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,12 +9,12 @@
 #include "ring/record.h"
 #include "ring/ring.h"
 
-#define NR_LANES	2
-#define LANE_BYTES	512
+#define NR_BUFFERS	2
+#define BUFFER_BYTES	512
 
 struct shape {
 	uint8_t by_frequency, has_callers;	/* in their lowest bits */
-	uint16_t first_lane_bytes;
+	uint16_t first_buffer_bytes;
 	int32_t start_word;			/* so that records and positions wrap */
 };
 
@@ -25,25 +25,25 @@ void set_up(void)
 }
 
 /* No larger than it must be, so that ASan sees a read past its end. */
-static struct upmc_lane make_lane(uint64_t start, const char *data, size_t size)
+static struct upmc_cpu_buffer make_buffer(uint64_t start, const char *data, size_t size)
 {
-	struct perf_event_mmap_page *page = xcalloc(1, sizeof(*page) + LANE_BYTES);
+	struct perf_event_mmap_page *page = xcalloc(1, sizeof(*page) + BUFFER_BYTES);
 
 	page->data_offset = sizeof(*page);
-	page->data_size = LANE_BYTES;
+	page->data_size = BUFFER_BYTES;
 	page->data_tail = start;
 	page->data_head = start + size;
 	for (size_t i = 0; i < size; i++)
-		((char *)(page + 1))[(start + i) % LANE_BYTES] = data[i];
-	return (struct upmc_lane){ .page = page, .is_set_up = true };
+		((char *)(page + 1))[(start + i) % BUFFER_BYTES] = data[i];
+	return (struct upmc_cpu_buffer){ .page = page, .is_set_up = true };
 }
 
 static uint64_t bytes_waiting(void)
 {
 	uint64_t bytes = 0;
 
-	for (int i = 0; i < NR_LANES; i++)
-		bytes += ring.lanes[i].page->data_head - ring.lanes[i].page->data_tail;
+	for (int i = 0; i < NR_BUFFERS; i++)
+		bytes += ring.buffers[i].page->data_head - ring.buffers[i].page->data_tail;
 	return bytes;
 }
 
@@ -79,7 +79,7 @@ static void read_ring(void)
 
 void fuzz(char *data, size_t size)
 {
-	struct upmc_lane lanes[NR_LANES];
+	struct upmc_cpu_buffer buffers[NR_BUFFERS];
 	struct shape shape;
 	uint64_t start;
 	size_t first;
@@ -89,17 +89,17 @@ void fuzz(char *data, size_t size)
 	memcpy(&shape, data, sizeof(shape));
 	data += sizeof(shape);
 	size -= sizeof(shape);
-	first = MIN(shape.first_lane_bytes, size);
+	first = MIN(shape.first_buffer_bytes, size);
 	start = (uint64_t)shape.start_word * sizeof(uint64_t);
-	lanes[0] = make_lane(start, data, first);
-	lanes[1] = make_lane(start, data + first, size - first);
+	buffers[0] = make_buffer(start, data, first);
+	buffers[1] = make_buffer(start, data + first, size - first);
 
-	ring.lanes = lanes;
-	ring.nr_lanes = NR_LANES;
+	ring.buffers = buffers;
+	ring.nr_buffers = NR_BUFFERS;
 	ring.attr = (struct perf_event_attr){ .freq = shape.by_frequency & 1, .sample_period = 1 };
 	upmc_record_request(&ring.attr, shape.has_callers & 1);
 	read_ring();
-	for (int i = 0; i < NR_LANES; i++)
-		free(lanes[i].page);
-	ring.lanes = NULL;
+	for (int i = 0; i < NR_BUFFERS; i++)
+		free(buffers[i].page);
+	ring.buffers = NULL;
 }

@@ -12,7 +12,7 @@
 int upmc_copy_opts(void *ours, size_t size, size_t min_size, const void *theirs);
 
 int upmc_check_flags(uint32_t flags, uint32_t known);
-/* 0 passes. */
+/* Checks a process or thread id. 0, for none, is accepted. */
 int upmc_check_task(int64_t id);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-/* NULL with a message. */
+/* Returns NULL with a message if it fails. */
 void *upmc_private_alloc(size_t size);
 /* NULL is ignored. */
 void upmc_private_free(void *memory, size_t size);

@@ -28,21 +28,21 @@
 #endif
 
 #define LABEL(name) ".globl " #name "\n.hidden " #name "\n" #name ":\n"
-#define SPECIMEN(name, body)							\
+#define STUB(name, body)							\
 	asm(".pushsection .text\n.p2align 4\n.type " #name ", %function\n"	\
 	    LABEL(name) LANDING body "ret\n.size " #name ", . - " #name "\n.popsection")
 
-SPECIMEN(upmc_specimen_twin, STEPPED);
-SPECIMEN(upmc_specimen_stepped, LABEL(upmc_specimen_step) STEPPED);
-SPECIMEN(upmc_specimen_emulated, LABEL(upmc_specimen_jump) JUMP);
-SPECIMEN(upmc_specimen_outer, CALL LABEL(upmc_specimen_return));
+STUB(upmc_stub_unprobed, STEPPED);
+STUB(upmc_stub_stepped, LABEL(upmc_stub_step) STEPPED);
+STUB(upmc_stub_emulated, LABEL(upmc_stub_jump) JUMP);
+STUB(upmc_stub_outer, CALL LABEL(upmc_stub_return));
 
-static void call_specimens(void)
+static void call_stubs(void)
 {
 	for (int i = 0; i < ROUNDS; i++) {
-		upmc_specimen_outer(upmc_specimen_twin);
-		upmc_specimen_outer(upmc_specimen_stepped);
-		upmc_specimen_outer(upmc_specimen_emulated);
+		upmc_stub_outer(upmc_stub_unprobed);
+		upmc_stub_outer(upmc_stub_stepped);
+		upmc_stub_outer(upmc_stub_emulated);
 	}
 }
 
@@ -56,25 +56,25 @@ static bool move_to(const char *list)
 	return !sched_setaffinity(0, sizeof(mask), mask);
 }
 
-void upmc_call_specimens(void)
+void upmc_call_stubs(void)
 {
 	cpu_set_t own[UPMC_MAX_CPUS / CPU_SETSIZE];
 	struct upmc_pmus pmus = {};
 
-	call_specimens();
+	call_stubs();
 	if (!upmc_pmus_load(&pmus) && pmus.nr_cores > 1 &&
 	    !sched_getaffinity(0, sizeof(own), own)) {
 		upmc_for_each_pmu(&pmus, pmu)
 			if (pmu->is_core && pmu->cpus && move_to(pmu->cpus))
-				call_specimens();
+				call_stubs();
 		sched_setaffinity(0, sizeof(own), own);
 	}
 	upmc_pmus_free(&pmus);
 }
 
-int upmc_open_specimens(struct kpmc_ioc_profile_open *arg)
+int upmc_open_stubs(struct kpmc_ioc_profile_open *arg)
 {
-	struct upmc_place outer = upmc_place_of(upmc_specimen_outer);
+	struct upmc_place outer = upmc_place_of(upmc_stub_outer);
 
 	if (!outer.path)
 		return upmc_fail(ENOENT, "cannot calibrate uprobes: libupmc is in no loaded file");
@@ -82,8 +82,8 @@ int upmc_open_specimens(struct kpmc_ioc_profile_open *arg)
 	if (arg->specimen_fd < 0)
 		return upmc_fail(errno, "cannot calibrate uprobes: cannot open %s: %m", outer.path);
 	arg->specimen_outer = outer.offset;
-	arg->specimen_return = upmc_place_of(upmc_specimen_return).offset;
-	arg->specimen_leaf = upmc_place_of(upmc_specimen_step).offset;
-	arg->specimen_jump = upmc_place_of(upmc_specimen_jump).offset;
+	arg->specimen_return = upmc_place_of(upmc_stub_return).offset;
+	arg->specimen_leaf = upmc_place_of(upmc_stub_step).offset;
+	arg->specimen_jump = upmc_place_of(upmc_stub_jump).offset;
 	return 0;
 }

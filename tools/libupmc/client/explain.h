@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Messages that sets and profiles share. These return @err. */
+/* These set the message for an ioctl that has failed, and return @err. */
 #ifndef UPMC_EXPLAIN_H
 #define UPMC_EXPLAIN_H
 

@@ -106,11 +106,11 @@ int upmc_profile_remove(struct upmc_profile *profile)
 
 int upmc_profile_start(struct upmc_profile *profile)
 {
-	int err, tries = profile->has_specimens ? CALIBRATION_TRIES : 1;
+	int err, tries = profile->has_stubs ? CALIBRATION_TRIES : 1;
 
 	do {
-		if (profile->has_specimens)
-			upmc_call_specimens();
+		if (profile->has_stubs)
+			upmc_call_stubs();
 		err = control(profile, KPMC_IOC_PROFILE_START);
 	} while (err == -ENODATA && --tries);
 	if (!err && profile->persists)
@@ -127,7 +127,10 @@ int upmc_profile_stop(struct upmc_profile *profile)
 	};
 	int err = control(profile, KPMC_IOC_PROFILE_STOP);
 
-	/* Only now are its own probes off the kernel's lists. */
+	/*
+	 * Look for other tracers only now that the profile's own probes are off the kernel's
+	 * lists.
+	 */
 	if (!err && upmc_kernel_is_traced())
 		err = upmc_ioctl(profile->device, KPMC_IOC_PROFILE_STOP, &again);
 	return explained(profile, err, "stop");
@@ -143,7 +146,7 @@ const struct kpmc_event *upmc_profile_event(const struct upmc_profile *profile, 
 	return index < profile->about.nr_events ? &profile->events[index] : NULL;
 }
 
-/* The twins for user functions come after the events that they copy. */
+/* The user-mode copy of an event, for user functions, comes after the event itself. */
 unsigned int upmc_profile_event_for(const struct upmc_profile *profile, unsigned int index,
 				    enum kpmc_target_kind kind)
 {

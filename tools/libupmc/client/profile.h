@@ -9,7 +9,7 @@ struct upmc_profile {
 	struct upmc_device *device;
 	pid_t opener;		/* the process whose close ends it, or 0 */
 	bool persists;
-	bool has_specimens;
+	bool has_stubs;
 	struct kpmc_ioc_profile_describe about;
 	struct kpmc_event events[KPMC_MAX_EVENTS];
 };

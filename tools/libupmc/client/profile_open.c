@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* From a caller's options to the module's terms. */
 #include <assert.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <mntent.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "calibration.h"
-#include "cgroup.h"
 #include "common/events.h"
+#include "common/port.h"
 #include "cpus.h"
 #include "device.h"
 #include "error.h"
@@ -21,6 +26,52 @@
 #define MIN_TARGET_SIZE	(offsetof(struct kpmc_target, place) + KPMC_SYMBOL_SIZE)
 
 static_assert(sizeof(pid_t) == sizeof(__s32), "lists of tasks go to the kernel as they are");
+
+/* On a 64-bit kernel, a cgroup's id is its directory's inode number. */
+static bool cgroup_id_of(const char *path, __u64 *id)
+{
+	struct statfs file_system;
+	struct stat status;
+
+	if (statfs(path, &file_system) || file_system.f_type != CGROUP2_SUPER_MAGIC ||
+	    stat(path, &status) || !S_ISDIR(status.st_mode))
+		return false;
+	*id = status.st_ino;
+	return true;
+}
+
+static bool path_in_cgroup_mount(const char *path, char *full, size_t size)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	char strings[2 * PATH_MAX];
+	struct mntent entry;
+	bool found = false;
+
+	if (!mounts)
+		return false;
+	while (!found && getmntent_r(mounts, &entry, strings, sizeof(strings)))
+		found = !strcmp(entry.mnt_type, "cgroup2");
+	endmntent(mounts);
+	if (found)
+		snprintf(full, size, "%s/%s", entry.mnt_dir, path);
+	return found;
+}
+
+/* @path is a cgroup2 directory, or is taken to be below that file system's mount point. */
+static int find_cgroup(const char *path, __u64 *id)
+{
+	char full[2 * PATH_MAX];
+
+	if (cgroup_id_of(path, id))
+		return 0;
+	if (!path_in_cgroup_mount(path, full, sizeof(full)))
+		return upmc_fail(ENOENT, "cannot find the cgroup '%.*s': %s", UPMC_QUOTE_MAX, path,
+				 "no cgroup2 file system is mounted, and version 1 will not do");
+	if (*path && cgroup_id_of(full, id))
+		return 0;
+	return upmc_fail(ENOENT, "there is no cgroup '%.*s': /proc/PID/cgroup shows a task's",
+			 UPMC_QUOTE_MAX, path);
+}
 
 static const struct kpmc_target *target_at(const struct kpmc_target *targets, size_t size,
 					   unsigned int index)
@@ -69,7 +120,11 @@ struct event_arrays {
 	unsigned int nr_alternatives;
 };
 
-/* In kernel mode a uprobe's own work would dwarf the function's. */
+/*
+ * Makes hardware events count only in user mode, because a uprobe's own work in the kernel would
+ * dwarf the function's. With @keep_originals, for a profile that has kernel functions too, it
+ * adds user-mode copies in place of changing the events.
+ */
 static int count_user_mode(struct event_arrays *arrays, bool keep_originals)
 {
 	for (unsigned int i = 0, nr = arrays->nr; i < nr; i++) {
@@ -91,7 +146,7 @@ static int count_user_mode(struct event_arrays *arrays, bool keep_originals)
 	return 0;
 }
 
-/* Whether entry @n is what the one before it is, on another core type. */
+/* Whether entry @n is the same event as the entry before it, on another core type. */
 static bool is_alternative(const struct upmc_events *list, unsigned int n)
 {
 	const struct upmc_event *event = &list->entries[n]->event;
@@ -136,7 +191,7 @@ static int set_events(struct upmc_profile *profile, const char *text,
 
 	for (unsigned int i = 0; i < arg->nr_targets; i++)
 		nr_user += target_at(targets, arg->target_size, i)->kind == KPMC_TARGET_USER;
-	profile->has_specimens = nr_user;
+	profile->has_stubs = nr_user;
 	if (!err && nr_user)
 		err = count_user_mode(arrays, nr_user < arg->nr_targets);
 	upmc_events_free(list);
@@ -149,12 +204,12 @@ static int set_events(struct upmc_profile *profile, const char *text,
 static int open_in_kernel(struct upmc_profile *profile, const struct kpmc_target *targets,
 			  struct kpmc_ioc_profile_open *arg)
 {
-	int err = profile->has_specimens ? upmc_open_specimens(arg) : 0;
+	int err = profile->has_stubs ? upmc_open_stubs(arg) : 0;
 
 	if (err)
 		return err;
 	err = upmc_ioctl(profile->device, KPMC_IOC_PROFILE_OPEN, arg);
-	if (profile->has_specimens)
+	if (profile->has_stubs)
 		close(arg->specimen_fd);
 	if (err)
 		return upmc_explain_profile_open(err, profile, arg, arg->failed_target < 0 ? NULL :
@@ -209,8 +264,8 @@ static int open_with(struct upmc_profile *profile, const char *events,
 		arg.above = (uintptr_t)above;
 	}
 	if (!err && opts->cgroup)
-		err = upmc_cgroup_id(opts->cgroup, &arg.cgroup);
-	if (!err && profile->has_specimens)
+		err = find_cgroup(opts->cgroup, &arg.cgroup);
+	if (!err && profile->has_stubs)
 		err = upmc_collect_points(targets, nr, size, &points);
 	arg.points = (uintptr_t)points.all;
 	arg.nr_points = (uint32_t)points.nr;

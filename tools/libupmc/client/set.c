@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Handles on the module's sets. */
 #include <assert.h>
+#include <linux/kpmc.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <upmc.h>
 
 #include "common/events.h"
 #include "cpus.h"
 #include "device.h"
 #include "error.h"
 #include "events/parse.h"
+#include "explain.h"
 #include "opts.h"
-#include "set.h"
 
-/* <upmc.h> stands alone, but its values and readings go to the kernel as they are. */
+/* <upmc.h> does not include <linux/kpmc.h>, but their values and readings must agree. */
 #define SAME(name) static_assert((int)UPMC_##name == (int)KPMC_##name, #name)
 SAME(MAX_EVENTS);
 SAME(CPU_TOTAL);
@@ -34,6 +36,60 @@ static_assert(sizeof(struct upmc_reading) == sizeof(struct kpmc_reading), "readi
 #define KNOWN_FLAGS	(UPMC_SET_STOPPED | UPMC_SET_MULTIPLEX | UPMC_SET_LENIENT | TASK_FLAGS | \
 			 UPMC_SET_PERSIST)
 #define MIN_OPTS_SIZE	UPMC_END_OF(struct upmc_set_opts, tid)
+
+struct upmc_set {
+	struct upmc_device *device;
+	pid_t opener;		/* the process whose close ends it, or 0 */
+	struct kpmc_ioc_describe about;
+	struct kpmc_event events[KPMC_MAX_EVENTS];
+	uint8_t cpus[];
+};
+
+/* These set the message for an ioctl that has failed, and return @err. */
+static int explain_event(int err, const struct upmc_set *set, int index, int cpu)
+{
+	return upmc_explain_event(err, set->device, &set->events[index], cpu,
+				  "use fewer events, multiplex them");
+}
+
+static int explain_open(int err, const struct upmc_set *set, const struct kpmc_ioc_open *arg)
+{
+	switch (err) {
+	case -EEXIST:
+	case -ENOSPC:
+		return upmc_explain_registry(err, arg->name);
+	case -ESRCH:
+		return upmc_fail(ESRCH, "there is no thread %d: it may have exited", arg->tid);
+	case -ENXIO:
+		return upmc_fail(ENXIO, "there is no CPU %d: see /sys/devices/system/cpu/possible",
+				 arg->failed_cpu);
+	default:
+		if (arg->failed_event >= 0)
+			return explain_event(err, set, arg->failed_event, arg->failed_cpu);
+		return upmc_fail_ioctl(err, "count");
+	}
+}
+
+static int explain_control(int err, const struct upmc_set *set, const char *verb,
+			   const struct kpmc_ioc_control *arg)
+{
+	const char *name = set->about.name;
+	char action[KPMC_NAME_SIZE + 32];
+
+	if (err == -EBUSY && arg && arg->failed_event >= 0)
+		return explain_event(err, set, arg->failed_event, arg->failed_cpu);
+	if (err == -ENOENT)
+		return upmc_fail(ENOENT, "the set '%s' no longer exists", name);
+	if (err == -EPERM && arg && set->about.owner == KPMC_OWNER_KERNEL)
+		return upmc_fail(EPERM, "cannot %s '%s': %s", verb, name, strcmp(name, "default") ?
+				 "it belongs to a kernel module: unload that module" :
+				 "it belongs to the kpmc module: reload that with events=\"\"");
+	if (err == -EPERM && arg && set->about.owner == KPMC_OWNER_FILE && !set->opener)
+		return upmc_fail(EPERM, "cannot %s '%s': %s", verb, name,
+				 "it belongs to a running program, and ends with it");
+	snprintf(action, sizeof(action), "%s '%s'", verb, name);
+	return upmc_fail_ioctl(err, action);
+}
 
 static struct upmc_set *new_handle(struct upmc_device *device)
 {
@@ -140,7 +196,7 @@ static int open_in_kernel(struct upmc_set *set, const struct upmc_event *const *
 
 	err = upmc_ioctl(set->device, KPMC_IOC_OPEN, &arg);
 	if (err)
-		return upmc_explain_open(err, set, &arg);
+		return explain_open(err, set, &arg);
 	set->about.id = arg.id;
 	set->opener = opts->flags & UPMC_SET_PERSIST ? 0 : getpid();
 
@@ -245,7 +301,7 @@ static int control(struct upmc_set *set, unsigned long request, const char *verb
 	struct kpmc_ioc_control arg = { .size = sizeof(arg), .id = set->about.id };
 	int err = upmc_ioctl(set->device, request, &arg);
 
-	return err && verb ? upmc_explain_control(err, set, verb, &arg) : err;
+	return err && verb ? explain_control(err, set, verb, &arg) : err;
 }
 
 void upmc_set_close(struct upmc_set *set)
@@ -297,7 +353,7 @@ int upmc_set_read(struct upmc_set *set, int cpu, struct upmc_reading *readings,
 	if (err == -EMSGSIZE)
 		return upmc_fail(EMSGSIZE, "the set '%s' needs room for %u readings",
 				 set->about.name, set->about.nr_events);
-	return err ? upmc_explain_control(err, set, "read", NULL) : (int)arg.nr_readings;
+	return err ? explain_control(err, set, "read", NULL) : (int)arg.nr_readings;
 }
 
 const char *upmc_set_name(const struct upmc_set *set)

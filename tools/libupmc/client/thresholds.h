@@ -5,7 +5,10 @@
 #include <linux/kpmc.h>
 #include <stdint.h>
 
-/* From "EVENT=N,..." to one for each of @events. Those that it leaves out can never be passed. */
+/*
+ * Parses "EVENT=N,..." into a threshold for each of @events. An event that the list leaves out
+ * gets one that no cost can exceed.
+ */
 int upmc_parse_thresholds(const char *list, const struct kpmc_event *events, unsigned int nr,
 			  uint64_t *above);
 

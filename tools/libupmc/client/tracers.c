@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* A module cannot list the kernel's probes, so the library looks for it. */
+/* A module cannot list the kernel's probes, so the library reads the lists on its behalf. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,25 +1,26 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * A breakpoint in the middle of an instruction, or in data, corrupts a program. So this
- * follows the code from a function's entry, through its cold part and its tail calls.
+ * Finds the instructions at which a function is entered and left. A breakpoint in the middle of
+ * an instruction, or in data, corrupts a program, so this decodes only what it reaches by
+ * following the code from the entry, through the function's cold part and its tail calls.
  *
- * What only a jump table or an unwinder leads to cannot be reached so. It is decoded
- * from the gaps that remain, and only if the gaps hold nothing else: no instruction may
- * read from them, and all must fit together exactly.
+ * Code that only a jump table or an unwinder leads to cannot be reached that way. It is decoded
+ * from the gaps that remain, and only if the gaps hold nothing else: no instruction may read
+ * from them, and their instructions must fit together exactly.
  */
 #include <errno.h>
 
 #include "array.h"
 #include "exits.h"
 
-/* Any further tail call ends at its jump. */
+/* Past this many parts, a tail call is not followed, and the call ends at its jump. */
 #define MAX_PARTS	32
 /* How far to look for what becomes of an address, and for an epilogue. */
 #define NEARBY		16
 #define ARM64_WORD	4
 
 #define BYTE_FIRST	(1U << 0)	/* of an instruction */
-#define BYTE_FURTHER	(1U << 1)
+#define BYTE_REST	(1U << 1)
 #define BYTE_DATA	(1U << 2)
 #define BYTE_LABEL	(1U << 3)	/* a jump leads to it */
 #define BYTE_TAKEN	(1U << 4)	/* its address is put to an unknown use */
@@ -30,7 +31,7 @@ struct part {
 	uint8_t *bytes;
 	uint8_t *marks;
 	const struct part *hot;		/* the function that it belongs to: itself, unless cold */
-	bool has_hidden_code;		/* in @hot, for both */
+	bool has_hidden_code;		/* only a table or an unwinder reaches some; set in @hot */
 	bool may_have_data;
 };
 
@@ -52,8 +53,8 @@ struct walk {
 	struct exit *exits;
 	size_t nr_exits;
 	/* The starts of tail calls that could not be followed. These outlive an attempt. */
-	uint64_t *shunned;
-	size_t nr_shunned;
+	uint64_t *excluded;
+	size_t nr_excluded;
 
 	const struct part *culprit;
 	const char *why;
@@ -84,10 +85,10 @@ static bool decode(const struct walk *walk, const struct part *part, uint64_t ad
 				    part->range.end - address, address, insn);
 }
 
-static bool is_shunned(const struct walk *walk, uint64_t start)
+static bool is_excluded(const struct walk *walk, uint64_t start)
 {
-	for (size_t i = 0; i < walk->nr_shunned; i++)
-		if (walk->shunned[i] == start)
+	for (size_t i = 0; i < walk->nr_excluded; i++)
+		if (walk->excluded[i] == start)
 			return true;
 	return false;
 }
@@ -102,7 +103,7 @@ static struct part *part_for(struct walk *walk, const struct part *from, uint64_
 		if (has(&walk->parts[i], address))
 			return &walk->parts[i];
 	if (walk->nr_parts == MAX_PARTS || upmc_binary_is_plt(walk->binary, address) ||
-	    !upmc_binary_range(walk->binary, address, &range) || is_shunned(walk, range.start))
+	    !upmc_binary_range(walk->binary, address, &range) || is_excluded(walk, range.start))
 		return NULL;
 	*part = (struct part){ .range = range, .hot = part };
 	part->bytes = upmc_binary_read(walk->binary, &range);
@@ -130,7 +131,10 @@ static int add_exit(struct walk *walk, struct exit exit)
 	return upmc_append_bytes(&walk->exits, &walk->nr_exits, &exit, sizeof(exit)) ? 0 : -ENOMEM;
 }
 
-/* clang's tables for arm64 may leave epilogues out. */
+/*
+ * Whether a stack frame is still in use at @address. clang's unwind tables for arm64 may leave
+ * epilogues out, so this first looks for a pop just before it.
+ */
 static bool keeps_frame(const struct walk *walk, const struct part *part, uint64_t address)
 {
 	struct upmc_instruction insn;
@@ -146,7 +150,7 @@ static bool keeps_frame(const struct walk *walk, const struct part *part, uint64
 }
 
 /* For an erratum of the Cortex-A53, a linker moves an instruction away and jumps back. */
-static bool is_detour(const struct walk *walk, uint64_t from, uint64_t to)
+static bool is_veneer(const struct walk *walk, uint64_t from, uint64_t to)
 {
 	struct upmc_range range = { .start = to, .end = to + 2ULL * ARM64_WORD };
 	uint8_t *bytes = walk->binary->is_arm64 ? upmc_binary_read(walk->binary, &range) : NULL;
@@ -166,7 +170,7 @@ static int jump(struct walk *walk, struct part *from, uint64_t address,
 	uint64_t to = insn->destination;
 	struct part *part = has(from, to) ? from : part_for(walk, from, to);
 
-	if (!part && is_detour(walk, address, to))
+	if (!part && is_veneer(walk, address, to))
 		return add_root(walk, from, address + ARM64_WORD);
 	if (!part && keeps_frame(walk, from, address))
 		return fail(walk, from, "it goes on in code that cannot be followed");
@@ -179,7 +183,10 @@ static int jump(struct walk *walk, struct part *from, uint64_t address,
 	return add_root(walk, part, to);
 }
 
-/* A jump table's base is added to and jumped to. Data is read through the register. */
+/*
+ * Decides what an address inside the function is, from what the next instructions do with its
+ * register: they read data through it, but add to the base of a jump table and jump there.
+ */
 static void note_address(const struct walk *walk, struct part *part, uint64_t address,
 			 const struct upmc_instruction *taker)
 {
@@ -213,22 +220,22 @@ static void note_data(const struct walk *walk, struct part *part, uint64_t addre
 			*mark_at(part, insn->accessed + i) |= BYTE_DATA;
 }
 
-/* Returns 1 if it is new, and 0 if not. */
-static int claim(struct walk *walk, struct part *part, uint64_t address,
-		 const struct upmc_instruction *insn)
+/* Returns 1 if the instruction is new, 0 if it was seen before, or an error. */
+static int mark_instruction(struct walk *walk, struct part *part, uint64_t address,
+			    const struct upmc_instruction *insn)
 {
 	uint8_t *marks = mark_at(part, address);
 
 	if (marks[0] & BYTE_FIRST)
 		return 0;
 	/* Old C libraries jump over a lock prefix. */
-	if ((marks[0] & BYTE_FURTHER) && (marks[-1] & BYTE_FIRST) && insn->flow == UPMC_FLOW_ON &&
+	if ((marks[0] & BYTE_REST) && (marks[-1] & BYTE_FIRST) && insn->flow == UPMC_FLOW_ON &&
 	    part->bytes[address - 1 - part->range.start] == 0xf0)
 		return 0;
 	for (unsigned int i = 0; i < insn->size; i++) {
-		if (marks[i] & (BYTE_FIRST | BYTE_FURTHER))
+		if (marks[i] & (BYTE_FIRST | BYTE_REST))
 			return fail(walk, part, "its instructions overlap, or some are data");
-		marks[i] |= i ? BYTE_FURTHER : BYTE_FIRST;
+		marks[i] |= i ? BYTE_REST : BYTE_FIRST;
 	}
 	return 1;
 }
@@ -249,7 +256,7 @@ static int step(struct walk *walk, struct part *part, uint64_t address,
 		return jump(walk, part, address, insn) ?: 1;
 	case UPMC_FLOW_INDIRECT:
 	case UPMC_FLOW_TABLE:
-		/* One through a pointer at a fixed address goes to another function. */
+		/* A jump through a pointer at a fixed address goes to another function. */
 		if (!insn->accessed || insn->bases[1])
 			walk->parts[part->hot - walk->parts].has_hidden_code = true;
 		if (insn->flow == UPMC_FLOW_TABLE || keeps_frame(walk, part, address))
@@ -288,7 +295,7 @@ static int fall_through(struct walk *walk, struct part *from)
 	return add_root(walk, part, gap.end);
 }
 
-/* With @is_padding, it may be that nothing ever runs it. */
+/* Decodes straight-line code. With @is_padding it may be dead, and may end without a return. */
 static int follow(struct walk *walk, struct part *part, uint64_t address, bool is_padding)
 {
 	struct upmc_instruction insn;
@@ -296,12 +303,12 @@ static int follow(struct walk *walk, struct part *part, uint64_t address, bool i
 	for (; has(part, address); address += insn.size) {
 		int result;
 
-		/* A literal follows a call that never returns. */
+		/* A literal pool may follow a call that never returns. */
 		if (is_padding && (*mark_at(part, address) & BYTE_DATA))
 			return 0;
 		if (!decode(walk, part, address, &insn))
 			return fail(walk, part, "it has bytes that are no known instruction");
-		result = claim(walk, part, address, &insn);
+		result = mark_instruction(walk, part, address, &insn);
 		if (result > 0) {
 			note_data(walk, part, address, &insn);
 			result = step(walk, part, address, &insn);
@@ -327,22 +334,22 @@ static int follow_roots(struct walk *walk)
 /* Returns 1 if it has found more code. */
 static int fill_gaps(struct walk *walk, struct part *part)
 {
-	const char *doubt = "it jumps through a register, and may have data among its code";
+	const char *why_unsafe = "it jumps through a register, and may have data among its code";
 	uint64_t cold = part->hot == part ? upmc_binary_cold_part(walk->binary, &part->range) : 0;
 	int found = 0, err = 0;
 
 	if (cold && !part_for(walk, part, cold))
 		return fail(walk, part, "it goes on in code that cannot be followed");
 	for (uint64_t at = part->range.start; !err && at < part->range.end; at++) {
-		if (*mark_at(part, at) & (BYTE_FIRST | BYTE_FURTHER | BYTE_DATA))
+		if (*mark_at(part, at) & (BYTE_FIRST | BYTE_REST | BYTE_DATA))
 			continue;
 		if (part->may_have_data || (*mark_at(part, at) & BYTE_TAKEN))
-			return fail(walk, part, doubt);
+			return fail(walk, part, why_unsafe);
 		err = follow(walk, part, at, true) ?: follow_roots(walk);
 		found = 1;
 	}
 	if (!err && found && part->may_have_data)
-		return fail(walk, part, doubt);
+		return fail(walk, part, why_unsafe);
 	return err ?: found;
 }
 
@@ -350,7 +357,7 @@ static int check_data(struct walk *walk, const struct part *part)
 {
 	for (uint64_t at = part->range.start; at < part->range.end; at++)
 		if ((*mark_at(part, at) & BYTE_DATA) &&
-		    (*mark_at(part, at) & (BYTE_FIRST | BYTE_FURTHER)))
+		    (*mark_at(part, at) & (BYTE_FIRST | BYTE_REST)))
 			return fail(walk, part, "it reads its own code as data");
 	return 0;
 }
@@ -384,7 +391,7 @@ static int attempt(struct walk *walk)
 	return result;
 }
 
-/* The instruction before it stands in, if that is the only way there. */
+/* uprobes refuse arm64's retaa, so probe the instruction before it, if nothing else leads there. */
 static int place_before(struct walk *walk, const struct exit *exit, struct kpmc_point *point)
 {
 	uint64_t before = exit->address - ARM64_WORD;
@@ -407,7 +414,7 @@ static void set_inside(const struct walk *walk, const struct part *hot, struct k
 		__u64 *inside = point->inside[part != hot];
 
 		if (part->hot == hot && !inside[1]) {
-			/* One to the very start is a call. */
+			/* A jump to the very start is a new call. */
 			inside[0] = start + (part == hot);
 			inside[1] = start + (part->range.end - part->range.start);
 		}
@@ -474,7 +481,7 @@ int upmc_find_points(const struct upmc_binary *binary, uint64_t offset, unsigned
 		err = attempt(&walk) ?: add_points(&walk, index, points);
 		again = err == -ENOEXEC && walk.culprit && walk.culprit->hot != walk.parts;
 		if (again &&
-		    !upmc_append(walk.shunned, walk.nr_shunned, walk.culprit->hot->range.start))
+		    !upmc_append(walk.excluded, walk.nr_excluded, walk.culprit->hot->range.start))
 			err = -ENOMEM;
 		if (err)
 			points->nr = nr_before;
@@ -482,7 +489,7 @@ int upmc_find_points(const struct upmc_binary *binary, uint64_t offset, unsigned
 	} while (again && err == -ENOEXEC);
 	free(walk.roots);
 	free(walk.exits);
-	free(walk.shunned);
+	free(walk.excluded);
 	*why = walk.why;
 	return err;
 }

@@ -71,15 +71,16 @@ int upmc_counter_stop(struct upmc_counter *counter)
 	return err;
 }
 
-static int fill_bases(struct upmc_counter *counter, const struct upmc_team *team, unsigned int next)
+static int fill_bases(struct upmc_counter *counter, const struct upmc_group_set *set,
+		      unsigned int next)
 {
 	struct upmc_reading totals[UPMC_MAX_GROUP];
-	int err = upmc_read_team(counter, team, UPMC_BEGINNING, totals);
+	int err = upmc_read_group_set(counter, set, UPMC_BEGINNING, totals);
 
-	for (unsigned int i = 0; !err && i < team->nr_items; i++) {
+	for (unsigned int i = 0; !err && i < set->nr_items; i++) {
 		if (totals[i].state == UPMC_STATE_EVICTED)
-			return upmc_fail_evicted(counter, team->first_item + i);
-		counter->items[team->first_item + i].bases[next % 2] =
+			return upmc_fail_evicted(counter, set->first_item + i);
+		counter->items[set->first_item + i].bases[next % 2] =
 			(struct upmc_base){ .totals = totals[i], .highest = upmc_tag(next) };
 	}
 	return err;
@@ -97,12 +98,12 @@ int upmc_counter_reset(struct upmc_counter *counter)
 
 	if (err)
 		return err;
-	/* No waiting: we may be a signal handler on top of the other. */
+	/* Do not wait: this may be a signal handler that has interrupted the other reset. */
 	if (__atomic_exchange_n(&counter->resetting, true, __ATOMIC_SEQ_CST))
 		return upmc_fail(EAGAIN, "the counter is being reset already");
 	next = counter->generation + 1;
-	for (unsigned int t = 0; !err && t < counter->nr_teams; t++)
-		err = fill_bases(counter, &counter->teams[t], next);
+	for (unsigned int t = 0; !err && t < counter->nr_sets; t++)
+		err = fill_bases(counter, &counter->sets[t], next);
 	if (!err)
 		__atomic_store_n(&counter->generation, next, __ATOMIC_RELEASE);
 	for (unsigned int i = 0; !err && i < counter->nr_items; i++)
@@ -170,7 +171,7 @@ int upmc_counter_set_period(struct upmc_counter *counter, unsigned int index, ui
 
 	if (err)
 		return err;
-	upmc_for_each_part(counter, counter->items[index].team, part)
+	upmc_for_each_part(counter, counter->items[index].set, part)
 		if (!err && part->item == index)
 			err = change_period(counter->items[index].event, part, period);
 	return err;
@@ -195,7 +196,7 @@ int upmc_counter_refresh(struct upmc_counter *counter, unsigned int index, unsig
 	item = &counter->items[index];
 	if (!overflows || overflows > INT_MAX)
 		return upmc_fail(EINVAL, "the number of overflows is from 1 to %d", INT_MAX);
-	if (index != item->team->first_item)
+	if (index != item->set->first_item)
 		return upmc_fail(EINVAL, "'%s' cannot stop its group: put it first",
 				 item->event->item_name);
 	if (counter->inherits)
@@ -205,7 +206,7 @@ int upmc_counter_refresh(struct upmc_counter *counter, unsigned int index, unsig
 				 item->event->item_name, "stop the counter in your signal handler");
 
 	__atomic_store_n(&counter->stopped, false, __ATOMIC_RELAXED);
-	upmc_for_each_part(counter, item->team, part)
+	upmc_for_each_part(counter, item->set, part)
 		if (!err && part->item == index)
 			err = start_group(counter, part, PERF_EVENT_IOC_REFRESH, overflows);
 	return err;
@@ -230,7 +231,7 @@ int upmc_counter_set_signal(struct upmc_counter *counter, unsigned int index, in
 		return err;
 	if (signal < 0 || signal > SIGRTMAX)
 		return upmc_fail(EINVAL, "%d is not a signal", signal);
-	upmc_for_each_part(counter, counter->items[index].team, part)
+	upmc_for_each_part(counter, counter->items[index].set, part)
 		if (!err && part->item == index)
 			err = aim_signal(part->fd, signal, tid ? tid : gettid());
 	if (err == -ESRCH)

@@ -17,7 +17,7 @@ struct plan {
 	unsigned int nr_members;
 	unsigned int flags;		/* of all its members */
 	struct upmc_scope scope;
-	enum upmc_sharing sharing;
+	enum upmc_overlap overlap;
 };
 
 static void describe(const struct upmc_opening *opening, const struct plan *plan, unsigned int n,
@@ -35,8 +35,8 @@ static void describe(const struct upmc_opening *opening, const struct plan *plan
 		attr->pinned = !n && (plan->flags & UPMC_EVENT_PINNED);
 		attr->exclusive = !n && (plan->flags & UPMC_EVENT_EXCLUSIVE);
 	}
-	/* Its times cannot tell multiplexing from being on another type. */
-	attr->pinned |= !n && plan->sharing == UPMC_NOW_AND_THEN;
+	/* Pinned, since its times cannot tell multiplexing from time on another core type. */
+	attr->pinned |= !n && plan->overlap == UPMC_SOME_CORE_TYPES;
 	attr->disabled = !n;
 	attr->inherit |= opening->counter->inherits && plan->scope.tid >= 0;
 	attr->read_format = upmc_read_format(plan->nr_members);
@@ -58,7 +58,7 @@ static const char *why_no_register(const struct upmc_opening *opening, const str
 		return "it counts another thread";
 	if (attr->inherit)
 		return "the kernel has to add up the children";
-	/* The thread could move to another type between the page and the register. */
+	/* The thread could change core type between reading the page and the register. */
 	if (plan->flags & UPMC_EVENT_ONE_TYPE)
 		return "this machine has several core types";
 	/*
@@ -77,7 +77,7 @@ static const char *why_no_register(const struct upmc_opening *opening, const str
 	return NULL;
 }
 
-/* Returns -1, with no message, where the ordinary way may still work. */
+/* Asks for access from user mode. A failure sets no message, as the caller tries again without. */
 static int open_for_register(struct perf_event_attr attr, const struct plan *plan, int leader)
 {
 	attr.config1 |= UPMC_WANT_REGISTER;
@@ -131,26 +131,26 @@ static int open_member(const struct upmc_opening *opening, const struct plan *pl
 }
 
 /*
- * arm64 leaves a stopped leader out when it checks that a group fits, and would accept
- * one that can never run. There, a twin of the leader joins for a moment.
+ * arm64 leaves a disabled leader out when it checks that a group fits, and would accept a group
+ * that can never run. So an enabled copy of the leader joins the group for a moment.
  */
 static int check_room_for_leader(const struct upmc_opening *opening, const struct plan *plan)
 {
 	const struct upmc_part *leader;
-	struct perf_event_attr twin;
+	struct perf_event_attr copy;
 	int fd;
 
 	if (!UPMC_OVERLOOKS_LEADER || plan->nr_members < 2 ||
 	    !(plan->members[0]->flags & UPMC_EVENT_CORE))
 		return 0;
-	describe(opening, plan, 0, &twin);
-	if (twin.enable_on_exec)
+	describe(opening, plan, 0, &copy);
+	if (copy.enable_on_exec)
 		return 0;
-	twin.disabled = 0;
-	twin.pinned = 0;
-	twin.exclusive = 0;
+	copy.disabled = 0;
+	copy.pinned = 0;
+	copy.exclusive = 0;
 	leader = &opening->counter->parts[opening->counter->nr_parts - plan->nr_members];
-	fd = upmc_perf_open_event(plan->members[0], &twin, !opening->attrs, plan->scope,
+	fd = upmc_perf_open_event(plan->members[0], &copy, !opening->attrs, plan->scope,
 				  leader->fd);
 	if (fd < 0)
 		return fd;
@@ -192,9 +192,9 @@ struct range {
 
 /* @model stands for a PMU. Events that count anywhere join each core type's group. */
 static int open_on_pmu(const struct upmc_opening *opening, struct range range,
-		       const struct upmc_event *model, enum upmc_sharing sharing)
+		       const struct upmc_event *model, enum upmc_overlap overlap)
 {
-	struct plan plan = { .scope = { (pid_t)opening->opts.tid, -1 }, .sharing = sharing };
+	struct plan plan = { .scope = { (pid_t)opening->opts.tid, -1 }, .overlap = overlap };
 	int err = 0;
 
 	for (unsigned int i = 0; i < range.nr; i++) {
@@ -226,9 +226,9 @@ static bool is_first_on_pmu(struct range range, unsigned int n)
 	return range.entries[n]->event.cpus;
 }
 
-static int choose_sharing(struct range range, enum upmc_sharing *sharing)
+static int choose_overlap(struct range range, enum upmc_overlap *overlap)
 {
-	*sharing = UPMC_SIDE_BY_SIDE;
+	*overlap = UPMC_CONCURRENT;
 	for (unsigned int i = 0; i < range.nr; i++) {
 		const struct upmc_event *event = &range.entries[i]->event;
 
@@ -236,35 +236,35 @@ static int choose_sharing(struct range range, enum upmc_sharing *sharing)
 			return upmc_fail(EINVAL, "'%s' cannot be in one group with '%s': %s",
 					 event->name, range.entries[0]->name,
 					 "one counts for a thread, and one for the machine");
-		if ((event->flags & UPMC_EVENT_ONE_TYPE) && *sharing != UPMC_NOW_AND_THEN)
-			*sharing = event->flags & UPMC_EVENT_EACH_TYPE ? UPMC_IN_TURN :
-									 UPMC_NOW_AND_THEN;
+		if ((event->flags & UPMC_EVENT_ONE_TYPE) && *overlap != UPMC_SOME_CORE_TYPES)
+			*overlap = event->flags & UPMC_EVENT_EACH_TYPE ? UPMC_ALTERNATING :
+									 UPMC_SOME_CORE_TYPES;
 	}
 	return 0;
 }
 
-int upmc_open_team(const struct upmc_opening *opening, unsigned int first, unsigned int end)
+int upmc_open_group_set(const struct upmc_opening *opening, unsigned int first, unsigned int end)
 {
 	struct upmc_counter *counter = opening->counter;
 	const struct range range = { counter->events->entries + first, end - first };
-	struct upmc_team *team = &counter->teams[counter->nr_teams++];
-	int err = choose_sharing(range, &team->sharing);
+	struct upmc_group_set *set = &counter->sets[counter->nr_sets++];
+	int err = choose_overlap(range, &set->overlap);
 
-	team->first_item = range.entries[0]->event.item;
-	team->nr_items = range.entries[range.nr - 1]->event.item + 1 - team->first_item;
-	team->first_part = counter->nr_parts;
-	if (!err && team->nr_items > UPMC_MAX_GROUP)
+	set->first_item = range.entries[0]->event.item;
+	set->nr_items = range.entries[range.nr - 1]->event.item + 1 - set->first_item;
+	set->first_part = counter->nr_parts;
+	if (!err && set->nr_items > UPMC_MAX_GROUP)
 		err = upmc_fail_group_size();
 	for (unsigned int i = range.nr; i--;) {
 		counter->items[range.entries[i]->event.item].event = &range.entries[i]->event;
-		counter->items[range.entries[i]->event.item].team = team;
+		counter->items[range.entries[i]->event.item].set = set;
 	}
 
 	for (unsigned int i = 0; !err && i < range.nr; i++)
 		if (is_first_on_pmu(range, i))
-			err = open_on_pmu(opening, range, &range.entries[i]->event, team->sharing);
-	if (!err && counter->nr_parts == team->first_part)
-		err = open_on_pmu(opening, range, &range.entries[0]->event, team->sharing);
-	team->nr_parts = counter->nr_parts - team->first_part;
+			err = open_on_pmu(opening, range, &range.entries[i]->event, set->overlap);
+	if (!err && counter->nr_parts == set->first_part)
+		err = open_on_pmu(opening, range, &range.entries[0]->event, set->overlap);
+	set->nr_parts = counter->nr_parts - set->first_part;
 	return err;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Opening a team's kernel groups. */
+/* Opening the perf groups of a group set. */
 #ifndef UPMC_COUNTER_GROUP_SET_H
 #define UPMC_COUNTER_GROUP_SET_H
 
@@ -11,8 +11,8 @@ struct upmc_opening {
 	const struct perf_event_attr *attrs;	/* the caller's, by item; or NULL */
 };
 
-/* Adds a team of the counter's events from @first to before @end, stopped. */
-int upmc_open_team(const struct upmc_opening *opening, unsigned int first, unsigned int end);
+/* Opens the counter's events from @first to before @end as one group set, stopped. */
+int upmc_open_group_set(const struct upmc_opening *opening, unsigned int first, unsigned int end);
 
 int upmc_fail_group_size(void);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Making and unmaking counters. */
+/* Opening and closing counters. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -23,7 +23,10 @@ void upmc_counter_close(struct upmc_counter *counter)
 	for (unsigned int i = 0; counter->slots && i < counter->nr_items; i++)
 		if (counter->slots[i].page)
 			munmap((void *)counter->slots[i].page, (size_t)getpagesize());
-	/* A child's copies would keep the events, and their signals, alive. */
+	/*
+	 * A forked child's copies of the descriptors would keep the events counting and
+	 * signalling.
+	 */
 	if (counter->slots && counter->slots[0].owner)
 		upmc_counter_stop(counter);
 	while (counter->nr_parts)
@@ -31,18 +34,18 @@ void upmc_counter_close(struct upmc_counter *counter)
 	upmc_private_free(counter->slots, counter->nr_items * sizeof(*counter->slots));
 	upmc_events_free(counter->events);
 	free(counter->items);
-	free(counter->teams);
+	free(counter->sets);
 	free(counter->parts);
 	free(counter);
 	errno = saved_errno;
 }
 
-static bool same_team(const struct upmc_event *a, const struct upmc_event *b)
+static bool same_group_set(const struct upmc_event *a, const struct upmc_event *b)
 {
 	return a->group ? a->group == b->group : a->item == b->item;
 }
 
-static int open_teams(const struct upmc_opening *opening)
+static int open_group_sets(const struct upmc_opening *opening)
 {
 	struct upmc_counter *counter = opening->counter;
 	struct upmc_entry *const *entries = counter->events->entries;
@@ -50,8 +53,8 @@ static int open_teams(const struct upmc_opening *opening)
 
 	counter->nr_items = entries[nr - 1]->event.item + 1;
 	counter->items = calloc(counter->nr_items, sizeof(*counter->items));
-	counter->teams = calloc(counter->nr_items, sizeof(*counter->teams));
-	if (!counter->items || !counter->teams)
+	counter->sets = calloc(counter->nr_items, sizeof(*counter->sets));
+	if (!counter->items || !counter->sets)
 		return upmc_no_memory();
 	counter->slots = upmc_private_alloc(counter->nr_items * sizeof(*counter->slots));
 	if (!counter->slots)
@@ -62,9 +65,9 @@ static int open_teams(const struct upmc_opening *opening)
 	for (unsigned int end = 1; end <= nr; end++) {
 		int err;
 
-		if (end < nr && same_team(&entries[first]->event, &entries[end]->event))
+		if (end < nr && same_group_set(&entries[first]->event, &entries[end]->event))
 			continue;
-		err = upmc_open_team(opening, first, end);
+		err = upmc_open_group_set(opening, first, end);
 		if (err)
 			return err;
 		first = end;
@@ -87,7 +90,7 @@ static struct upmc_counter *open_counter(struct upmc_opening *opening, struct up
 	counter->inherits = opening->opts.flags & UPMC_COUNTER_INHERIT;
 	counter->stopped = true;
 	opening->counter = counter;
-	if (!open_teams(opening) &&
+	if (!open_group_sets(opening) &&
 	    ((opening->opts.flags & UPMC_COUNTER_STOPPED) || !upmc_counter_start(counter)))
 		return counter;
 	upmc_counter_close(counter);

@@ -10,7 +10,7 @@
 
 #define NO_TOKEN UINT64_MAX
 
-/* Stands for this thread. Unlike its id or its address, no later thread gets it. */
+/* Identifies this thread. Unlike a thread id or a TLS address, a token is never reused. */
 static __thread uint64_t thread_token = NO_TOKEN;
 
 bool upmc_use_page(struct upmc_slot *slot, const struct perf_event_mmap_page *page)
@@ -51,20 +51,20 @@ static bool read_page(const struct upmc_slot *slot, struct upmc_reading *totals)
 	return true;
 }
 
-/* Fills one for each of the team's items, and says which of their bases apply. */
-static int read_since_reset(struct upmc_counter *counter, const struct upmc_team *team,
+/* Fills a reading for each item of @set. @generation says which bases were subtracted. */
+static int read_since_reset(struct upmc_counter *counter, const struct upmc_group_set *set,
 			    struct upmc_reading *readings, unsigned int *generation)
 {
 	do {
 		int err;
 
 		*generation = __atomic_load_n(&counter->generation, __ATOMIC_ACQUIRE);
-		err = upmc_read_team(counter, team, UPMC_END, readings);
+		err = upmc_read_group_set(counter, set, UPMC_END, readings);
 		if (err)
 			return err;
-		for (unsigned int i = 0; i < team->nr_items; i++) {
+		for (unsigned int i = 0; i < set->nr_items; i++) {
 			const struct upmc_base *base =
-				&counter->items[team->first_item + i].bases[*generation % 2];
+				&counter->items[set->first_item + i].bases[*generation % 2];
 
 			readings[i] = upmc_reading_since(&readings[i], &base->totals);
 		}
@@ -89,7 +89,7 @@ static bool read_page_since_reset(struct upmc_counter *counter, unsigned int ind
 	return __atomic_load_n(&counter->generation, __ATOMIC_RELAXED) == *generation;
 }
 
-/* Callers subtract one reading from the next, and a scaled count can fall. */
+/* A scaled estimate can fall, but callers subtract readings, so return the highest so far. */
 static uint64_t never_lower(struct upmc_counted_item *item, unsigned int generation,
 			    uint64_t estimate)
 {
@@ -118,8 +118,8 @@ static __attribute__((noinline)) int read_slowly(struct upmc_counter *counter, u
 		return err;
 	item = &counter->items[index];
 	if (!read_page_since_reset(counter, index, reading, &generation)) {
-		err = read_since_reset(counter, item->team, readings, &generation);
-		reading += index - item->team->first_item;
+		err = read_since_reset(counter, item->set, readings, &generation);
+		reading += index - item->set->first_item;
 	}
 	if (err)
 		return err;
@@ -133,7 +133,7 @@ static __attribute__((noinline)) int read_slowly(struct upmc_counter *counter, u
 	return 0;
 }
 
-/* Only the usual case: the counted thread, a register, and no multiplexing so far. */
+/* The fast path: the counted thread reads a register, and the event was never multiplexed. */
 int upmc_counter_read(struct upmc_counter *counter, unsigned int index, uint64_t *value)
 {
 	const struct upmc_slot *address;
@@ -144,10 +144,10 @@ int upmc_counter_read(struct upmc_counter *counter, unsigned int index, uint64_t
 
 	if (!likely(index < counter->nr_items))
 		goto slowly;
-	/* From an address that it cannot take apart, gcc loads the words in pairs. */
+	/* Hiding how the address was computed makes gcc load the slot in pairs of words. */
 	address = &counter->slots[index];
 	asm("" : "+r"(address));
-	/* The base comes first, or another thread's reset could take it past our count. */
+	/* Load the base before the count, or another thread's reset could make it the larger. */
 	slot = *address;
 	if (!likely(slot.owner == thread_token))
 		goto slowly;
@@ -178,18 +178,18 @@ int upmc_counter_read_all(struct upmc_counter *counter, struct upmc_reading *rea
 	if (nr < counter->nr_items)
 		return upmc_fail(EMSGSIZE, "the counter needs room for %u readings",
 				 counter->nr_items);
-	for (unsigned int t = 0; t < counter->nr_teams; t++) {
-		struct upmc_reading team[UPMC_MAX_GROUP];
+	for (unsigned int t = 0; t < counter->nr_sets; t++) {
+		struct upmc_reading set[UPMC_MAX_GROUP];
 		unsigned int generation;
 
-		err = read_since_reset(counter, &counter->teams[t], team, &generation);
+		err = read_since_reset(counter, &counter->sets[t], set, &generation);
 		if (err)
 			return err;
-		for (unsigned int i = 0; i < counter->teams[t].nr_items; i++, out += size) {
-			if (stopped && team[i].state == UPMC_STATE_COUNTING)
-				team[i].state = UPMC_STATE_STOPPED;
+		for (unsigned int i = 0; i < counter->sets[t].nr_items; i++, out += size) {
+			if (stopped && set[i].state == UPMC_STATE_COUNTING)
+				set[i].state = UPMC_STATE_STOPPED;
 			memset(out, 0, size);
-			memcpy(out, &team[i], sizeof(team[i]));
+			memcpy(out, &set[i], sizeof(set[i]));
 		}
 	}
 	return (int)counter->nr_items;

@@ -7,7 +7,7 @@
 
 uint64_t upmc_read_format(unsigned int nr_members)
 {
-	/* The kernel allocates for a group's read. */
+	/* With PERF_FORMAT_GROUP the kernel allocates in each read, so use it only if needed. */
 	return PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 	       (nr_members > 1 ? PERF_FORMAT_GROUP : 0);
 }
@@ -20,7 +20,7 @@ int upmc_read_group(const struct upmc_part *leader, struct upmc_group_data *data
 
 	if (!got)
 		return -EBUSY;
-	/* A child that is half way through its exit. */
+	/* A child that inherited the group is half way through its exit. */
 	if (got < 0 && errno == ECHILD)
 		return upmc_fail(EAGAIN, "a child's copy of the group is changing: read again");
 	if (got != (ssize_t)size)
@@ -32,19 +32,19 @@ int upmc_read_group(const struct upmc_part *leader, struct upmc_group_data *data
 }
 
 static const struct upmc_part *nth_part(const struct upmc_counter *counter,
-					const struct upmc_team *team, unsigned int n,
+					const struct upmc_group_set *set, unsigned int n,
 					enum upmc_edge edge)
 {
-	return &counter->parts[team->first_part + (edge == UPMC_END ? team->nr_parts - 1 - n : n)];
+	return &counter->parts[set->first_part + (edge == UPMC_END ? set->nr_parts - 1 - n : n)];
 }
 
 static void add_times(struct upmc_reading *totals, const struct upmc_group_data *data,
-		      enum upmc_sharing sharing)
+		      enum upmc_overlap overlap)
 {
 	totals->running_ns += data->running_ns;
-	if (sharing == UPMC_SIDE_BY_SIDE)
+	if (overlap == UPMC_CONCURRENT)
 		totals->enabled_ns += data->enabled_ns;
-	else if (sharing == UPMC_NOW_AND_THEN)
+	else if (overlap == UPMC_SOME_CORE_TYPES)
 		totals->enabled_ns = totals->running_ns;
 	else if (totals->flags)
 		totals->enabled_ns = MIN(totals->enabled_ns, data->enabled_ns);
@@ -53,25 +53,25 @@ static void add_times(struct upmc_reading *totals, const struct upmc_group_data 
 	totals->flags = UPMC_READING_COUNTED;
 }
 
-int upmc_read_team(const struct upmc_counter *counter, const struct upmc_team *team,
-		   enum upmc_edge edge, struct upmc_reading *totals)
+int upmc_read_group_set(const struct upmc_counter *counter, const struct upmc_group_set *set,
+			enum upmc_edge edge, struct upmc_reading *totals)
 {
-	memset(totals, 0, team->nr_items * sizeof(*totals));
-	for (unsigned int n = 0; n < team->nr_parts; n++) {
-		const struct upmc_part *leader = nth_part(counter, team, n, edge);
+	memset(totals, 0, set->nr_items * sizeof(*totals));
+	for (unsigned int n = 0; n < set->nr_parts; n++) {
+		const struct upmc_part *leader = nth_part(counter, set, n, edge);
 		struct upmc_group_data data;
 		int err = leader->nr_members ? upmc_read_group(leader, &data) : 0;
 
 		if (err && err != -EBUSY)
 			return err;
 		for (unsigned int i = 0; i < leader->nr_members; i++) {
-			struct upmc_reading *item = &totals[leader[i].item - team->first_item];
+			struct upmc_reading *item = &totals[leader[i].item - set->first_item];
 
 			if (err) {
 				item->state = UPMC_STATE_EVICTED;
 			} else {
 				item->count += data.counts[i];
-				add_times(item, &data, team->sharing);
+				add_times(item, &data, set->overlap);
 			}
 		}
 	}

@@ -19,18 +19,18 @@ uint64_t upmc_read_format(unsigned int nr_members);
 int upmc_read_group(const struct upmc_part *leader, struct upmc_group_data *data);
 
 /*
- * The groups of a team are started and read one after another. Going forwards at
- * the beginning of a stretch and backwards at its end, the last group's stretch
- * lies within all the others'. Any of that which no group ran for was multiplexed.
+ * The perf groups of a group set are started and read one after another: forwards at the
+ * beginning of an interval, and backwards at its end. The last group's interval then lies within
+ * those of all the others, so any part of it in which no group ran was lost to multiplexing.
  */
 enum upmc_edge {
 	UPMC_BEGINNING,
 	UPMC_END,
 };
 
-/* Sets the count and times of each of the team's items since the open; or says it was evicted. */
-int upmc_read_team(const struct upmc_counter *counter, const struct upmc_team *team,
-		   enum upmc_edge edge, struct upmc_reading *totals);
+/* Sets each item's count and times since the open, or its state to UPMC_STATE_EVICTED. */
+int upmc_read_group_set(const struct upmc_counter *counter, const struct upmc_group_set *set,
+			enum upmc_edge edge, struct upmc_reading *totals);
 
 /* From totals since the open to a reading since @base. */
 struct upmc_reading upmc_reading_since(const struct upmc_reading *totals,

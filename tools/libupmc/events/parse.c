@@ -40,8 +40,8 @@ static struct kpmc_text text_of(const char *start, const char *end)
 }
 
 /* "head/terms/modifiers" or "head:modifiers"; on @pmu, "pmu/head,terms/modifiers". */
-static int spell(const struct parser *parser, char *field, const struct upmc_pmu *pmu,
-		 const char *head)
+static int format_name(const struct parser *parser, char *field, const struct upmc_pmu *pmu,
+		       const char *head)
 {
 	const struct upmc_modifiers modifiers = upmc_all_modifiers(&parser->item);
 	const char *letters = modifiers.letters;
@@ -61,13 +61,14 @@ static int spell(const struct parser *parser, char *field, const struct upmc_pmu
 static int name_draft(const struct parser *parser, struct upmc_entry *draft,
 		      const struct upmc_pmu *pmu, const char *head)
 {
-	/* From "name=". */
+	/* A "name=" term has set it. */
 	if (*draft->name) {
 		memcpy(draft->item_name, draft->name, sizeof(draft->name));
 		return pmu ? upmc_set_name_field(draft->name, "%s/%s/", pmu->name,
 						 draft->item_name) : 0;
 	}
-	return spell(parser, draft->item_name, NULL, head) ?: spell(parser, draft->name, pmu, head);
+	return format_name(parser, draft->item_name, NULL, head) ?:
+		       format_name(parser, draft->name, pmu, head);
 }
 
 static unsigned int kind_flags(const struct parser *parser, const struct upmc_event *event,

@@ -15,7 +15,7 @@
 
 static int check(const struct upmc_ring *ring)
 {
-	return ring->lanes[0].is_set_up ? 0 : upmc_fail_forked("ring");
+	return ring->buffers[0].is_set_up ? 0 : upmc_fail_forked("ring");
 }
 
 static int command(struct upmc_ring *ring, unsigned long request, const char *verb)
@@ -48,28 +48,33 @@ int upmc_ring_ended(const struct upmc_ring *ring)
 	return ring->ended;
 }
 
-/* @total is all that the lane has lost, by one account. Returns what is news of it. */
-static uint64_t report_loss(struct upmc_lane *lane, uint64_t total)
+/*
+ * The kernel gives a buffer's total of lost records in two ways: in PERF_RECORD_LOST, and
+ * through read(). @total is from either. Returns the part that the caller has not yet been told
+ * of.
+ */
+static uint64_t report_loss(struct upmc_cpu_buffer *buffer, uint64_t total)
 {
-	uint64_t news = total > lane->lost_reported ? total - lane->lost_reported : 0;
+	uint64_t unreported = total > buffer->lost_reported ? total - buffer->lost_reported : 0;
 
-	lane->lost_reported += news;
-	return news;
+	buffer->lost_reported += unreported;
+	return unreported;
 }
 
-static int find_oldest(struct upmc_ring *ring, struct upmc_lane **oldest)
+static int find_oldest(struct upmc_ring *ring, struct upmc_cpu_buffer **oldest)
 {
 	uint64_t oldest_ns = 0;
 
 	*oldest = NULL;
-	for (struct upmc_lane *lane = ring->lanes; lane < ring->lanes + ring->nr_lanes; lane++) {
+	for (struct upmc_cpu_buffer *buffer = ring->buffers;
+	     buffer < ring->buffers + ring->nr_buffers; buffer++) {
 		uint64_t time_ns = 0;
-		int found = lane->page ? upmc_buffer_peek(lane->page, &time_ns) : 0;
+		int found = buffer->page ? upmc_buffer_peek(buffer->page, &time_ns) : 0;
 
 		if (found < 0)
 			return found;
 		if (found && (!*oldest || time_ns < oldest_ns)) {
-			*oldest = lane;
+			*oldest = buffer;
 			oldest_ns = time_ns;
 		}
 	}
@@ -82,31 +87,32 @@ static int take_oldest(struct upmc_ring *ring)
 	struct upmc_record *record = &ring->record;
 
 	do {
-		struct upmc_lane *lane;
-		int err = find_oldest(ring, &lane);
+		struct upmc_cpu_buffer *buffer;
+		int err = find_oldest(ring, &buffer);
 
-		if (err || !lane)
+		if (err || !buffer)
 			return err;
-		lane->taken += upmc_buffer_take(lane->page, ring->words);
+		buffer->taken += upmc_buffer_take(buffer->page, ring->words);
 		err = upmc_record_decode(&ring->attr, ring->words, record);
 		if (err)
 			return err;
 		if (record->type == UPMC_RECORD_LOST) {
-			lane->lost_in_records += record->lost;
-			record->lost = report_loss(lane, lane->lost_in_records);
+			buffer->lost_in_records += record->lost;
+			record->lost = report_loss(buffer, buffer->lost_in_records);
 		}
 	} while (record->type == UPMC_RECORD_LOST && !record->lost);
 	return 1;
 }
 
-static int count_losses(const struct upmc_ring *ring, const struct upmc_lane *lane, uint64_t *total)
+static int count_losses(const struct upmc_ring *ring, const struct upmc_cpu_buffer *buffer,
+			uint64_t *total)
 {
 	*total = 0;
 	for (unsigned int i = 0; i < ring->nr_sources; i++) {
 		struct { uint64_t count, lost; } data;
 		ssize_t got;
 
-		if (ring->sources[i].lane != lane)
+		if (ring->sources[i].buffer != buffer)
 			continue;
 		got = TEMP_FAILURE_RETRY(read(ring->sources[i].fd, &data, sizeof(data)));
 		if (!got)
@@ -122,32 +128,33 @@ static int count_losses(const struct upmc_ring *ring, const struct upmc_lane *la
 /* The kernel tells of a loss only with its next record, which may never come. */
 static int take_silent_loss(struct upmc_ring *ring)
 {
-	for (struct upmc_lane *lane = ring->lanes; lane < ring->lanes + ring->nr_lanes; lane++) {
-		uint64_t total, news;
+	for (struct upmc_cpu_buffer *buffer = ring->buffers;
+	     buffer < ring->buffers + ring->nr_buffers; buffer++) {
+		uint64_t total, unreported;
 		struct timespec now;
 		int err;
 
-		/* With so little in it, any record had room. */
-		if (!lane->page || (lane->taken + UPMC_MAX_RECORD < lane->page->data_size &&
-				    !ring->attr.pinned)) {
-			lane->taken = 0;
+		/* The buffer never came near to being full, so it has lost nothing. */
+		if (!buffer->page || (buffer->taken + UPMC_MAX_RECORD < buffer->page->data_size &&
+				      !ring->attr.pinned)) {
+			buffer->taken = 0;
 			continue;
 		}
-		err = count_losses(ring, lane, &total);
+		err = count_losses(ring, buffer, &total);
 		if (err)
 			return err;
-		lane->taken = 0;
-		news = report_loss(lane, total);
-		if (!news)
+		buffer->taken = 0;
+		unreported = report_loss(buffer, total);
+		if (!unreported)
 			continue;
 		clock_gettime(CLOCK_MONOTONIC, &now);
 		ring->record = (struct upmc_record){
 			.type = UPMC_RECORD_LOST,
 			.time_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-			.cpu = lane->cpu,
+			.cpu = buffer->cpu,
 			.pid = -1,
 			.tid = -1,
-			.lost = news,
+			.lost = unreported,
 		};
 		return 1;
 	}

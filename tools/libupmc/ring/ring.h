@@ -7,8 +7,8 @@
 
 #include "buffer.h"
 
-/* A buffer: one CPU's, or a lone thread's. It is private: see private.h. */
-struct upmc_lane {
+/* The ring buffer of one CPU, or of a lone thread. It is zero in a forked child: see private.h. */
+struct upmc_cpu_buffer {
 	struct perf_event_mmap_page *page;	/* NULL until an event needs it */
 	int fd;				/* of the event that was mapped */
 	int cpu;			/* or -1 */
@@ -21,13 +21,13 @@ struct upmc_lane {
 /* A perf event. */
 struct upmc_source {
 	int fd;
-	struct upmc_lane *lane;
+	struct upmc_cpu_buffer *buffer;
 };
 
 struct upmc_ring {
-	struct upmc_lane *lanes;
+	struct upmc_cpu_buffer *buffers;
 	struct upmc_source *sources;
-	unsigned int nr_lanes, nr_sources;
+	unsigned int nr_buffers, nr_sources;
 	size_t mapping_size;
 	struct perf_event_attr attr;	/* of any source: their records are alike */
 	int epoll_fd;
