@@ -1,4 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * pmcctl. Each folder may include only those that come before it here, as tools/lint checks:
+ *
+ *   lib/      memory, strings, and the text of the last error
+ *   symbols/  kallsyms, ELF and BTF; from what was typed to a profile's targets
+ *   model/    results, and the statistics that are computed from them
+ *   saved/    from a result file back to the model
+ *   print/    messages, the file of -o, and the formats
+ *   cli/      options, help and the parsing of a command line
+ *   run/      the device, the measured command, and the loop that waits for it
+ *
+ * The first four print nothing and know no options. Every other folder holds a command, or a
+ * family of them, and includes no other such folder. To add a command, define its struct command
+ * in a new folder, declare it in commands.h, and put it in the table below.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +90,10 @@ int main(int argc, char **argv)
 	sigset_t pipe_only;
 	int status;
 
-	/* A closed pipe is then an error like a full disk, and no command is left without us. */
+	/*
+	 * With SIGPIPE blocked, a closed pipe is a write error like a full disk. It cannot kill
+	 * pmcctl while the measured command still runs.
+	 */
 	sigemptyset(&pipe_only);
 	sigaddset(&pipe_only, SIGPIPE);
 	workload_block_signals(&pipe_only);

@@ -87,7 +87,7 @@ const char *parse_bytes(const char *text, void *field)
 	return "a size, as in 512K or 16M";
 }
 
-/* As pgrep and pidof print them, too. */
+/* Also takes ids with spaces or newlines between them, as pidof and pgrep print them. */
 const char *parse_tasks(const char *text, void *field)
 {
 	struct task_list *list = field;

@@ -49,7 +49,7 @@ struct event_search {
 	struct upmc_device *device;	/* or NULL */
 };
 
-/* Whoever types "sudo pmcctl" cannot try them yet, and is offered all. */
+/* A user who is typing "sudo pmcctl" cannot try the events yet, and so gets them all. */
 static int complete_if_countable(const char *name, const char *kind, void *data)
 {
 	const struct event_search *event_search = data;
@@ -62,7 +62,7 @@ static int complete_if_countable(const char *name, const char *kind, void *data)
 	return 0;
 }
 
-/* Until there is a colon, a subsystem stands for its hundreds. */
+/* There are thousands of tracepoints, so until a colon is typed list only their subsystems. */
 static int complete_tracepoint(const char *name, const char *kind, void *data)
 {
 	const struct word *word = data;
@@ -188,7 +188,7 @@ static const struct cli_option *find_letter(const struct command *command, char 
 	return NULL;
 }
 
-/* The last flag in @word; or NULL, also if a short one has its value there. */
+/* The last option in @word. NULL if there is none, or if a short one has its value in @word. */
 static const struct cli_option *find_option(const struct command *command, const char *word)
 {
 	const struct cli_option *option = NULL;

@@ -85,8 +85,9 @@ static void compare_probes(const struct function *const pair[2])
 }
 
 /*
- * The module leaves up to a 32nd of an interrupt's entry and exit in a cost, and those
- * are part of "irq". That explains no rise that the undisturbed calls show too.
+ * How much of @rise interrupts may explain. The module leaves up to a 32nd of an interrupt's
+ * entry and exit in a cost, and those are part of "irq". A rise that the undisturbed calls show
+ * too is not noise.
  */
 static long double noise_of(const struct function *const pair[2], const int index[2],
 			    long double rise)
@@ -99,7 +100,7 @@ static long double noise_of(const struct function *const pair[2], const int inde
 					FIGURE_UNDISTURBED_MEAN);
 	if (quiet[OLD].known && quiet[NEW].known)
 		rise -= fmaxl(value_of(quiet[NEW]) - value_of(quiet[OLD]), 0);
-	/* An event that pmc's own code does not advance, the kernel's entry does not either. */
+	/* If the probes do not count in this event, an interrupt's entry does not either. */
 	if (!pair[NEW]->overhead[index[NEW]].inside || !new->calls.calls || rise < 0)
 		return 0;
 	return fminl(rise, value_of(figure_of(new, (unsigned int)index[NEW], FIGURE_IRQ)) / 32 /
@@ -167,7 +168,7 @@ static bool are_alike(const struct function *a, const struct function *b, enum l
 	return likeness == SAME_NAME_AND_PLACE || !strcmp(a->symbol, b->symbol);
 }
 
-/* The one of the old functions that are still free; or NULL for none, or several. */
+/* The one unmatched old function that is like @function; or NULL if there are none or several. */
 static const struct function *only_match(const struct results *old, const bool *is_taken,
 					 const struct function *function, enum likeness likeness)
 {

@@ -60,7 +60,7 @@ static bool is_about(const struct limit *limit, const struct change *change)
 static bool is_over_limit(const struct diff *diff, const struct change *change)
 {
 	long double rise = change->value[NEW] - change->noise - change->value[OLD];
-	/* Or exactly 2% could be above 2%. */
+	/* Without this, a rise of exactly 2% could exceed a limit of 2%. */
 	long double rounding = fminl(change->value[NEW], 1) * 0.000001L;
 
 	for (const struct limit *limit = diff->limits;

@@ -12,7 +12,7 @@ enum check_status { OK, WARN, FAIL, SKIP };
 /* Prints a line about @check. Returns whether it failed. */
 PRINTF_LIKE(3, 4)
 bool print_check(enum check_status status, const char *check, const char *format, ...);
-/* And under it, what to do. */
+/* Prints what to do about it, on the next line. */
 void print_remedy(const char *text);
 
 /* Binds this thread to @cpu, if it may run there. */

@@ -67,7 +67,7 @@ static void call_interrupted(leaf_t *leaf)
 	call_in_kernel(&(struct known){ .device = interrupter }, KPMC_SCENE_INTERRUPTED, 1);
 }
 
-/* The comment keeps the compiler from merging twins, and from making tail calls. */
+/* The asm differs in each, so the compiler can neither merge two of them nor make a tail call. */
 #define FUNCTION(name, parameter, work)			\
 	static void name(parameter)			\
 	{						\
@@ -81,7 +81,7 @@ FUNCTION(caller, leaf_t *leaf, call_thrice(leaf))
 FUNCTION(reference, leaf_t *leaf, call_thrice(leaf))
 FUNCTION(interrupted, leaf_t *leaf, call_interrupted(leaf))
 
-/* Through these, the compiler can neither inline a function nor make a copy. */
+/* Called through volatile pointers, a function is neither inlined nor cloned. */
 static leaf_t *const volatile leaves[][2] = {
 	[EMPTY] = { pmcctl_test_empty, pmcctl_test_empty },
 	[ALONE] = { pmcctl_test_loop_alone, faults_alone },

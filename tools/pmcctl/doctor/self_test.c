@@ -23,7 +23,7 @@
 #define SLACK		4
 /* A caller's own loop and calls, with every mitigation and debugging check. */
 #define MAX_CALLER_COST	200
-/* Sending an interrupt, and the way to its tracepoint and back, are the function's. */
+/* Sending the interrupt, and the way to its tracepoint and back, stay in the function's cost. */
 #define MAX_IRQ_RESIDUE	(KPMC_TEST_IRQ_INSTRUCTIONS / 4)
 
 #define COLUMNS		"%-34s %16s %9s"
@@ -184,7 +184,7 @@ static void check_rows(struct tally *tally, const char *hook, const struct known
 		       const struct outcome *rows)
 {
 	const uint64_t nr_expected = (uint64_t)NR_CALLS * (NR_ROLES - 1 + KPMC_TEST_CALLEES);
-	/* Page faults leave no room for doubt. */
+	/* Page faults are counted exactly, so they get no slack. */
 	uint64_t leaf = known->faults ? KPMC_TEST_FAULTS : KPMC_TEST_INSTRUCTIONS;
 	uint64_t slack = known->faults ? 0 : SLACK,
 		 caller_cost = known->faults ? 0 : MAX_CALLER_COST;

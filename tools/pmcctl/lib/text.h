@@ -11,10 +11,10 @@
 
 extern int out_of_memory_status;
 
-/* Returns @memory, if it is not NULL. */
+/* Returns @memory, or exits if that is NULL. */
 void *check_alloc(const void *memory);
 void *xcalloc(size_t nr, size_t size);
-/* Makes room for element @nr of an array that has only ever grown by this. */
+/* Makes room for element @nr, by doubling. @array must only ever have been allocated by this. */
 void *grow_array(void *array, size_t nr, size_t size);
 
 char *xstrdup(const char *text);
@@ -23,7 +23,7 @@ char *xasprintf(const char *format, ...);
 /* Adds @item to *@list, which may be NULL, after @separator unless it is the first. */
 void append_text(char **list, const char *separator, const char *item);
 
-/* Cuts the blanks off its end, and returns where those at its start end. */
+/* Cuts trailing blanks off @text, and returns a pointer past its leading ones. */
 char *strim(char *text);
 /* Turns control characters, and bytes that are not UTF-8, into '?'. Returns @text. */
 char *make_printable(char *text);

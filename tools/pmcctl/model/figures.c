@@ -54,7 +54,7 @@ static struct figure percentile(const struct row *row, const struct cost *cost,
 		return (struct figure){};
 
 	rank = (counted * percent + 99) / 100;
-	/* A function that mostly takes its shortest way gets exact figures. */
+	/* The calls at the minimum are counted, so a percentile among them is exact. */
 	if (rank <= cost->sums.at_min)
 		return exactly(cost->sums.min);
 	if (rank == counted)
@@ -77,7 +77,7 @@ struct figure figure_of(const struct row *row, unsigned int event, enum figure_i
 
 	if (cost->saved)
 		return cost->saved[id];
-	/* Calls that were all lost did not cost nothing. */
+	/* With no measured call, the sums are 0 only if there were no lost calls either. */
 	if (!calls && (id > FIGURE_RAW || entries(&row->calls)))
 		return (struct figure){};
 	switch (id) {

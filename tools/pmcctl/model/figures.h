@@ -55,13 +55,13 @@ const char *format_real(long double value, int digits, int least_decimals, char 
 /* Whatever the locale, with two decimals or five digits. Empty if it is not known. */
 const char *format_figure(struct figure figure, char text[FIGURE_SIZE]);
 
-/* Whether the module's buckets, which hold so many calls in all, have lost count. */
+/* Whether the module's 32-bit buckets have overflowed. @in_buckets is the sum of their calls. */
 bool has_wrapped(const struct row *row, uint64_t in_buckets);
 
 /* Whether the mean is too small to tell from the noise of the probes. */
 bool is_within_spread(const struct function *function, const struct row *row, unsigned int event);
 
-/* Among all the functions. */
+/* The range of the overhead that was taken off a call, over all the functions. */
 struct overhead_range {
 	int64_t least, most;
 	uint64_t spread;
@@ -69,7 +69,7 @@ struct overhead_range {
 
 struct overhead_range overhead_range(const struct results *results, unsigned int event);
 
-/* Fills up to KPMC_MAX_EVENTS of them, and returns how many. */
+/* Finds the ratios that the events allow, at most KPMC_MAX_EVENTS, and returns how many. */
 unsigned int find_ratios(const struct results *results, struct ratio *ratios);
 /* False where the denominator is 0, or lost in the noise. */
 bool ratio_of(const struct function *function, const struct row *row, const struct ratio *ratio,

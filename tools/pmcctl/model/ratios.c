@@ -5,7 +5,7 @@
 #include "lib/text.h"
 #include "ratios.h"
 
-/* The event called as the start of @like and then @ending, in the same modes; or -1. */
+/* Finds the label made of @stem_len bytes of @like, @ending, and the modifiers of @like; or -1. */
 static int find_event(const char *const *labels, unsigned int nr, const char *like, int stem_len,
 		      const char *ending)
 {
@@ -21,7 +21,10 @@ static int find_event(const char *const *labels, unsigned int nr, const char *li
 bool find_ratio(const char *const *labels, unsigned int nr, unsigned int index, struct ratio *ratio)
 {
 	static const char *const cycles[] = { "cycles", "cpu-cycles" };
-	/* What follows "cache", "branch" or such as "LLC-load" in the event of all accesses. */
+	/*
+	 * What follows "cache", "branch" or "LLC-load" in the name of the event for all
+	 * accesses.
+	 */
 	static const char *const accesses[] = { "s", "es", "-references", "-instructions" };
 	const char *label = labels[index], *modes = strchrnul(label, ':');
 	int len = (int)(modes - label), stem_len = len - (int)strlen("-misses"), found = -1;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the module's rows to results. */
+/*
+ * Reading results from the module. With --by, the module has a row for each key, and a target's
+ * own row holds only the calls that got no key. A function's total is therefore summed here.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +47,11 @@ static void add_reading(const struct reader *reader, size_t nr_buckets,
 	}
 }
 
-/* Keys that differ in the module can read the same, as unknown callers do. */
+/*
+ * Finds or adds the row of @key. Keys that differ in the module can have the same text, as
+ * unknown callers and unprintable names do. Only those, which have a '(' or a '?', are searched
+ * for.
+ */
 static struct row *keyed_row(const struct results *results, struct function *function, char *key)
 {
 	make_printable(key);
@@ -129,7 +136,7 @@ static int read_target(struct reader *reader, unsigned int index)
 		memcpy(reader->last_unmapped, target.place, sizeof(target.place));
 		append_text(&results->unmapped, ", ", make_printable(target.place));
 	}
-	/* Its zeros would say that the function did not run. */
+	/* Leave out a function whose file was never mapped: zeros would say that it did not run. */
 	if ((target.notes & KPMC_NOTE_UNMAPPED) && results->about.phase == KPMC_PHASE_STOPPED)
 		return 0;
 	function = &results->functions[results->nr_functions++];
@@ -149,7 +156,7 @@ static int read_target(struct reader *reader, unsigned int index)
 	return 0;
 }
 
-/* One for each label, however many counters have it. */
+/* An event may have two counters, for kernel and for user functions. It is listed once. */
 static void list_events(struct reader *reader)
 {
 	struct results *results = reader->results;
@@ -165,7 +172,7 @@ static void list_events(struct reader *reader)
 	}
 }
 
-/* The symbol alone where that is unique; else with its place; else numbered too. */
+/* The symbol if that is unique; else "place:symbol"; else "place:symbol#N". */
 static char *label_of(const struct results *results, const struct function *function)
 {
 	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;

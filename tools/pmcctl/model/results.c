@@ -76,7 +76,7 @@ static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
 	sum->max = MAX(sum->max, part->max);
 }
 
-/* Both lists are in order. */
+/* Merges two lists that are both sorted by their lower bounds. */
 static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
 {
 	const struct kpmc_bucket *old = cost->buckets;

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a profile has measured, as read at one time. Every name in it is printable. */
+/*
+ * What a profile has measured, as read at one moment from the module or from a file. The results
+ * have a function for each target. A function has a row for all its calls, and with --by one for
+ * each key. A row has a cost for each event. Every name in them is printable.
+ */
 #ifndef PMCCTL_MODEL_RESULTS_H
 #define PMCCTL_MODEL_RESULTS_H
 
@@ -15,7 +19,7 @@ struct figure;
 
 /* One event of one row. */
 struct cost {
-	struct figure *saved;		/* as a file gave them; or NULL */
+	struct figure *saved;		/* by figure_id, if read from a file; or NULL */
 	struct kpmc_cost sums;
 	struct kpmc_bucket *buckets;	/* those that are not empty, cheapest first */
 	size_t nr_buckets;
@@ -27,13 +31,13 @@ struct row {
 	struct cost *costs;		/* by event */
 };
 
-/* Or a span, or a region. */
+/* A function, a span or a region. */
 struct function {
 	enum kpmc_target_kind kind;
-	char *name;			/* bare */
+	char *name;			/* without a compiler's suffix */
 	char *symbol;			/* with a compiler's suffix; a span's beginning */
 	char *place;			/* its module or file; a span's end */
-	char *label;			/* tells it from every other one here */
+	char *label;			/* unique among these results */
 	char *hook;
 	unsigned int notes;		/* KPMC_NOTE_* */
 	struct kpmc_overhead overhead[KPMC_MAX_EVENTS];
@@ -60,7 +64,7 @@ struct results {
 #define OTHER_KEY "(other)"
 
 extern const char *const kind_names[KPMC_TARGET_REGION + 1];
-/* "", then as --by takes them. Ends in NULL. */
+/* The values of --by, by enum kpmc_by. Ends in NULL. */
 extern const char *const by_names[];
 extern const char *const mode_names[KPMC_EVENT_KERNEL + 1];
 
@@ -99,9 +103,9 @@ int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_t
 		 struct kpmc_overhead overheads[KPMC_MAX_EVENTS]);
 /* Returns 0 or the library's error. Free them either way. */
 int read_results(struct results *results, struct upmc_profile *profile);
-/* Greatest first, in the first event. */
+/* Sorts the functions and their keyed rows by the first event, greatest first. */
 void sort_results(struct results *results, enum order order);
-/* For whoever else fills them. */
+/* A row with no calls. @key may be NULL. */
 struct row new_row(const struct results *results, const char *key);
 void free_results(struct results *results);
 

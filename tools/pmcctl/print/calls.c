@@ -68,7 +68,7 @@ int print_call(struct call_printer *printer, const struct kpmc_record *record)
 	find_thread(printer, &call);
 	printer->format->row(printer->out, printer, &call);
 	printer->nr_written++;
-	/* Closing the output will tell of it. */
+	/* The error is printed when the output is closed. */
 	return ferror_unlocked(printer->out);
 }
 

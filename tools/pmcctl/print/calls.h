@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A profile's calls, written out one by one as they come. */
+/* Printing a row for each call of a profile, in any format that has a struct call_format. */
 #ifndef PMCCTL_PRINT_CALLS_H
 #define PMCCTL_PRINT_CALLS_H
 
@@ -8,20 +8,20 @@
 
 #include "model/results.h"
 
-/* Threads whose names are kept spelled out. Others take their places. */
+/* Escaping a name is slow, so the names of recent threads are cached, by tid modulo this. */
 #define NR_CACHED_THREADS 1024
 
 struct cached_thread {
 	uint32_t pid, tid;
 	char comm[16];
-	char *escaped;		/* for the format; NULL in an empty place */
+	char *escaped;		/* NULL in an empty slot */
 };
 
 struct call_printer {
 	FILE *out;
 	const struct call_format *format;
 	const struct results *results;	/* read before the first call, for the names */
-	char **functions;		/* by target, spelled for the format */
+	char **functions;		/* by target, escaped for the format */
 	char *events[KPMC_MAX_EVENTS];	/* likewise */
 	int name_width;
 	struct cached_thread threads[NR_CACHED_THREADS];
@@ -46,16 +46,16 @@ static inline uint64_t duration_ns(const struct kpmc_record *record)
 }
 
 struct call_format {
-	/* A printable name, as the format writes it. To be freed. */
+	/* Returns a printable name as the format writes it. The caller frees that. */
 	char *(*escape)(const char *text);
 	void (*begin)(FILE *out, const struct call_printer *printer);
 	void (*row)(FILE *out, const struct call_printer *printer, const struct call *call);
-	/* @final is the summary of the whole run. */
+	/* This and @begin may be NULL. */
 	void (*end)(FILE *out, const struct call_printer *printer, const struct results *final,
 		    uint64_t nr_lost);
 };
 
-/* Those of a record's flags that cast doubt on its costs. */
+/* The flags of a record that say that its costs may be wrong. */
 extern const struct note call_notes[];
 
 extern const struct call_format table_calls, csv_calls, json_calls, trace_calls;

@@ -7,7 +7,7 @@
 #include "model/machine.h"
 #include "model/results.h"
 
-/* Above every thread's id: the tracks of what belongs to a CPU, and to no thread. */
+/* Calls in interrupts and idle tasks get a track for each CPU, numbered above any thread's id. */
 #define FIRST_CPU_TRACK (1U << 22)
 
 static void write_costs(FILE *out, const struct call_printer *printer, const struct call *call)

@@ -4,7 +4,7 @@
 
 #include "csv.h"
 
-/* Whether a reader would find the separator before the end of @text, as "::" in "a:" and "::". */
+/* Whether a reader would find the separator too early, as with the text "a:" followed by "::". */
 static bool would_split(const char *text, const char *separator)
 {
 	size_t len = strlen(text), whole = strlen(separator);

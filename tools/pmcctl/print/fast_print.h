@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writing a row's pieces. With printf(), the rows would come faster than they go. */
+/*
+ * Printing the fields of a call's row without printf(), which is too slow to keep up with the
+ * module's records.
+ */
 #ifndef PMCCTL_PRINT_FAST_PRINT_H
 #define PMCCTL_PRINT_FAST_PRINT_H
 
@@ -12,7 +15,7 @@ static inline void write_text(FILE *out, const char *text)
 		putc_unlocked(*text, out);
 }
 
-/* @before, then @value with its last @decimals digits behind a point, in at least @width. */
+/* Writes @before, then @value / 10^@decimals, right-aligned in @width columns. */
 static inline void write_fixed(FILE *out, const char *before, uint64_t value, int decimals,
 			       int width)
 {

@@ -12,7 +12,7 @@
 bool is_screen(FILE *out)
 {
 	const char *terminal = getenv("TERM");
-	/* Callers go on to look at it after a complaint. */
+	/* isatty() sets errno, which a caller may still need after printing a message. */
 	int err = errno;
 	bool is_terminal = isatty(fileno(out));
 

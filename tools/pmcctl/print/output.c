@@ -45,8 +45,9 @@ int output_prepare(struct output *output, const struct output_options *options, 
 }
 
 /*
- * The file to replace, to be freed. Or NULL, to write through: for a device, a pipe, a file
- * that has other names or another owner, and a live view, which is for watching.
+ * Returns the file to replace, which the caller frees. Returns NULL to write in place: for a
+ * device, a pipe, a file that has other links or another owner, and with -I, whose output is
+ * read while it is written.
  */
 static char *find_target(const struct output *output, mode_t *mode)
 {
@@ -80,8 +81,8 @@ static char *beside(const char *path, const char *name)
 	return xasprintf("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
 }
 
-/* Without a name where the file system allows, so that not even SIGKILL leaves it behind. */
-static int open_draft(struct output *output)
+/* O_TMPFILE where the file system allows it, so that not even SIGKILL leaves a file behind. */
+static int open_temp(struct output *output)
 {
 	char *dir = beside(output->target, ".");
 	int fd = access("/proc/self/fd", X_OK) ? -1 :
@@ -90,21 +91,21 @@ static int open_draft(struct output *output)
 	free(dir);
 	if (fd >= 0)
 		return fd;
-	output->draft = beside(output->target, ".pmcctl-XXXXXX");
-	return mkostemp(output->draft, O_CLOEXEC);
+	output->temp = beside(output->target, ".pmcctl-XXXXXX");
+	return mkostemp(output->temp, O_CLOEXEC);
 }
 
-static bool name_draft(struct output *output)
+static bool link_temp(struct output *output)
 {
 	char *self = xasprintf("/proc/self/fd/%d", fileno(output->stream));
 	char *name = xasprintf(".pmcctl-%d-%lx", getpid(), (unsigned long)time(NULL));
-	char *draft = beside(output->target, name);
-	bool done = !linkat(AT_FDCWD, self, AT_FDCWD, draft, AT_SYMLINK_FOLLOW);
+	char *temp = beside(output->target, name);
+	bool done = !linkat(AT_FDCWD, self, AT_FDCWD, temp, AT_SYMLINK_FOLLOW);
 
 	if (done)
-		output->draft = draft;
+		output->temp = temp;
 	else
-		free(draft);
+		free(temp);
 	free(name);
 	free(self);
 	return done;
@@ -117,19 +118,19 @@ static bool close_file(struct output *output, bool is_whole)
 	bool replaces = output->target && is_whole;
 	int err;
 
-	done = done && (!replaces || output->draft || name_draft(output));
+	done = done && (!replaces || output->temp || link_temp(output));
 	err = errno;
 	if (output->stream && fclose(output->stream) && done) {
 		done = false;
 		err = errno;
 	}
-	if (done && replaces && rename(output->draft, output->target)) {
+	if (done && replaces && rename(output->temp, output->target)) {
 		done = false;
 		err = errno;
 	}
-	if (output->draft && !(done && replaces))
-		unlink(output->draft);
-	free(output->draft);
+	if (output->temp && !(done && replaces))
+		unlink(output->temp);
+	free(output->temp);
 	free(output->target);
 	*output = (struct output){
 		.path = output->path, .standard = output->standard, .is_live = output->is_live,
@@ -144,7 +145,7 @@ static bool open_file(struct output *output)
 	int fd;
 
 	output->target = find_target(output, &mode);
-	fd = output->target ? open_draft(output) :
+	fd = output->target ? open_temp(output) :
 			      open(output->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return close_file(output, false);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Getting results to where -o says. */
+/*
+ * Writing results to the file of -o, or to a standard stream. A regular file is replaced only
+ * once the results are complete: they go to a temporary file beside it, which is then renamed.
+ */
 #ifndef PMCCTL_PRINT_OUTPUT_H
 #define PMCCTL_PRINT_OUTPUT_H
 
@@ -28,22 +31,22 @@ struct output {
 
 	/* While it is open. */
 	FILE *stream;
-	char *target;		/* the file that a draft will replace; or NULL */
-	char *draft;		/* the draft's name, once it has one */
+	char *target;		/* the file that the temporary one replaces; or NULL */
+	char *temp;		/* the temporary file's name, once it has one */
 };
 
 typedef void (*print_fn)(FILE *out, const void *data);
 
-/* These complain, and return an exit status. */
+/* These print any error, and return an exit status. */
 
 /* Checks that the output can be written, and changes nothing. */
 int output_prepare(struct output *output, const struct output_options *options, FILE *standard);
-/* @print may be called twice. The last write closes the file. */
+/* If the last write to the file fails, @print is called again for the standard stream. */
 int output_write(struct output *output, print_fn print, const void *data, bool is_last);
 
 /* For results that are written to output->stream as they come. */
 int output_open(struct output *output);
-/* An old file stays unless @is_whole, and all was written. */
+/* An old file is replaced only if @is_whole, and if every write succeeded. */
 int output_close(struct output *output, bool is_whole);
 
 #endif

@@ -42,7 +42,7 @@ static void print_ratio(FILE *out, const struct function *function, const struct
 	}
 }
 
-/* @ratio is the one that has @event on top, or NULL. */
+/* @ratio is the one whose numerator is @event, or NULL. */
 static void print_line(FILE *out, const struct results *results, const struct function *function,
 		       const struct row *row, unsigned int event, const struct ratio *ratio)
 {
@@ -84,7 +84,7 @@ void print_profile_csv(FILE *out, const struct results *results,
 		ratio_for[ratios[i].numerator] = &ratios[i];
 	if (is_first)
 		print_heading(out);
-	/* Keys stand in for their function, so that a column can be summed. */
+	/* With --by, only the keyed rows are printed, so that a column can be summed. */
 	for_each_function(results, function)
 		for (size_t n = function->nr_keyed > 0; (row = nth_row(function, n)); n++)
 			for (unsigned int i = 0; i < results->nr_events; i++)

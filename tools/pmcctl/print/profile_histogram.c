@@ -15,7 +15,10 @@ struct bar {
 	uint64_t calls;
 };
 
-/* Which of 2^@fineness equal parts of which power of two @cost is in, or several powers if < 0. */
+/*
+ * The bar that @cost belongs to. Each power of two is split into 2^@fineness bars; with a
+ * negative @fineness, 2^-@fineness powers share one.
+ */
 static uint64_t band_of(uint64_t cost, int fineness)
 {
 	int power = cost ? 63 - __builtin_clzll(cost) : -1;

@@ -38,7 +38,10 @@ static void put_histogram(json_object *event, const struct cost *cost)
 		uint64_t low = cost->buckets[i].low, high = cost->buckets[i].high;
 
 		put_count(bucket, "low", low);
-		/* Whatever the maximum says: a bucket that ends before it begins is not read. */
+		/*
+		 * The last bucket ends at the maximum, but not below @low: a reader refuses
+		 * that.
+		 */
 		put_count(bucket, "high", high == UINT64_MAX ? MAX(low, cost->sums.max) : high);
 		put_count(bucket, "calls", cost->buckets[i].calls);
 	}

@@ -339,7 +339,7 @@ static void print_call_counts(FILE *out, const struct results *results)
 	grid_flush(&grid, out);
 }
 
-/* Where they differ, it is the slower that are named. */
+/* If the functions have different hooks, this names those on the slower one, the kretprobe. */
 static void print_hooks(FILE *out, const struct results *results)
 {
 	size_t nr_fast = 0, nr_slow = 0;

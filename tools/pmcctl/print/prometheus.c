@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pmcctl show --format prometheus. A figure that is not known has no line. */
+/* Sets and profiles as Prometheus metrics. A figure that is not known has no line. */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -220,7 +220,7 @@ static void expose_function(struct exposition *exposition, const char *profile,
 	for_each_note(function_notes, note)
 		expose_note(exposition, FUNCTION_NOTE, own, note->name,
 			    function->notes & note->bit);
-	/* Keys stand in for their function, so that the lines can be summed. */
+	/* With --by, only the keyed rows are exposed, so that the lines can be summed. */
 	if (results->about.by == KPMC_BY_NOTHING)
 		expose_row(exposition, own, results, function, &function->all);
 	for (size_t i = 0; i < function->nr_keyed; i++) {

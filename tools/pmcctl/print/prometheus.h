@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Prometheus's text format, which wants the lines of each metric together. */
+/*
+ * Prometheus's text format. It wants all the lines of a metric together, so each family of
+ * metrics is collected in a buffer of its own, and they are printed at the end.
+ */
 #ifndef PMCCTL_PRINT_PROMETHEUS_H
 #define PMCCTL_PRINT_PROMETHEUS_H
 
@@ -41,7 +44,7 @@ struct exposition {
 	} families[NR_FAMILIES];
 };
 
-/* @labels, which may be NULL, with one more; to be freed. @value is printable. */
+/* Returns @labels, which may be NULL, with one more label. The caller frees that. */
 char *with_label(const char *labels, const char *name, const char *value);
 
 /* These read a set or a profile and add its lines. They return 0, or libupmc's error. */

@@ -23,7 +23,7 @@ static void note_ordinary(uint64_t calls, const char *fate)
 			calls == 1 ? "call" : "calls", fate, calls == 1 ? "is" : "are");
 }
 
-/* A call that never returns has no cost to lose. Only the others are worth a warning. */
+/* Calls that never return are normal, and get a note. Those that were lost get a warning. */
 static void warn_of_loss(const struct results *results)
 {
 	struct kpmc_calls sum = {};
@@ -55,7 +55,7 @@ static void warn_of_loss(const struct results *results)
 	free(missed);
 }
 
-/* A doubt about the costs is no news where there are none. */
+/* A note on the costs matters only if there were calls. One on missing calls always does. */
 static bool needs_remark(const struct function *function, unsigned int note)
 {
 	return (function->notes & note) &&

@@ -98,7 +98,7 @@ static bool wants_rows(void)
 	return options.per_call || !formats[options.output.format].print_profile;
 }
 
-/* Sets @note if they are not the usual ones. */
+/* Sets @note if the machine lacks the usual events. */
 static const char *default_events(struct upmc_device *device, const char **note)
 {
 	if (!can_count(device, "cycles")) {
@@ -206,9 +206,12 @@ static int measure(struct run *run)
 	if (status)
 		return status;
 	status = watch_workload(&run->workload, &watch);
-	report_status = upmc_profile_stop(run->profile) ? pr_lib_err() :
-			run->per_call ? per_call_end(run->per_call, run->profile) :
-				    summary_print(&run->summary, run->profile, true);
+	if (upmc_profile_stop(run->profile))
+		report_status = pr_lib_err();
+	else if (run->per_call)
+		report_status = per_call_end(run->per_call, run->profile);
+	else
+		report_status = summary_print(&run->summary, run->profile, true);
 	if (status == WORKLOAD_RUNS)
 		status = workload_wait(&run->workload);
 	return status ? status : report_status;

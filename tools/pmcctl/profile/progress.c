@@ -30,7 +30,7 @@ void progress_begin(struct progress *progress, const char *title)
 	if (!progress->title)
 		return;
 	sem_init(&progress->finished, 0, 0);
-	/* Signals are the main thread's to wait for. */
+	/* The new thread blocks every signal, because the main thread waits for them. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	if (pthread_create(&progress->thread, NULL, count_seconds, progress))

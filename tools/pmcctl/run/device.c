@@ -39,7 +39,7 @@ bool can_count(struct upmc_device *device, const char *event)
 {
 	const struct upmc_set_opts opts = { .size = sizeof(opts), .flags = UPMC_SET_STOPPED };
 	struct upmc_set *set = upmc_set_open(device, event, &opts);
-	/* Any other failure will come again, and be reported then. */
+	/* Any other failure will happen again when the event is used, and be reported then. */
 	bool supported = set || errno != EOPNOTSUPP;
 
 	upmc_set_close(set);

@@ -14,7 +14,7 @@ struct upmc_device *open_device(void);
 int with_device(int (*fn)(struct upmc_device *device, const struct args *args),
 		const struct args *args);
 
-/* For choosing a default: false only if the machine lacks it. */
+/* For choosing a default event. Returns false only if the machine lacks @event. */
 bool can_count(struct upmc_device *device, const char *event);
 
 /*

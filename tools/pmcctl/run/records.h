@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Taking the module's records as they come. */
+/* Reading a stream of the module's records, and accounting for those that were lost. */
 #ifndef PMCCTL_RUN_RECORDS_H
 #define PMCCTL_RUN_RECORDS_H
 
@@ -17,12 +17,12 @@ struct records {
 	bool has_failed;
 };
 
-/* These complain, and return an exit status. */
+/* These print any error, and return an exit status. */
 int records_open(struct records *records, struct upmc_device *device,
 		 uint64_t buffer_bytes);
-/* Not all, so that a flood cannot keep us from our signals. */
+/* Reads a limited number, so that a flood of records cannot keep signals from being handled. */
 int records_read_batch(struct records *records);
-/* Once the writers have stopped: takes the rest, and checks that every record is accounted for. */
+/* Once the writers have stopped, reads the rest and checks that none is unaccounted for. */
 int records_read_all(struct records *records);
 
 /* @what is the records' name, in the plural. */

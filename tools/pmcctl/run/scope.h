@@ -33,12 +33,14 @@ static inline bool counts_running_tasks(const struct scope *scope)
 	return scope->pids.nr || scope->tids.nr;
 }
 
-/* Or NULL. */
+/* Returns what is wrong with the options of stat or sample, or NULL. */
 const char *find_scope_misuse(const struct scope *scope, bool has_command);
 
 /*
- * Calls @attach for the threads of -p, which inherit, and then for those of -t, which it
- * may have already. It returns the library's error. This complains, and returns a status.
+ * Calls @attach for each thread of the processes of -p, with @inherits, and then for each thread
+ * of -t, which may be one of those. @attach returns 0 or libupmc's error. If new threads appear
+ * meanwhile, @detach_all is called and it starts again. Prints any error, and returns an exit
+ * status.
  */
 typedef int (*attach_fn)(pid_t tid, bool inherits, void *data);
 int attach_running_tasks(const struct scope *scope, attach_fn attach,

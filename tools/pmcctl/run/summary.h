@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Getting a profile's results to where the options say. */
+/* Reading a live profile's results, and printing them as the output options say. */
 #ifndef PMCCTL_RUN_SUMMARY_H
 #define PMCCTL_RUN_SUMMARY_H
 
@@ -13,7 +13,7 @@ struct summary {
 	unsigned int nr_views;
 };
 
-/* These complain, and return an exit status. */
+/* These print any error, and return an exit status. */
 
 /* Checks that the output can be written, and changes nothing. */
 int summary_prepare(struct summary *summary, const struct output_options *options);

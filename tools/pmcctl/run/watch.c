@@ -11,7 +11,7 @@
 
 /* How often to look whether the tasks of -p and -t are still there. */
 #define CHECK_TASKS_MS 50
-/* And for records that are too few to wake us. */
+/* How often to read records that are too few to wake the loop. */
 #define READ_RECORDS_MS 200
 
 /* kill() also finds a process that has exited and that nobody has waited for. */
@@ -35,7 +35,7 @@ static bool any_alive(const struct task_list *list)
 	return false;
 }
 
-/* Returns early for records. */
+/* Like workload_wait_until(), but also returns when there are records to read. */
 static int poll_records(struct workload *workload, double deadline, const struct watch *watch,
 			int signals)
 {
@@ -51,7 +51,7 @@ static int poll_records(struct workload *workload, double deadline, const struct
 	return workload_wait_until(workload, 0);
 }
 
-/* @signals shows the workload's as readable. */
+/* @signals is a signalfd for the signals that the workload waits for, or -1. */
 static int watch_loop(struct workload *workload, const struct watch *watch, int signals)
 {
 	const struct scope *scope = watch->scope;
@@ -83,7 +83,7 @@ static int watch_loop(struct workload *workload, const struct watch *watch, int 
 
 int watch_workload(struct workload *workload, const struct watch *watch)
 {
-	/* Without it, a signal only waits for the next look. */
+	/* If this fails, a signal is still handled, at most READ_RECORDS_MS late. */
 	int signals = watch->records ? signalfd(-1, &workload->awaited, SFD_CLOEXEC) : -1;
 	int status = watch_loop(workload, watch, signals);
 

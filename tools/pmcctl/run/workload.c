@@ -17,7 +17,7 @@
 /* In seconds: any that a timespec can hold. */
 #define LONGEST_WAIT	1e6
 
-/* As we were started with it: a command must not inherit ours. */
+/* The signal mask that pmcctl started with, which is the one that a command must get. */
 static sigset_t original_mask;
 
 static __attribute__((noreturn)) void wait_then_exec(char **argv, int go, int failure)
@@ -50,7 +50,7 @@ static void block_signals(struct workload *workload)
 	sigemptyset(&workload->awaited);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		sigaddset(&workload->awaited, signals[i]);
-	/* Under nohup. A signal that is blocked is kept even if it is ignored. */
+	/* nohup ignores SIGHUP, but a blocked signal is queued even if ignored, so leave it out. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler == SIG_IGN)
 		sigdelset(&workload->awaited, SIGHUP);
 	if (workload->argv[0])
@@ -67,7 +67,7 @@ int workload_prepare(struct workload *workload, char **argv)
 	if (!argv[0])
 		return 0;
 
-	/* If our parent ignores it, the status would be thrown away. */
+	/* If SIGCHLD was inherited as ignored, the kernel would discard the exit status. */
 	signal(SIGCHLD, SIG_DFL);
 	if (pipe2(workload->go, O_CLOEXEC) || pipe2(failure, O_CLOEXEC))
 		return pr_err("cannot make a pipe: %m");

@@ -1,4 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The command that is measured. It is forked first and waits on a pipe, so that counters can be
+ * attached to its pid before it runs; workload_release() then lets it exec. From
+ * workload_prepare() on, the signals that would end pmcctl are blocked and taken with
+ * sigtimedwait(), so that the results are printed however the run ends.
+ */
 #ifndef PMCCTL_RUN_WORKLOAD_H
 #define PMCCTL_RUN_WORKLOAD_H
 
@@ -17,7 +23,7 @@ struct workload {
 	bool was_signalled;	/* we were asked to end, or the command was killed */
 };
 
-/* Blocks them for us, and not for any command. */
+/* Blocks @signals in pmcctl. A command still gets the mask that pmcctl started with. */
 void workload_block_signals(const sigset_t *signals);
 
 /* Forks a child that waits short of its exec. @argv may be empty. */

@@ -102,7 +102,7 @@ static char *fold(struct resolver *resolver, const struct stack *stack)
 		free(file);
 	}
 	for (size_t i = stack->nr_kernel; i--;) {
-		/* After a function's last call, the return address is the next function's. */
+		/* Look up a return address less 1, or a final call would name the next function. */
 		const struct symbol *symbol = kernel_symbol(resolver, stack->kernel[i] - !!i);
 
 		append_frame(&line, symbol ? symbol->name : UNKNOWN, "_[k]");

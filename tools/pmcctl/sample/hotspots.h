@@ -29,7 +29,7 @@ struct hotspot {
 
 void hotspots_add(struct hotspots *hotspots, const struct kpmc_record *sample,
 		  struct user_place user);
-/* Fills in the spots. Kernel addresses wait until now: reading the symbols is slow. */
+/* Fills @all. Kernel addresses get their names only now, because reading kallsyms is slow. */
 int hotspots_resolve(struct hotspots *hotspots, bool folded);
 void hotspots_free(struct hotspots *hotspots);
 

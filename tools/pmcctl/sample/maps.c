@@ -198,7 +198,7 @@ static void free_file(void *data)
 	free(file);
 }
 
-/* As the process sees it, in case that is in a container; or if it has gone, as we do. */
+/* Opens @path in the process's root, which may be a container's, or in ours if it has exited. */
 static int open_mapped(pid_t pid, const char *path, struct stat *status)
 {
 	char *root = xasprintf("/proc/%d/root/", pid), *inside = xasprintf("%s%s", root, path);

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each process has mapped, followed through forks and execs. */
+/*
+ * What each process has mapped, followed through forks and execs. A process may be gone by the
+ * time its samples are read, so a perf ring on the dummy event records every mmap, fork, exec
+ * and exit. Before a sample is looked up, the changes up to its time are applied. A process that
+ * was already running is read from /proc/PID/maps when it is first needed.
+ */
 #ifndef PMCCTL_SAMPLE_MAPS_H
 #define PMCCTL_SAMPLE_MAPS_H
 
@@ -14,16 +19,16 @@ struct maps {
 	uint64_t nr_lost;
 };
 
-/* Where an address is. The strings last as long as the spaces. */
+/* Where an address is. The strings last until maps_close(). */
 struct user_place {
 	const char *file;	/* or NULL */
 	const char *function;	/* or NULL */
 };
 
-/* Works without the changes too, with a note. */
+/* If the ring cannot be opened, this prints a note, and only /proc is used. */
 void maps_open(struct maps *maps);
 void maps_close(struct maps *maps);
-/* Takes in the changes up to that time. */
+/* Applies the changes up to @time_ns. */
 void maps_advance(struct maps *maps, uint64_t time_ns);
 struct user_place maps_find(struct maps *maps, pid_t pid, uint64_t address);
 

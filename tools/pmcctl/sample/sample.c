@@ -68,7 +68,10 @@ static int handle_sample(const struct kpmc_record *record, void *data)
 	return 0;
 }
 
-/* Every sample from before this round has been taken, so the changes until then can be too. */
+/*
+ * Once the stream is empty, every sample from before this round has been read. The changes of
+ * mappings up to then can be applied, which keeps their ring from filling.
+ */
 static int catch_up(void *data)
 {
 	struct sample_run *run = data;

@@ -32,7 +32,7 @@ static int open_on(struct samplers *samplers, pid_t tid, uint32_t scope_flags)
 
 	for (unsigned int i = 0; i < upmc_events_count(samplers->events); i++) {
 		const struct upmc_event *event = upmc_events_get(samplers->events, i);
-		/* Pinned, a task's sampler could lose its counter unseen. */
+		/* Not pinned, because a task's pinned sampler could be evicted unnoticed. */
 		const struct upmc_sampler_opts opts = {
 			.size = sizeof(opts),
 			.flags = scope_flags | KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX |
@@ -105,7 +105,7 @@ static void check_against_count(const struct samplers *samplers, uint64_t count,
 				double period)
 {
 	const struct upmc_event *event = upmc_events_get(samplers->events, 0);
-	/* Every counter ends in the middle of a period. */
+	/* Each counter stops part way through a period, and so may be one sample short. */
 	double nr_counters = (double)samplers->nr * (double)sysconf(_SC_NPROCESSORS_ONLN);
 	double due = period > 0 ? (double)count / period : 0;
 

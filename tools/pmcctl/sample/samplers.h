@@ -26,18 +26,18 @@ struct samplers {
 	size_t nr;
 };
 
-/* These complain, and return an exit status. @command has yet to exec, or is 0. */
+/* These print any error, and return an exit status. @command has yet to exec, or is 0. */
 int samplers_open(struct samplers *samplers, pid_t command);
 int samplers_start(struct samplers *samplers);
 int samplers_stop(struct samplers *samplers);
 /*
- * If they were throttled, went without the hardware, or took too few samples for their count.
- * @nr_samples have arrived, and those stand for @nr_events.
+ * Warns if they were throttled, went without a hardware counter, or took too few samples for
+ * their count. @nr_samples have arrived, and those stand for @nr_events.
  */
 void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_events);
 void samplers_close(struct samplers *samplers);
 
-/* A period, or else this. */
+/* Exactly one of these two is not zero. */
 uint64_t sampling_frequency(const struct sampling *sampling, const struct upmc_event *event);
 uint64_t sampling_period(const struct sampling *sampling, const struct upmc_event *event);
 

@@ -64,7 +64,7 @@ static void get_cost(struct json_reader *reader, json_object *event, struct save
 	for (enum figure_id id = 0; id < NR_FIGURES; id++)
 		if (id <= LAST_REQUIRED_FIGURE || has(event, figure_names[id].key))
 			figures[id] = get_figure(reader, event, figure_names[id].key);
-	/* For sorting, ratios and histograms. */
+	/* Sorting, ratios and histograms work from the sums, so rebuild those that they need. */
 	cost->sums = (struct kpmc_cost){
 		.total = figures[FIGURE_TOTAL].whole,
 		.self = figures[FIGURE_SELF].whole,
@@ -78,7 +78,7 @@ static void get_cost(struct json_reader *reader, json_object *event, struct save
 		get_histogram(reader, event, cost);
 }
 
-/* A key that is not printable matches no name, which is. */
+/* @name has been made printable, so a key with control characters is reported as missing. */
 static json_object *get_event(struct json_reader *reader, json_object *row, const char *name)
 {
 	return get(reader, get(reader, row, "events", json_type_object), name, json_type_object);

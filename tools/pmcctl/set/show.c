@@ -42,8 +42,8 @@ static const struct cli_option stop_options[] = {
 static int prepare(struct summary *summary, const struct args *args)
 {
 	if (options.per_cpu && args->nr)
-		return pr_usage_err(
-			"-A is for sets: to see a profile by CPU, start it with --by cpu");
+		return pr_usage_err("-A is for sets: %s",
+				    "to see a profile by CPU, start it with --by cpu");
 	return summary_prepare(summary, &options.output);
 }
 
@@ -110,7 +110,7 @@ static int show_all_profiles(struct upmc_device *device, const struct args *args
 		status |= show_profile(profile, args);
 	}
 	upmc_profile_close(profile);
-	/* Whoever may only count still gets the sets. */
+	/* Profiles need CAP_SYS_ADMIN. A user without it still gets the sets. */
 	if (errno == EPERM)
 		return status;
 	if (errno != ENOENT || upmc_walk_regions(device, print_region, &regions))
@@ -171,8 +171,7 @@ static int refuse_output_options(void)
 /* Sets and profiles share their names, so at most one of the two applies. */
 static int with_named(struct upmc_device *device, const struct args *args,
 		      int (*on_set)(struct upmc_set *set, const struct args *args),
-		      int (*on_profile)(struct upmc_profile *profile,
-					const struct args *args))
+		      int (*on_profile)(struct upmc_profile *profile, const struct args *args))
 {
 	struct upmc_profile *profile = upmc_profile_find(device, args->words[0]);
 	bool may_be_profile = !profile && errno == EPERM;
@@ -198,7 +197,7 @@ static bool is_asked_for(const struct args *args, const char *name)
 	return args->nr ? !strcmp(name, args->words[0]) : *name != '@';
 }
 
-/* Returns how many there were. One that ends meanwhile is passed over. */
+/* Returns how many were asked for, or libupmc's error. One that ends meanwhile is skipped. */
 static int expose_all(struct exposition *exposition, struct upmc_device *device,
 		      const struct args *args)
 {
@@ -222,7 +221,7 @@ static int expose_all(struct exposition *exposition, struct upmc_device *device,
 			err = expose_profile(exposition, profile);
 	}
 	upmc_profile_close(profile);
-	/* Whoever may only count still gets the sets. */
+	/* Profiles need CAP_SYS_ADMIN. A user without it still gets the sets. */
 	return errno == ENOENT || errno == EPERM ? nr : -errno;
 }
 
@@ -248,8 +247,8 @@ static int show_for_prometheus(struct upmc_device *device, const struct args *ar
 static int show(struct upmc_device *device, const struct args *args)
 {
 	if (options.output.format == FORMAT_PROMETHEUS && options.output.interval_ms)
-		return pr_usage_err(
-			"a scrape is of one moment: run the command again, in place of -I");
+		return pr_usage_err("a scrape is of one moment: %s",
+				    "run the command again, in place of -I");
 	if (options.output.format == FORMAT_PROMETHEUS)
 		return show_for_prometheus(device, args);
 	if (args->nr)

@@ -73,9 +73,9 @@ void counts_free(struct counts *counts)
 }
 
 /*
- * A thread's event on one core type rests while the thread is on another, and that
- * is no multiplexing. Sets @whole to the times of all the types together, if the
- * bank has them all.
+ * A thread's event for one core type does not run while the thread is on another, and that is
+ * not multiplexing. If the batch has the event for every type, this sets the times of @whole to
+ * those of all the types together, and returns true.
  */
 static bool join_types(const struct counts *counts, const struct batch *batch,
 		       const struct upmc_event *event, const struct upmc_reading *readings,
@@ -119,7 +119,7 @@ static void add_reading(struct line *line, const struct upmc_reading *own,
 	tally->estimate += may_scale ? upmc_reading_estimate(whole) : whole->count;
 }
 
-/* It was ready to count, and the thread did not run: 0 is the truth. */
+/* Whether the event was ready but its thread never ran, in which case 0 is the true count. */
 static bool was_asleep(const struct counts *counts, const struct batch *batch,
 		       const struct upmc_reading *reading)
 {

@@ -22,8 +22,8 @@ double series_error_percent(const struct series *series);
 struct tally {
 	long double estimate;
 	uint64_t enabled_ns;
-	uint64_t known_ns;		/* of that, what the estimate stands for */
-	uint64_t counted_ns;		/* and what was really counted, on any core type */
+	uint64_t known_ns;		/* the part of that which the estimate covers */
+	uint64_t counted_ns;		/* the part that was counted, on any core type */
 	uint64_t running_ns;
 	bool has_count;
 	bool has_sleeper;
@@ -44,13 +44,13 @@ struct line {
 	bool was_evicted;
 
 	/* What the readings have shown of where it counts. */
-	bool is_due;			/* on a CPU or thread that it is meant for */
+	bool is_due;			/* it is meant to count on this CPU or thread */
 	bool is_supported;
 	bool is_partial;
 	bool has_gap;
 	bool is_online;
 	bool is_unscaled;		/* it missed time, but maybe only on other core types */
-	bool is_system_wide;		/* in a count of tasks */
+	bool is_system_wide;		/* an uncore event, in a count of tasks */
 };
 
 struct counts {
@@ -82,12 +82,12 @@ static inline bool has_value(const struct line *line)
 void counts_init(struct counts *counts, const struct evlist *evlist, bool per_cpu);
 void counts_free(struct counts *counts);
 
-/* Adds what the meter has counted since the last time, as one more run. */
+/* Adds what has been counted since the last call, as one more run. */
 int counts_add_run(struct counts *counts, struct evlist *evlist);
 /* Forgets the runs so far, for the next interval. */
 void counts_clear(struct counts *counts);
 
-/* False for a core type or uncore CPU that is not in question, and a CPU that is offline. */
+/* False for a core type or uncore CPU that the scope leaves out, and for an offline CPU. */
 bool is_shown(const struct counts *counts, unsigned int row, unsigned int place);
 bool counts_any_value(const struct counts *counts);
 

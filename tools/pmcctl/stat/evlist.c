@@ -54,7 +54,7 @@ static int open_batch(struct evlist *evlist, struct batch *batch, const struct u
 	return 0;
 }
 
-/* The core types of one item are scaled together, and so share a bank. */
+/* The core types of one item are scaled together, and so share a batch. */
 static unsigned int room_needed(const struct upmc_events *events, unsigned int index)
 {
 	const struct upmc_event *first = upmc_events_get(events, index), *next;
@@ -101,7 +101,10 @@ void evlist_close(struct evlist *evlist)
 	evlist->nr_batches = 0;
 }
 
-/* A task that is not running would learn too late that they do not fit. Try them on ourselves. */
+/*
+ * A group is scheduled only when its task runs, which is too late to refuse one that does not
+ * fit. So try the groups and pinned events on this thread first.
+ */
 static int try_groups(struct evlist *evlist)
 {
 	int err = open_batches(evlist, is_pinned_to_tasks, getpid(), 0);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module's sets that count a list of events for one run. */
+/*
+ * The module's sets that count a list of events for one run. A set holds at most
+ * UPMC_MAX_EVENTS, and counts either CPUs or one thread, so the list is split into batches.
+ */
 #ifndef PMCCTL_STAT_EVLIST_H
 #define PMCCTL_STAT_EVLIST_H
 
@@ -24,20 +27,20 @@ struct evlist {
 	size_t nr_batches;
 };
 
-/* These complain, and return an exit status. @command has yet to exec, or is 0. */
+/* These print any error, and return an exit status. @command has yet to exec, or is 0. */
 int evlist_open(struct evlist *evlist, pid_t command);
 int evlist_start(struct evlist *evlist);
 int evlist_stop(struct evlist *evlist);
 void evlist_close(struct evlist *evlist);
 
-/* What a bank has counted on @cpu, or on its thread, since the last visit. */
+/* Gets what a batch has counted on @cpu, or on its thread, since the last evlist_read(). */
 typedef void (*readings_fn)(const struct batch *batch, int cpu, const struct upmc_reading *readings,
 			    void *data);
 int evlist_read(struct evlist *evlist, readings_fn fn, void *data);
 
 /* Sets an element of @supported for each event. */
 int evlist_find_supported(struct evlist *evlist, bool *supported);
-/* Why an event is not, in the library's words. */
+/* Why @event is not supported, in libupmc's words. */
 const char *evlist_why_unsupported(const struct evlist *evlist, const struct upmc_event *event);
 
 #endif

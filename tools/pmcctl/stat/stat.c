@@ -108,7 +108,7 @@ static int view_interval(void *data)
 	return take_counts(data, now_seconds()) || view(data, false);
 }
 
-/* A core type that has none of the CPUs of -C is not missed. */
+/* Whether an event is unsupported where it matters. A core type outside -C does not. */
 static bool is_missing(const struct stat_run *run, const bool *supported, unsigned int index)
 {
 	const struct upmc_event *event = upmc_events_get(run->evlist.events, index);
@@ -148,11 +148,11 @@ static int check_support(struct stat_run *run, const bool *supported)
 		return pr_err("nothing can be counted: %s",
 			      evlist_why_unsupported(&run->evlist, first_missing));
 	}
-	/* Of the default events only cycles is worth a word. */
+	/* Of the default events, only a missing cycles gets a note. */
 	if (!first_missing ||
 	    (!options.events && strcmp(first_missing->item_name, "cycles") != 0))
 		return 0;
-	/* Not into the lines that a script reads from standard error. */
+	/* Keep the note out of CSV or JSON that a script reads from standard error. */
 	if (prints_table(&options.style) || options.output.path)
 		pr_note("%s", evlist_why_unsupported(&run->evlist, first_missing));
 	return 0;
@@ -204,7 +204,7 @@ static int measure(struct stat_run *run)
 	return status;
 }
 
-/* Returns a status if it did not get as far as the workload's, which goes to @outcome. */
+/* Returns non-zero if the command could not be started. Its own status goes to @outcome. */
 static int run_once(struct stat_run *run, int *outcome)
 {
 	int status = workload_prepare(&run->workload, run->command);
@@ -286,7 +286,7 @@ static int run_stat(const struct args *args)
 	if (misuse)
 		return pr_usage_err("%s: see 'pmcctl stat --help'", misuse);
 	options.style.format = options.output.format;
-	/* Whole lines, in case the command writes there too. */
+	/* Write whole lines, in case the command writes to standard error too. */
 	setvbuf(stderr, buffer, _IOLBF, sizeof(buffer));
 	return with_device(count_with, args);
 }

@@ -36,7 +36,7 @@ static const char *why_unfit(const char *name, const GElf_Sym *entry)
 	return NULL;
 }
 
-/* 0 if no code of the file is loaded there. */
+/* The offset in the file of @address, or 0 if that is not in an executable segment. */
 static uint64_t offset_of(Elf *elf, uint64_t address)
 {
 	GElf_Phdr segment;
@@ -48,7 +48,7 @@ static uint64_t offset_of(Elf *elf, uint64_t address)
 	return 0;
 }
 
-/* Programs that were linked long ago call a function's older versions, so those count too. */
+/* Every version of a symbol is kept, since programs that were linked long ago call the old ones. */
 static void read_table(struct symbols *symbols, Elf_Scn *section)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
@@ -116,7 +116,7 @@ static void add_go_function(const char *name, uint64_t address, uint64_t size, v
 		});
 }
 
-/* The full table has all that the others do. */
+/* .symtab has every function. A stripped file leaves only .dynsym, and Go's own table. */
 static void read_best_table(struct symbols *symbols, const struct sections *sections)
 {
 	Elf_Data *go_table = sections->symtab ? NULL : elf_getdata(sections->go_table, NULL);

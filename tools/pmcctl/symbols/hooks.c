@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Choosing between a trampoline and a kretprobe. A trampoline calls the function itself, so it
+ * has to copy the arguments that are on the stack. The size of those comes from the function's
+ * prototype in BTF, and a function whose prototype is in any doubt gets a kretprobe.
+ */
 #include <bpf/libbpf.h>
 #include <glob.h>
 #include <stdio.h>
@@ -22,10 +27,10 @@ struct candidate {
 	unsigned int nr_prototypes;
 	unsigned int stack_bytes;
 	bool is_patched;
-	const char *why_not;		/* after "it"; or NULL */
+	const char *why_not;		/* to follow "it"; or NULL */
 };
 
-/* By module, then by name. The kernel's lists are long, so each is gone through once. */
+/* Sorted by module and name, so that one pass over kallsyms or BTF can look each entry up. */
 struct candidates {
 	struct candidate *all;
 	size_t nr;
@@ -48,7 +53,7 @@ static int compare(const void *a, const void *b)
 	return strcmp(left->module, right->module) ?: strcmp(left->name, right->name);
 }
 
-/* Of namesakes it finds one, and the others never get a prototype. */
+/* Of several with one name this finds only one, so the others never get a prototype. */
 static struct candidate *find(const struct candidates *candidates, const char *module,
 			      const char *name)
 {
@@ -80,8 +85,9 @@ static struct candidates gather(struct targets *targets)
 }
 
 /*
- * ftrace would refuse all of a module's trampolines for one such function, and some
- * kernels then keep every one of those sites from any direct call until the next boot.
+ * Marks the functions that have a live patch. For one such function ftrace would refuse all of a
+ * module's trampolines, and some kernels then allow no direct call at any of those sites until
+ * the next boot.
  */
 static void find_live_patches(const struct candidates *candidates)
 {
@@ -127,7 +133,10 @@ static void read_prototypes(const struct candidates *candidates, const char *mod
 	}
 }
 
-/* With @kernel, a module's. NULL if there is none, or libbpf is too old for its kinds of type. */
+/*
+ * Reads a module's BTF on top of @kernel, or with NULL that of vmlinux. Returns NULL if there is
+ * none, or if libbpf is too old for it.
+ */
 static struct btf *parse_btf(const char *name, struct btf *kernel)
 {
 	char *path = xasprintf(BTF_DIRECTORY "%s", name);
@@ -149,7 +158,7 @@ bool can_read_btf(void)
 	return can;
 }
 
-/* Returns whether the kernel's could be read. */
+/* Returns false if the BTF of vmlinux cannot be read. */
 static bool read_btf(const struct candidates *candidates)
 {
 	struct btf *kernel = parse_btf("vmlinux", NULL);

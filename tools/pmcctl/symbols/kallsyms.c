@@ -41,7 +41,7 @@ static const char *split_module(char *text)
 	return module + 1;
 }
 
-/* The kernel proper comes first, in the order of its addresses. */
+/* kallsyms lists vmlinux first and by address, so its symbols after _etext are init code. */
 static void parse_line(struct symbols *symbols, char *line, bool all, bool *past_text)
 {
 	char *type = strchr(line, ' ');
@@ -54,7 +54,7 @@ static void parse_line(struct symbols *symbols, char *line, bool all, bool *past
 	if (!*symbol.name)
 		return;
 	symbol.is_data = !strchr("tTwW", type[1]);
-	/* Code that was generated at run time. */
+	/* BPF programs and trampolines are made at run time, and cannot be profiled. */
 	if (!all && (!strcmp(symbol.module, "bpf") || !strncmp(symbol.module, "__builtin__", 11)))
 		return;
 	if (all || !symbol.is_data)

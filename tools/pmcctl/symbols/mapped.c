@@ -14,11 +14,11 @@
 #include "mapped.h"
 #include "symbols.h"
 
-/* How well a mapping answers to a path. */
+/* How well a mapping matches the path that was typed, from worst to best. */
 enum match {
 	MATCH_NONE,
-	MATCH_RENAMED,		/* it was run or linked by that file name */
-	MATCH_OURS,		/* it is what the path means to us */
+	MATCH_RENAMED,		/* the program was run by that name, or it is the soname */
+	MATCH_OURS,		/* the path leads to it in our own root */
 	MATCH_DELETED,
 	MATCH_ITS_OWN,
 };
@@ -29,7 +29,7 @@ struct search {
 	int its_own;		/* what the path leads to in its root, or -1 */
 	int ours;
 	char *deleted;		/* how its maps would show that file, once it was gone */
-	int program;		/* its own, if that was run by @base; or -1 */
+	int program;		/* the process's executable, if it was run as @base; or -1 */
 };
 
 static int open_in_proc(pid_t pid, const char *name, int mode)
@@ -52,7 +52,7 @@ static int open_in_root(pid_t pid, const char *path, int mode)
 	return fd;
 }
 
-/* Follows the path as far as it exists. */
+/* How /proc/PID/maps would show the file at @path once it was deleted or replaced. */
 static char *name_when_deleted(const struct search *search, const char *path)
 {
 	char *directory = xasprintf("%.*s", (int)(search->base - path), path);
@@ -119,7 +119,7 @@ static enum match match(const struct search *search, int fd, const char *name)
 										   MATCH_NONE;
 }
 
-/* Returns -1 for what is no regular file's code. Opening a device could disturb it. */
+/* Opens only an executable mapping of a regular file, since opening a device can have effects. */
 static int open_mapping(pid_t pid, char *line, const char **name)
 {
 	char *rest, *path;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Choosing functions by a name or a glob, and explaining why none can be chosen. */
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +27,7 @@ static bool is_in(const struct symbol *symbol, const char *module)
 	return !module || !fnmatch(module, module_name(symbol), 0);
 }
 
-/* The rules take too long to run on every symbol of the kernel. */
+/* upmc_why_unsafe() is too slow to run on all of kallsyms, so it runs only on a match. */
 static const char *why_unfit(const struct symbols *symbols, const struct symbol *symbol)
 {
 	if (symbol->unfit || symbols->path)
@@ -132,7 +133,7 @@ static int explain_ambiguity(const struct symbols *symbols, const char *name,
 	return -1;
 }
 
-/* Copies of one function have different suffixes, and are in one module. */
+/* Whether they are a compiler's clones of one function: in one module, with different suffixes. */
 static bool are_one_function(struct symbol **matches, size_t nr)
 {
 	for (size_t i = 1; i < nr; i++)
@@ -146,7 +147,7 @@ static bool are_one_function(struct symbol **matches, size_t nr)
 static int choose_matches(struct symbols *symbols, const char *name, struct symbol **matches,
 			  size_t nr)
 {
-	/* In a file, a name means all the code that bears it. */
+	/* In a file, a name selects every function that has it. */
 	if (!symbols->path && !are_one_function(matches, nr))
 		return explain_ambiguity(symbols, name, matches, nr);
 	for (size_t i = 0; i < nr; i++) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A table of symbols: what their names mean, and finding one by its address. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 #include "lib/text.h"
 #include "symbols.h"
 
-/* The kernel gives no sizes. So far from its start, an address is in something else. */
+/* kallsyms gives no sizes, so an address this far past a symbol is taken not to be in it. */
 #define LONGEST_FUNCTION (256 << 10)
 
 void add_symbol(struct symbols *symbols, struct symbol symbol)
@@ -22,7 +23,7 @@ static bool is_word(const char *text, const char *word)
 	return !strncmp(text, word, len) && (!text[len] || text[len] == '.');
 }
 
-/* Go's names have dots of their own. */
+/* Only known suffixes count, because Go's names have dots of their own. */
 bool is_compiler_suffix(const char *dot)
 {
 	static const char *const words[] = {
@@ -66,7 +67,7 @@ unsigned int count_namesakes(const struct symbols *symbols, const struct symbol 
 	return nr;
 }
 
-/* Of the names at one address, the first is the one that people know. */
+/* Of the aliases at one address, the best known sorts first: few underscores, and short. */
 static int compare_symbols(const void *a, const void *b)
 {
 	const struct symbol *left = a, *right = b;
@@ -84,7 +85,7 @@ void index_symbols(struct symbols *symbols)
 		qsort(symbols->all, symbols->nr, sizeof(*symbols->all), compare_symbols);
 }
 
-/* The assembler's marks, which lie inside functions. */
+/* Mapping symbols and local labels lie inside functions, and must not hide them. */
 static bool is_local_label(const struct symbol *symbol)
 {
 	return *symbol->name == '$' || !strncmp(symbol->name, ".L", 2);

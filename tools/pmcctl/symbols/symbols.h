@@ -11,7 +11,7 @@ struct symbol {
 	const char *name;
 	const char *module;	/* empty in the kernel proper, and in a file */
 	uint64_t address;	/* 0 if the kernel hides it; in a file, the offset */
-	const char *unfit;	/* why it cannot be probed, after "it is"; or NULL */
+	const char *unfit;	/* why it cannot be probed, to follow "it is"; or NULL */
 	uint32_t size;		/* or 0, if that is not known */
 	bool is_data;
 	bool chosen;
@@ -24,7 +24,7 @@ struct symbols {
 	char *path;		/* NULL for the kernel */
 	int fd;
 	bool stripped;		/* only the exported functions are known */
-	void *storage;		/* the kernel's text, with the names; or a file's Elf */
+	void *storage;		/* the text of kallsyms, or a file's Elf */
 };
 
 #define for_each_symbol(symbols, each)			\

@@ -82,7 +82,7 @@ static int choose_in_kernel(struct targets *targets, char *word)
 	return choose_in(targets, &targets->kernel, module, colon + 1);
 }
 
-/* It takes over @fd. */
+/* Takes over @fd. */
 static int choose_in_open_file(struct targets *targets, const char *path, int fd,
 			       const char *list)
 {
@@ -121,7 +121,7 @@ static int open_in_task(struct targets *targets, pid_t pid, const char *path)
 	return fd;
 }
 
-/* Each process may have a file of its own by that name. */
+/* In each process, @path may mean another file. Skipped functions are counted only once. */
 static int choose_in_mapped(struct targets *targets, const char *path, const char *names)
 {
 	const struct task_list lists[] = { targets->pids, targets->tids };
@@ -180,7 +180,7 @@ int choose_functions(struct targets *targets, char *const *words, int nr_words)
 	return err;
 }
 
-/* Names that were typed come first, and stand for their aliases. */
+/* Among the aliases of an address, a name that was typed sorts first, and is the one kept. */
 static int by_address(const void *a, const void *b)
 {
 	const struct symbol *left = *(struct symbol *const *)a, *right = *(struct symbol *const *)b;
@@ -192,7 +192,7 @@ static int by_address(const void *a, const void *b)
 	return (int)strspn(left->name, "_") - (int)strspn(right->name, "_");
 }
 
-/* With its address hidden, the kernel would take the first symbol of that name. */
+/* If kptr_restrict hides the address, the module goes by the name and gets its first symbol. */
 static bool is_reachable(const struct symbols *symbols, const struct symbol *symbol)
 {
 	unsigned int place = 0;

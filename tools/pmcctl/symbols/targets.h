@@ -29,7 +29,7 @@ struct targets {
 /* Marks the functions that @words name as chosen, in the kernel's and the files' symbols. */
 int choose_functions(struct targets *targets, char *const *words, int nr_words);
 
-/* These fill the array. */
+/* These fill @targets->all, from the arguments of func, span and region. */
 int target_functions(struct targets *targets, struct upmc_device *device, char *const *words,
 		     int nr_words);
 int target_span(struct targets *targets, struct upmc_device *device, char *const *words,
