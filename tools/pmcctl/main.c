@@ -18,7 +18,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
 #include "commands.h"
 #include "complete/complete.h"
 #include "print/message.h"

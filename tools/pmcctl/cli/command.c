@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "command.h"
-#include "lib/text.h"
 #include "print/format.h"
 #include "print/message.h"
 
@@ -23,15 +22,11 @@ const struct command *find_command(const struct command *const *commands, const 
 	return *commands;
 }
 
-/* With spaces between them. The caller frees the list. */
-static char *list_formats(const struct command *command)
+const struct cli_option *next_option(const struct command *command, const struct cli_option *option)
 {
-	char *list = NULL;
-
-	for_each_format(format)
-		if (format_prints(format, command->prints))
-			append_text(&list, " ", format->name);
-	return list;
+	while (option->only && strcmp(option->only, command->name) != 0)
+		option++;
+	return option->name ? option : NULL;
 }
 
 static void print_option(char letter, const char *name, const char *metavar, const char *help)
@@ -47,10 +42,10 @@ static void print_option(char letter, const char *name, const char *metavar, con
 
 void print_help(const struct command *command)
 {
-	char *format_list = list_formats(command);
+	char *format_list = list_formats(command->prints);
 
 	printf("usage: pmcctl %s %s\n\n%s\n\n", command->name, command->synopsis, command->details);
-	for_each_option(command->options, option)
+	for_each_option(command, option)
 		print_option(option->letter, option->name, option->metavar,
 			     option->help ?: format_list);
 	print_option('h', "help", NULL, "show this help");
@@ -72,7 +67,7 @@ static void make_getopt_tables(const struct command *command, char *letters, str
 {
 	letters = stpcpy(letters, command->max_args == TAKES_COMMAND ? "+:h" : ":h");
 	*names++ = (struct option){ .name = "help", .val = 'h' };
-	for_each_option(command->options, option) {
+	for_each_option(command, option) {
 		assert(option < command->options + MAX_OPTIONS);
 		if (option->letter)
 			*letters++ = option->letter;
@@ -91,7 +86,7 @@ static int take_option(const struct command *command, int code, const char *word
 {
 	const char short_form[] = { '-', (char)optopt, '\0' };
 
-	for_each_option(command->options, option)
+	for_each_option(command, option)
 		if (code == code_of(command, option))
 			return set_option(option, optarg) ?: GO_ON;
 	if (code == 'h') {
@@ -110,7 +105,7 @@ static int check_format(const struct command *command, const struct format *form
 
 	if (format_prints(format, command->prints))
 		return GO_ON;
-	list = list_formats(command);
+	list = list_formats(command->prints);
 	pr_err("'pmcctl %s' has no format %s: choose from %s", command->name, format->name, list);
 	free(list);
 	return EXIT_USAGE;
@@ -118,7 +113,7 @@ static int check_format(const struct command *command, const struct format *form
 
 static int check_args(const struct command *command, const struct args *args)
 {
-	for_each_option(command->options, option)
+	for_each_option(command, option)
 		if (option->parse == parse_format &&
 		    check_format(command, &formats[*(unsigned int *)option->value]) != GO_ON)
 			return EXIT_USAGE;
@@ -166,7 +161,7 @@ int run_command(const struct command *command, int argc, char **argv)
 
 	if (status == GO_ON)
 		status = command->run(&args);
-	for_each_option(command->options, option)
+	for_each_option(command, option)
 		reset_option(option);
 	return status;
 }

@@ -45,6 +45,14 @@ struct command {
 /* The first argument and all after it are another program's. */
 #define TAKES_COMMAND (-1)
 
+/* The first of @command's options from @option on, or NULL. */
+const struct cli_option *next_option(const struct command *command,
+				     const struct cli_option *option);
+
+#define for_each_option(command, each)								\
+	for (const struct cli_option *(each) = next_option(command, (command)->options);	\
+	     (each); (each) = next_option(command, (each) + 1))
+
 /* @commands ends in NULL. Returns NULL if none has that name. */
 const struct command *find_command(const struct command *const *commands, const char *name);
 void print_help(const struct command *command);

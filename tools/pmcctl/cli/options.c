@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
 #include "options.h"
 #include "print/format.h"
 #include "print/message.h"
@@ -136,85 +135,40 @@ const char *parse_milliseconds(const char *text, void *field)
 	return take_time(text, 1, field) ? NULL : "milliseconds, from 1";
 }
 
-/* "a, b or c", without the empty word that stands for an option that was not given. */
-static char *join_words(const char *const *words)
-{
-	char *list = NULL;
-
-	for (; *words; words++)
-		if (**words)
-			append_text(&list, words[1] ? ", " : " or ", *words);
-	return list;
-}
-
-static int refuse_value(const struct cli_option *option, const char *wanted, const char *text)
-{
-	return pr_usage_err("--%s takes %s, not '%s'", option->name, wanted, text);
-}
-
-static int set_choice(const struct cli_option *option, const char *text)
-{
-	char *wanted;
-	int status;
-
-	for (unsigned int i = 0; *text && option->choices[i]; i++) {
-		if (!strcasecmp(text, option->choices[i])) {
-			*(unsigned int *)option->value = i;
-			return 0;
-		}
-	}
-	wanted = join_words(option->choices);
-	status = refuse_value(option, wanted, text);
-	free(wanted);
-	return status;
-}
-
-/* The formats that print a profile, or all the others. */
-static char *join_formats(bool of_profile)
-{
-	const char **names;
-	size_t nr = 0;
-	char *list;
-
-	for_each_format(format)
-		nr++;
-	names = xcalloc(nr + 1, sizeof(*names));
-	nr = 0;
-	for_each_format(format)
-		if (format_prints(format, PRINTS_PROFILE) == of_profile)
-			names[nr++] = format->name;
-	list = join_words(names);
-	free(names);
-	return list;
-}
-
 const char *parse_format(const char *text, void *field)
 {
-	static char wanted[256];
-	char *usual, *others;
-
 	for_each_format(format) {
 		if (!strcasecmp(text, format->name)) {
 			*(unsigned int *)field = (unsigned int)(format - formats);
 			return NULL;
 		}
 	}
-	usual = join_formats(true);
-	others = join_formats(false);
-	snprintf(wanted, sizeof(wanted), "%s; or for some commands %s", usual, others);
-	free(usual);
-	free(others);
-	return wanted;
+	return format_summary;
+}
+
+/* Like a parse_fn, but the caller frees the description. An empty choice cannot be typed. */
+static char *parse_choice(const char *text, const char *const *choices, unsigned int *index)
+{
+	char *list = NULL;
+
+	for (*index = 0; choices[*index]; ++*index)
+		if (*text && !strcasecmp(text, choices[*index]))
+			return NULL;
+	for (; *choices; choices++)
+		if (**choices)
+			append_text(&list, choices[1] ? ", " : " or ", *choices);
+	return list;
 }
 
 int set_option(const struct cli_option *option, const char *text)
 {
-	const char *wanted;
+	char *list = option->choices ? parse_choice(text, option->choices, option->value) : NULL;
+	const char *wanted = option->choices ? list : option->parse(text, option->value);
+	int status = !wanted ? 0 :
+		     pr_usage_err("--%s takes %s, not '%s'", option->name, wanted, text);
 
-	if (option->choices)
-		return set_choice(option, text);
-	wanted = option->parse(text, option->value);
-	return wanted ? refuse_value(option, wanted, text) : 0;
+	free(list);
+	return status;
 }
 
 void reset_option(const struct cli_option *option)

@@ -15,7 +15,7 @@
 #include "model/results.h"
 
 /* Stores @text in @field and returns NULL, or returns a description of a good value. */
-typedef const char *parse_fn(const char *text, void *field);
+typedef const char *(parse_fn)(const char *text, void *field);
 
 struct cli_option {
 	char letter;			/* or 0 */
@@ -23,13 +23,11 @@ struct cli_option {
 	const char *metavar;		/* what the help calls its value; NULL if it takes none */
 	const char *help;
 	void *value;
-	size_t size;			/* of *@value */
 	parse_fn *parse;		/* or NULL, with @choices */
 	const char *const *choices;	/* end in NULL; the value is an index of them */
+	size_t size;			/* of *@value */
+	const char *only;		/* in a shared table, the command that has it; or NULL */
 };
-
-#define for_each_option(options, each) \
-	for (const struct cli_option *(each) = options; (each)->name; (each)++)
 
 parse_fn parse_switch, parse_text, parse_list, parse_count, parse_period, parse_bytes, parse_tasks,
 	parse_seconds, parse_milliseconds, parse_separator, parse_format;
@@ -40,8 +38,9 @@ int set_option(const struct cli_option *option, const char *text);
 void reset_option(const struct cli_option *option);
 
 /* The conditional makes the compiler check that @ptr points to a @type. */
-#define OPT(type, parse, choices, letter, name, metavar, ptr, help) \
-	{ letter, name, metavar, help, 1 ? (ptr) : (typeof(type) *)0, sizeof(type), parse, choices }
+#define OPT(type, parse, choices, letter, name, metavar, ptr, help, ...)			\
+	{ letter, name, metavar, help, 1 ? (ptr) : (typeof(type) *)0, parse,		\
+	  choices, .size = sizeof(type), __VA_ARGS__ }
 
 /* After the letter and the name, these take a metavar, a pointer to the field and the help. */
 #define OPT_STRING(...)		OPT(const char *, parse_text, NULL, __VA_ARGS__)
@@ -55,8 +54,8 @@ void reset_option(const struct cli_option *option);
 #define OPT_MILLISECONDS(...)	OPT(unsigned int, parse_milliseconds, NULL, __VA_ARGS__)
 /* It may be repeated, and its values are joined with commas. */
 #define OPT_LIST(...)		OPT(char *, parse_list, NULL, __VA_ARGS__)
-#define OPT_CHOICE(letter, name, metavar, ptr, choices, help) \
-	OPT(unsigned int, NULL, choices, letter, name, metavar, ptr, help)
+#define OPT_CHOICE(letter, name, metavar, ptr, choices, ...) \
+	OPT(unsigned int, NULL, choices, letter, name, metavar, ptr, __VA_ARGS__)
 #define OPT_BOOL(letter, name, ptr, help) \
 	OPT(bool, parse_switch, NULL, letter, name, NULL, ptr, help)
 
@@ -78,8 +77,8 @@ void reset_option(const struct cli_option *option);
 		   "by the first event's total, self, calls, mean or max")
 #define OPT_HIST(output) \
 	OPT_BOOL(0, "hist", &(output)->histograms, "add histograms")
-#define OPT_INTERVAL(output)						\
+#define OPT_INTERVAL(output, ...)					\
 	OPT_MILLISECONDS('I', "interval", "MS", &(output)->interval_ms,	\
-			 "show the results so far, every MS milliseconds")
+			 "show the results so far, every MS milliseconds", __VA_ARGS__)
 
 #endif

@@ -5,7 +5,6 @@
 #include <upmc_profile.h>
 
 #include "complete.h"
-#include "lib/text.h"
 #include "print/format.h"
 #include "print/message.h"
 #include "run/device.h"
@@ -182,7 +181,7 @@ static void complete_subject(struct word word, enum subject subject)
 
 static const struct cli_option *find_letter(const struct command *command, char letter)
 {
-	for_each_option(command->options, option)
+	for_each_option(command, option)
 		if (option->letter == letter)
 			return option;
 	return NULL;
@@ -201,7 +200,7 @@ static const struct cli_option *find_option(const struct command *command, const
 			option = find_letter(command, *word);
 		return *word ? NULL : option;
 	}
-	for_each_option(command->options, each)
+	for_each_option(command, each)
 		if (len == strlen(each->name) + 2 && !strncmp(word + 2, each->name, len - 2))
 			return each;
 	return NULL;
@@ -209,7 +208,7 @@ static const struct cli_option *find_option(const struct command *command, const
 
 static void complete_options(const struct word *word, const struct command *command)
 {
-	for_each_option(command->options, option) {
+	for_each_option(command, option) {
 		char *name = xasprintf("--%s", option->name);
 
 		print_completion(word, name);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "changes.h"
-#include "lib/text.h"
 #include "model/figures.h"
 #include "print/message.h"
 

@@ -7,14 +7,10 @@
 
 #include "changes.h"
 #include "cli/command.h"
-#include "cli/options.h"
-#include "lib/text.h"
 #include "model/figures.h"
 #include "print/csv.h"
 #include "print/format.h"
 #include "print/message.h"
-#include "print/output.h"
-#include "saved/document.h"
 #include "saved/load.h"
 
 #define EXIT_REGRESSION	1
@@ -108,8 +104,7 @@ static void format_cells(const struct change *change, const char *none, const ch
 
 static char *name_of(const struct change *change)
 {
-	return change->cpu < 0 ? xstrdup(change->name) :
-				 xasprintf("CPU%d", change->cpu);
+	return change->cpu < 0 ? xstrdup(change->name) : xasprintf("CPU%d", change->cpu);
 }
 
 static void print_csv_changes(FILE *out, const struct diff *diff)

@@ -3,16 +3,16 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/kpmc_self_test.h>
+#include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "check.h"
-#include "cli/command.h"
-#include "cli/options.h"
+#include "doctor.h"
+#include "print/message.h"
 #include "run/device.h"
-#include "self_test.h"
 #include "symbols/hooks.h"
 
 #define MAX_COUNTERS 64
@@ -29,6 +29,41 @@ static const struct cli_option doctor_options[] = {
 	{},
 };
 
+bool pr_check(enum check_status status, const char *check, const char *format, ...)
+{
+	static const char *const words[] = { "ok", "warn", "FAIL", "skip" };
+	static const enum colour colours[] = { GREEN, YELLOW, RED, PLAIN };
+	va_list args;
+
+	printf("%s%-5s%s%-13s", colour_code(stdout, colours[status]), words[status],
+	       colour_code(stdout, PLAIN), check);
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	putchar('\n');
+	return status == FAIL;
+}
+
+void pr_fix(const char *text)
+{
+	printf("%18s-> %s\n", "", text);
+}
+
+bool move_to(int cpu)
+{
+	cpu_set_t *mask = CPU_ALLOC(cpu + 1);
+	size_t size = CPU_ALLOC_SIZE(cpu + 1);
+	bool moved;
+
+	if (!mask)
+		return false;
+	CPU_ZERO_S(size, mask);
+	CPU_SET_S(cpu, size, mask);
+	moved = !sched_setaffinity(0, size, mask);
+	CPU_FREE(mask);
+	return moved;
+}
+
 static bool read_line(const char *path, char *line, int size)
 {
 	FILE *file = fopen(path, "re");
@@ -43,14 +78,14 @@ static bool read_line(const char *path, char *line, int size)
 static bool check_module(const struct upmc_device *device, int err)
 {
 	if (!device && err != EACCES && err != EPERM)
-		return print_check(FAIL, "module", "%s", upmc_error());
+		return pr_check(FAIL, "module", "%s", upmc_error());
 	if (!device)
-		return print_check(OK, "module", "kpmc is loaded");
+		return pr_check(OK, "module", "kpmc is loaded");
 	if (!strcmp(upmc_device_version(device), PMC_VERSION))
-		return print_check(OK, "module", "kpmc " PMC_VERSION " is loaded");
-	print_check(WARN, "module", "kpmc is %s, but pmcctl is " PMC_VERSION,
-		    upmc_device_version(device));
-	print_remedy("build both from one release, then reload kpmc");
+		return pr_check(OK, "module", "kpmc " PMC_VERSION " is loaded");
+	pr_check(WARN, "module", "kpmc is %s, but pmcctl is " PMC_VERSION,
+		 upmc_device_version(device));
+	pr_fix("build both from one release, then reload kpmc");
 	return false;
 }
 
@@ -60,9 +95,9 @@ static bool check_permissions(struct upmc_device *device)
 
 	upmc_set_close(set);
 	if (set || (device && errno == ENOENT))
-		return print_check(OK, "permissions", "/dev/pmc opens, and this process may count");
-	print_check(FAIL, "permissions", "%s", upmc_error());
-	print_remedy("other users need both access to /dev/pmc (a udev rule) and CAP_PERFMON");
+		return pr_check(OK, "permissions", "/dev/pmc opens, and this process may count");
+	pr_check(FAIL, "permissions", "%s", upmc_error());
+	pr_fix("other users need both access to /dev/pmc (a udev rule) and CAP_PERFMON");
 	return true;
 }
 
@@ -92,21 +127,21 @@ static void report_path(struct upmc_set *set)
 	}
 
 	if (!driver && !unknown) {
-		print_check(OK, "read path",
-			    "direct: the register agreed with the kernel on %d CPU%s", direct,
-			    direct == 1 ? "" : "s");
+		pr_check(OK, "read path",
+			 "direct: the register agreed with the kernel on %d CPU%s", direct,
+			 direct == 1 ? "" : "s");
 		return;
 	}
-	print_check(WARN, "read path",
-		    "CPUs on the slower driver path: %d, direct: %d, not yet tried: %d", driver,
-		    direct, unknown);
+	pr_check(WARN, "read path",
+		 "CPUs on the slower driver path: %d, direct: %d, not yet tried: %d", driver,
+		 direct, unknown);
 	if (unknown)
-		print_remedy("free a counter, so that the register can be tried");
+		pr_fix("free a counter, so that the register can be tried");
 	else if (read_line("/sys/module/kpmc/parameters/direct", setting, sizeof(setting)) &&
 		 *setting == 'N')
-		print_remedy("echo 1 > /sys/module/kpmc/parameters/direct");
+		pr_fix("echo 1 > /sys/module/kpmc/parameters/direct");
 	else
-		print_remedy("counts are still right; please report this CPU model and kernel");
+		pr_fix("counts are still right; please report this CPU model and kernel");
 }
 
 /*
@@ -144,14 +179,12 @@ static void report_free_counters(struct upmc_device *device, const struct upmc_s
 		}
 	}
 	if (least_cpu < 0) {
-		print_check(SKIP, "counters", "%s", upmc_error());
+		pr_check(SKIP, "counters", "%s", upmc_error());
 	} else if (least >= 2) {
-		print_check(OK, "counters", "%d free on every CPU, any cycle counter included",
-			    least);
+		pr_check(OK, "counters", "%d free on every CPU, any cycle counter included", least);
 	} else {
-		print_check(WARN, "counters", "%d free on CPU %d", least, least_cpu);
-		print_remedy(
-			"stop a pinned set ('pmcctl show'), or another perf user's pinned events");
+		pr_check(WARN, "counters", "%d free on CPU %d", least, least_cpu);
+		pr_fix("stop a pinned set ('pmcctl show'), or another perf user's pinned events");
 	}
 }
 
@@ -161,18 +194,16 @@ static void report_read_time(struct upmc_device *device)
 	struct kpmc_ioc_check_reads reads = { .size = sizeof(reads) };
 
 	if (upmc_device_check_reads(device, &reads)) {
-		print_check(SKIP, "read time", "%s", upmc_error());
+		pr_check(SKIP, "read time", "%s", upmc_error());
 	} else if (!reads.compared) {
-		print_check(SKIP, "read time", "others hold every counter");
+		pr_check(SKIP, "read time", "others hold every counter");
 	} else if (reads.read_ns < TRAPPED_NS) {
-		print_check(OK, "read time", "%u ns", reads.read_ns);
+		pr_check(OK, "read time", "%u ns", reads.read_ns);
 	} else {
-		print_check(WARN, "read time", "%u ns, as when a hypervisor traps every read",
-			    reads.read_ns);
-		print_remedy(
-			"a profiled call reads each event twice, so keep to few and use --every");
-		print_remedy(
-			"trust instructions: each trap disturbs cycles, caches and the clocks");
+		pr_check(WARN, "read time", "%u ns, as when a hypervisor traps every read",
+			 reads.read_ns);
+		pr_fix("a profiled call reads each event twice, so keep to few and use --every");
+		pr_fix("trust instructions: each trap disturbs cycles, caches and the clocks");
 	}
 }
 
@@ -182,13 +213,13 @@ static void check_pmu(struct upmc_device *device)
 	struct upmc_set *set = upmc_set_open(device, "cycles", &opts);
 
 	if (!set) {
-		print_check(WARN, "PMU", "%s", upmc_error());
-		print_check(SKIP, "counters", "software events need none");
-		print_check(OK, "read path",
-			    "software events from memory, and clocks by their driver");
+		pr_check(WARN, "PMU", "%s", upmc_error());
+		pr_check(SKIP, "counters", "software events need none");
+		pr_check(OK, "read path",
+			 "software events from memory, and clocks by their driver");
 		return;
 	}
-	print_check(OK, "PMU", "hardware events can be counted: 'pmcctl list' shows which");
+	pr_check(OK, "PMU", "hardware events can be counted: 'pmcctl list' shows which");
 	report_free_counters(device, set);
 	report_path(set);
 	upmc_set_close(set);
@@ -198,43 +229,40 @@ static void check_pmu(struct upmc_device *device)
 static void check_trampolines(void)
 {
 	if (module_has_trampolines() && can_read_btf()) {
-		print_check(OK, "fast hook", "functions that have BTF get trampolines");
+		pr_check(OK, "fast hook", "functions that have BTF get trampolines");
 		return;
 	}
-	print_check(WARN, "fast hook",
-		    "every function gets a kretprobe, which costs several times more");
+	pr_check(WARN, "fast hook",
+		 "every function gets a kretprobe, which costs several times more");
 	if (module_has_trampolines() && !access(BTF_DIRECTORY "vmlinux", R_OK))
-		print_remedy(
-			"build pmcctl with a libbpf that can read this kernel's BTF: 1.0 or later");
+		pr_fix("build pmcctl with a libbpf that can read this kernel's BTF: 1.0 or later");
 	else if (module_has_trampolines())
-		print_remedy("use a kernel with CONFIG_DEBUG_INFO_BTF");
+		pr_fix("use a kernel with CONFIG_DEBUG_INFO_BTF");
 	else if (!access(TRAMPOLINES_PARAMETER, F_OK))
-		print_remedy(
-			"load this release's kpmc_trampoline, then kpmc without trampolines=0");
+		pr_fix("load this release's kpmc_trampoline, then kpmc without trampolines=0");
 	else
-		print_remedy("use a kernel with ftrace's direct calls, and no CFI or LTO");
+		pr_fix("use a kernel with ftrace's direct calls, and no CFI or LTO");
 }
 
 static void check_default_set(const struct upmc_device *device)
 {
 	if (!upmc_default_set_holds_counters(device)) {
-		print_check(OK, "default set", "it holds no counter");
+		pr_check(OK, "default set", "it holds no counter");
 		return;
 	}
-	print_check(WARN, "default set",
-		    "it is counting, so perf may have to share counters with it");
-	print_remedy("to free them, reload kpmc; with events= it has no such set");
+	pr_check(WARN, "default set", "it is counting, so perf may have to share counters with it");
+	pr_fix("to free them, reload kpmc; with events= it has no such set");
 }
 
 static void check_watchdog(const struct upmc_device *device)
 {
 	if (!upmc_watchdog_holds_counter(device)) {
-		print_check(OK, "watchdog", "the NMI watchdog holds no counter");
+		pr_check(OK, "watchdog", "the NMI watchdog holds no counter");
 		return;
 	}
-	print_check(WARN, "watchdog", "the NMI watchdog %s a counter on every CPU",
-		    device ? "holds" : "is on, and may hold");
-	print_remedy("to free it: sysctl kernel.nmi_watchdog=0");
+	pr_check(WARN, "watchdog", "the NMI watchdog %s a counter on every CPU",
+		 device ? "holds" : "is on, and may hold");
+	pr_fix("to free it: sysctl kernel.nmi_watchdog=0");
 }
 
 static void check_lockdown(void)
@@ -244,22 +272,20 @@ static void check_lockdown(void)
 
 	if (!read_line(path, levels, sizeof(levels))) {
 		if (errno == ENOENT && !access("/sys/kernel/security/lsm", F_OK)) {
-			print_check(OK, "lockdown", "not in this kernel");
+			pr_check(OK, "lockdown", "not in this kernel");
 			return;
 		}
-		print_check(SKIP, "lockdown", "cannot read %s", path);
-		print_remedy("mount -t securityfs none /sys/kernel/security");
+		pr_check(SKIP, "lockdown", "cannot read %s", path);
+		pr_fix("mount -t securityfs none /sys/kernel/security");
 	} else if (strstr(levels, "[none]")) {
-		print_check(OK, "lockdown", "none");
+		pr_check(OK, "lockdown", "none");
 	} else if (strstr(levels, "[integrity]")) {
-		print_check(OK, "lockdown",
-			    "integrity: everything works, but modules must be signed");
-		print_remedy(
-			"sign kpmc's modules and your own with an enrolled key (mokutil --import)");
+		pr_check(OK, "lockdown", "integrity: everything works, but modules must be signed");
+		pr_fix("sign kpmc's modules and your own with an enrolled key (mokutil --import)");
 	} else {
-		print_check(WARN, "lockdown",
-			    "confidentiality: counting works, but kprobes are refused");
-		print_remedy("boot with lockdown=integrity to use probes");
+		pr_check(WARN, "lockdown",
+			 "confidentiality: counting works, but kprobes are refused");
+		pr_fix("boot with lockdown=integrity to use probes");
 	}
 }
 
@@ -269,12 +295,12 @@ static int check_all(void)
 	bool failed = check_module(device, errno);
 
 	if (failed)
-		print_check(SKIP, "permissions", "needs the module");
+		pr_check(SKIP, "permissions", "needs the module");
 	else
 		failed = check_permissions(device);
 	if (failed) {
-		print_check(SKIP, "PMU", "needs the module, and permission");
-		print_check(SKIP, "counters", "likewise");
+		pr_check(SKIP, "PMU", "needs the module, and permission");
+		pr_check(SKIP, "counters", "likewise");
 	} else {
 		check_pmu(device);
 		check_trampolines();

@@ -10,12 +10,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "doctor.h"
 #include "known.h"
-#include "lib/text.h"
 #include "print/message.h"
 #include "run/device.h"
-#include "self_test.h"
 
 /* The least of so many calls is taken, since a hypervisor or an SMI may add to any one. */
 #define NR_CALLS	32
@@ -58,7 +56,7 @@ static void check_range(struct tally *tally, const char *check, const char *what
 		expected = xasprintf("%" PRIu64, low);
 	else
 		expected = xasprintf("%" PRIu64 " to %" PRIu64, low, high);
-	print_check(is_right ? OK : FAIL, check, COLUMNS, what, expected, found);
+	pr_check(is_right ? OK : FAIL, check, COLUMNS, what, expected, found);
 	++*(is_right ? &tally->right : &tally->wrong);
 	free(expected);
 	free(found);
@@ -66,7 +64,7 @@ static void check_range(struct tally *tally, const char *check, const char *what
 
 static void fail_with_error(struct tally *tally, const char *check)
 {
-	print_check(FAIL, check, "%s", upmc_error());
+	pr_check(FAIL, check, "%s", upmc_error());
 	tally->wrong++;
 }
 
@@ -77,13 +75,13 @@ static void test_kernel_reads(struct tally *tally, struct upmc_device *device)
 	if (upmc_device_check_reads(device, &reads)) {
 		fail_with_error(tally, "kpmc_read");
 	} else if (!reads.compared) {
-		print_check(SKIP, "kpmc_read", "others hold every counter");
+		pr_check(SKIP, "kpmc_read", "others hold every counter");
 	} else {
 		check_range(tally, "kpmc_read",
 			    reads.path == KPMC_PATH_DIRECT ? "direct reads that agree with perf" :
 							     "driver reads that agree with perf",
 			    reads.compared, reads.compared, reads.agreed);
-		print_check(OK, "kpmc_read", "a read takes %u ns", reads.read_ns);
+		pr_check(OK, "kpmc_read", "a read takes %u ns", reads.read_ns);
 	}
 }
 
@@ -93,7 +91,7 @@ static void test_user_reads(struct tally *tally)
 	unsigned int agreed = 0;
 
 	if (!counter || upmc_counter_reads_register(counter, 0) != 1) {
-		print_check(SKIP, "libupmc", "%s", upmc_error());
+		pr_check(SKIP, "libupmc", "%s", upmc_error());
 		upmc_counter_close(counter);
 		return;
 	}
@@ -147,7 +145,7 @@ static void test_pmu(struct tally *tally)
 	uint64_t loop = count_calls("instructions:uD", &known, KPMC_SCENE_ALONE, 1);
 
 	if (empty == UINT64_MAX || loop == UINT64_MAX)
-		print_check(SKIP, "perf", "%s", upmc_error());
+		pr_check(SKIP, "perf", "%s", upmc_error());
 	else
 		check_range(tally, "perf", "a loop, with no probe", KPMC_TEST_INSTRUCTIONS - SLACK,
 			    KPMC_TEST_INSTRUCTIONS + SLACK, loop - empty);
@@ -233,7 +231,7 @@ static void print_added_cost(const char *hook, const uint64_t *without, const ui
 		append_text(&list, ", ", item);
 		free(item);
 	}
-	print_check(OK, hook, "a profiled call adds: %s", list);
+	pr_check(OK, hook, "a profiled call adds: %s", list);
 	free(list);
 }
 
@@ -248,7 +246,7 @@ static void test_hook(struct tally *tally, struct known known, const struct hook
 	profile = profile_known(&known, known.faults ? "page-faults" : "instructions", hook->flags);
 	/* The kernel lacks it, or lockdown forbids it. */
 	if (!profile && (errno == ENOPKG || errno == EACCES)) {
-		print_check(SKIP, hook->name, "%s", upmc_error());
+		pr_check(SKIP, hook->name, "%s", upmc_error());
 	} else if (!profile || measure(&known, profile, rows)) {
 		fail_with_error(tally, hook->name);
 	} else {
@@ -278,8 +276,7 @@ static void test_type(struct tally *tally, struct known known, const struct upmc
 
 	putchar('\n');
 	if (cpu < 0) {
-		print_check(SKIP, "core type", "this process may run on no CPU%s",
-			    type ? type : "");
+		pr_check(SKIP, "core type", "this process may run on no CPU%s", type ? type : "");
 		free(type);
 		return;
 	}

@@ -8,12 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
-#include "cli/options.h"
-#include "lib/text.h"
 #include "print/message.h"
 #include "run/device.h"
-#include "symbols/symbols.h"
 #include "symbols/targets.h"
 
 static struct list_options {

@@ -7,7 +7,6 @@
 #ifndef PMCCTL_MODEL_FIGURES_H
 #define PMCCTL_MODEL_FIGURES_H
 
-#include "ratios.h"
 #include "results.h"
 
 enum figure_id {
@@ -69,6 +68,17 @@ struct overhead_range {
 
 struct overhead_range overhead_range(const struct results *results, unsigned int event);
 
+/* The total of one event over that of another. */
+struct ratio {
+	char name[KPMC_LABEL_SIZE + 8];		/* "ipc", or as in "branch-miss-rate" */
+	unsigned int numerator;
+	unsigned int denominator;
+	bool is_rate;
+};
+
+/* Looks among the @nr @labels for one to divide that at @index by. */
+bool find_ratio(const char *const *labels, unsigned int nr, unsigned int index,
+		struct ratio *ratio);
 /* Finds the ratios that the events allow, at most KPMC_MAX_EVENTS, and returns how many. */
 unsigned int find_ratios(const struct results *results, struct ratio *ratios);
 /* False where the denominator is 0, or lost in the noise. */

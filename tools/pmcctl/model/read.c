@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "lib/text.h"
-#include "machine.h"
 #include "results.h"
 #include "symbols/symbols.h"
 

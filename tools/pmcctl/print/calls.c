@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "calls.h"
-#include "lib/text.h"
 #include "message.h"
 
 #define MAX_NAME_WIDTH 40

@@ -4,8 +4,6 @@
 #include "fast_print.h"
 #include "json.h"
 #include "lib/text.h"
-#include "model/machine.h"
-#include "model/results.h"
 
 /* Calls in interrupts and idle tasks get a track for each CPU, numbered above any thread's id. */
 #define FIRST_CPU_TRACK (1U << 22)

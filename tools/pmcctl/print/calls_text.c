@@ -8,7 +8,6 @@
 #include "csv.h"
 #include "fast_print.h"
 #include "lib/text.h"
-#include "model/results.h"
 
 #define COMM_WIDTH 15
 #define COST_WIDTH 12

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "calls.h"
 #include "format.h"
+#include "lib/text.h"
 
 const struct format formats[] = {
 	[FORMAT_TABLE] = { "table", print_profile_table, &table_calls,
@@ -14,8 +15,21 @@ const struct format formats[] = {
 	{},
 };
 
+const char format_summary[] =
+	"table, json or csv; or for some commands trace, folded or prometheus";
+
 bool format_prints(const struct format *format, unsigned int what)
 {
 	return what & ((format->print_profile ? PRINTS_PROFILE : 0) |
 		       (format->calls ? PRINTS_CALLS : 0) | format->also_prints);
+}
+
+char *list_formats(unsigned int what)
+{
+	char *list = NULL;
+
+	for_each_format(format)
+		if (format_prints(format, what))
+			append_text(&list, " ", format->name);
+	return list;
 }

@@ -45,14 +45,23 @@ enum {
 
 /* Ends in a NULL name. */
 extern const struct format formats[];
+/* What to suggest for a name that is not among them. */
+extern const char format_summary[];
 
 #define for_each_format(each) for (const struct format *(each) = formats; (each)->name; (each)++)
 
 /* Whether @format can print any of @what, which is PRINTS_*. */
 bool format_prints(const struct format *format, unsigned int what);
+/* The names of those that can, with spaces between them. The caller frees the list. */
+char *list_formats(unsigned int what);
 
 print_profile_fn print_profile_table, print_profile_json, print_profile_csv;
 /* What --hist adds to the table. */
 void print_histograms(FILE *out, const struct results *results);
+/*
+ * Says on standard error which calls were lost, and what limits the figures. Returns EXIT_FAILURE
+ * if a profiled file was never mapped, and else 0.
+ */
+int print_warnings(const struct results *results);
 
 #endif

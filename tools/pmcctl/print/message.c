@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <upmc.h>
 
-#include "lib/error.h"
 #include "message.h"
 
 bool is_screen(FILE *out)
@@ -34,12 +32,14 @@ const char *colour_code(FILE *out, enum colour colour)
 	return is_screen(out) && !(refusal && *refusal) ? codes[colour] : "";
 }
 
-static PRINTF_LIKE(3, 0)
-void print_message(enum colour colour, const char *prefix, const char *format, va_list args)
+void print_message(enum colour colour, const char *prefix, const char *format, ...)
 {
 	char message[1024], *rest = stpcpy(message, prefix);
+	va_list args;
 
+	va_start(args, format);
 	vsnprintf(rest, sizeof(message) - (size_t)(rest - message), format, args);
+	va_end(args);
 	/* A message may quote anything that was typed or read from a file. */
 	make_printable(message);
 	if (colour == PLAIN)
@@ -47,63 +47,6 @@ void print_message(enum colour colour, const char *prefix, const char *format, v
 	else
 		fprintf(stderr, "pmcctl: %s%s%s\n", colour_code(stderr, colour), message,
 			colour_code(stderr, PLAIN));
-}
-
-int pr_err(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(PLAIN, "", format, args);
-	va_end(args);
-	return EXIT_FAILURE;
-}
-
-int pr_usage_err(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(PLAIN, "", format, args);
-	va_end(args);
-	return EXIT_USAGE;
-}
-
-void pr_warn(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(YELLOW, "WARNING: ", format, args);
-	va_end(args);
-}
-
-void pr_note(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(PLAIN, "note: ", format, args);
-	va_end(args);
-}
-
-void pr_info(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	print_message(PLAIN, "", format, args);
-	va_end(args);
-}
-
-int pr_lib_err(void)
-{
-	return pr_err("%s", upmc_error());
-}
-
-int pr_last_err(void)
-{
-	return pr_err("%s", last_error());
 }
 
 int flush_stream(FILE *stream)

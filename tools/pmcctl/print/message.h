@@ -5,8 +5,10 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <upmc.h>
 
-#include "lib/text.h"
+#include "lib/error.h"
 
 #define EXIT_USAGE 2
 
@@ -17,15 +19,18 @@ bool is_screen(FILE *out);
 /* The sequence that changes to @colour. It is empty unless @out is a screen, and with NO_COLOR. */
 const char *colour_code(FILE *out, enum colour colour);
 
-/* Each of these prints one line that starts with "pmcctl: ". */
-PRINTF_LIKE(1, 2) int pr_err(const char *format, ...);		/* returns EXIT_FAILURE */
-PRINTF_LIKE(1, 2) int pr_usage_err(const char *format, ...);	/* returns EXIT_USAGE */
-PRINTF_LIKE(1, 2) void pr_warn(const char *format, ...);		/* after "WARNING: " */
-PRINTF_LIKE(1, 2) void pr_note(const char *format, ...);		/* after "note: " */
-PRINTF_LIKE(1, 2) void pr_info(const char *format, ...);
-/* These are pr_err() of upmc_error(), and of last_error(). */
-int pr_lib_err(void);
-int pr_last_err(void);
+/* Prints one line that starts with "pmcctl: ". */
+PRINTF_LIKE(3, 4)
+void print_message(enum colour colour, const char *prefix, const char *format, ...);
+
+#define pr_info(...)		print_message(PLAIN, "", __VA_ARGS__)
+#define pr_note(...)		print_message(PLAIN, "note: ", __VA_ARGS__)
+#define pr_warn(...)		print_message(YELLOW, "WARNING: ", __VA_ARGS__)
+/* These have the exit status as their value. */
+#define pr_err(...)		({ pr_info(__VA_ARGS__); EXIT_FAILURE; })
+#define pr_usage_err(...)	({ pr_info(__VA_ARGS__); EXIT_USAGE; })
+#define pr_lib_err()		pr_err("%s", upmc_error())
+#define pr_last_err()		pr_err("%s", last_error())
 
 /* If a write to the stream has failed, these say so, once, and return EXIT_FAILURE. */
 int flush_stream(FILE *stream);

@@ -7,7 +7,6 @@
 
 #include "lib/text.h"
 #include "model/figures.h"
-#include "model/results.h"
 #include "prometheus.h"
 
 /* The bounds are 2^n - 1, the same on every machine. The module's buckets end here. */

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
+#include "format.h"
 #include "message.h"
-#include "warnings.h"
 
 #define MAX_NAMED 3
 
@@ -66,9 +65,9 @@ static bool needs_remark(const struct function *function, unsigned int note)
 #define USER_KIND	(1U << KPMC_TARGET_USER)
 
 static void list_functions(const struct results *results, unsigned int note, unsigned int kinds,
-			   void (*print)(const char *format, ...), const char *remark)
+			   const char *remark)
 {
-	char *names = NULL;
+	char *names = NULL, more[32] = "";
 	size_t nr = 0;
 
 	for_each_function(results, function)
@@ -76,9 +75,11 @@ static void list_functions(const struct results *results, unsigned int note, uns
 		    nr++ < MAX_NAMED)
 			append_text(&names, ", ", function->label);
 	if (nr > MAX_NAMED)
-		print("%s: %s and %zu more", remark, names, nr - MAX_NAMED);
+		snprintf(more, sizeof(more), " and %zu more", nr - MAX_NAMED);
+	if (nr && note == KPMC_NOTE_DISARMED)
+		pr_warn("%s: %s%s", remark, names, more);
 	else if (nr)
-		print("%s: %s", remark, names);
+		pr_note("%s: %s%s", remark, names, more);
 	free(names);
 }
 
@@ -86,14 +87,14 @@ int print_warnings(const struct results *results)
 {
 	const struct kpmc_ioc_profile_describe *about = &results->about;
 
-	list_functions(results, KPMC_NOTE_ROUGH, ALL_KINDS, pr_note,
+	list_functions(results, KPMC_NOTE_ROUGH, ALL_KINDS,
 		       "the overhead taken off is only an estimate for");
-	list_functions(results, KPMC_NOTE_SHARED, ALL_KINDS, pr_note,
+	list_functions(results, KPMC_NOTE_SHARED, ALL_KINDS,
 		       "another tool's probe or a live patch may be in the cost of");
-	list_functions(results, KPMC_NOTE_GONE, ALL_KINDS, pr_note, "unloaded before the end");
-	list_functions(results, KPMC_NOTE_DISARMED, USER_KIND, pr_warn,
+	list_functions(results, KPMC_NOTE_GONE, ALL_KINDS, "unloaded before the end");
+	list_functions(results, KPMC_NOTE_DISARMED, USER_KIND,
 		       "a running process came into the cgroup, so its first calls may be missing");
-	list_functions(results, KPMC_NOTE_DISARMED, ~USER_KIND, pr_warn,
+	list_functions(results, KPMC_NOTE_DISARMED, ~USER_KIND,
 		       "kprobes were switched off or a live patch came, so calls may be missing");
 	if (about->notes & KPMC_PROFILE_OVERLAPPED)
 		pr_note("another profile ran at the same time, and its probes count too");

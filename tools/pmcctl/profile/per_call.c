@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "per_call.h"
+#include "print/format.h"
 #include "print/message.h"
-#include "print/warnings.h"
 
 static int handle_record(const struct kpmc_record *record, void *printer)
 {

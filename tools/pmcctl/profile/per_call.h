@@ -3,7 +3,6 @@
 #ifndef PMCCTL_PROFILE_PER_CALL_H
 #define PMCCTL_PROFILE_PER_CALL_H
 
-#include "model/results.h"
 #include "print/calls.h"
 #include "print/output.h"
 #include "run/records.h"

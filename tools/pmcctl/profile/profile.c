@@ -7,22 +7,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/options.h"
-#include "lib/text.h"
-#include "model/results.h"
 #include "per_call.h"
 #include "print/format.h"
 #include "print/message.h"
-#include "print/output.h"
 #include "progress.h"
 #include "run/device.h"
-#include "run/scope.h"
 #include "run/summary.h"
 #include "run/watch.h"
-#include "run/workload.h"
 #include "symbols/hooks.h"
-#include "symbols/targets.h"
 
 static struct profile_options {
 	char *events;
@@ -42,46 +34,38 @@ static struct profile_options {
 	uint64_t buffer_bytes;
 } options;
 
-#define OPTS_MEASURE										\
-	OPT_EVENTS(&options.events),								\
-	OPT_CPUS(&options.scope),								\
-	OPT_SECONDS('d', "duration", "SECONDS", &options.duration_ms, "measure for so long"),	\
-	OPT_STRING(0, "name", "NAME", &options.name,						\
-		   "leave it running, for 'pmcctl show' and 'pmcctl stop'"),			\
-	OPT_PIDS(&options.scope),								\
-	OPT_TIDS(&options.scope),								\
-	OPT_STRING(0, "cgroup", "PATH", &options.cgroup,					\
-		   "only this cgroup, and those below it"),					\
-	OPT_BOOL(0, "workload-only", &options.workload_only, "only COMMAND and its children"),	\
-	OPT_COUNT(0, "every", "N", &options.every, "measure one call in N"),			\
-	OPT_CHOICE(0, "by", "KEY", &options.by, by_names,					\
-		   "a row for each comm, pid, cpu or caller"),					\
-	OPT_COUNT(0, "max-keys", "N", &options.max_keys,					\
-		  "at most so many such rows (256); the rest are " OTHER_KEY)
-
-#define OPTS_PRINT										\
-	OPT_FORMAT(&options.output),								\
-	OPT_OUTPUT(&options.output),								\
-	OPT_SORT(&options.output),								\
-	OPT_HIST(&options.output),								\
-	OPT_INTERVAL(&options.output),								\
-	OPT_BOOL(0, "per-call", &options.per_call,						\
-		 "write a row for each call, and no summary"),					\
-	OPT_LIST(0, "above", "EVENT=N", &options.above,						\
-		 "only rows for the calls that cost more; may be repeated"),			\
-	OPT_BUFFER(&options.buffer_bytes)
-
-static const struct cli_option func_options[] = {
-	OPTS_MEASURE,
+static const struct cli_option profile_options[] = {
+	OPT_EVENTS(&options.events),
+	OPT_CPUS(&options.scope),
+	OPT_SECONDS('d', "duration", "SECONDS", &options.duration_ms, "measure for so long"),
+	OPT_STRING(0, "name", "NAME", &options.name,
+		   "leave it running, for 'pmcctl show' and 'pmcctl stop'"),
+	OPT_PIDS(&options.scope),
+	OPT_TIDS(&options.scope),
+	OPT_STRING(0, "cgroup", "PATH", &options.cgroup,
+		   "only this cgroup, and those below it"),
+	OPT_BOOL(0, "workload-only", &options.workload_only, "only COMMAND and its children"),
+	OPT_COUNT(0, "every", "N", &options.every, "measure one call in N"),
+	OPT_CHOICE(0, "by", "KEY", &options.by, by_names,
+		   "a row for each comm, pid, cpu or caller"),
+	OPT_COUNT(0, "max-keys", "N", &options.max_keys,
+		  "at most so many such rows (256); the rest are " OTHER_KEY),
 	OPT_COUNT(0, "max-active", "N", &options.max_active,
-		  "room for so many open calls of each kretprobe"),
+		  "room for so many open calls of each kretprobe", .only = "func"),
 	OPT_CHOICE(0, "hook", "HOOK", &options.hook, hook_names,
-		   "for kernel functions: auto, trampoline or kretprobe"),
-	OPTS_PRINT,
+		   "for kernel functions: auto, trampoline or kretprobe", .only = "func"),
+	OPT_FORMAT(&options.output),
+	OPT_OUTPUT(&options.output),
+	OPT_SORT(&options.output),
+	OPT_HIST(&options.output),
+	OPT_INTERVAL(&options.output),
+	OPT_BOOL(0, "per-call", &options.per_call,
+		 "write a row for each call, and no summary"),
+	OPT_LIST(0, "above", "EVENT=N", &options.above,
+		 "only rows for the calls that cost more; may be repeated"),
+	OPT_BUFFER(&options.buffer_bytes),
 	{},
 };
-
-static const struct cli_option span_region_options[] = { OPTS_MEASURE, OPTS_PRINT, {} };
 
 typedef int (*find_fn)(struct targets *targets, struct upmc_device *device, char *const *words,
 		       int nr_words);
@@ -330,7 +314,7 @@ const struct command func_command = {
 	.details = "A TARGET is func, module:func or /path/to/binary:func, and may be a glob.\n"
 		   HOW_LONG,
 	.example = "pmcctl func vfs_read 'ext4:ext4_file_*' -e instructions -- make",
-	.options = func_options,
+	.options = profile_options,
 	.prints = PRINTS_PROFILE | PRINTS_CALLS,
 	.needs = "a function",
 	.subject = SUBJECT_FUNCTION,
@@ -346,7 +330,7 @@ const struct command span_command = {
 	.synopsis = "BEGIN END [OPTION...] [-- COMMAND...]",
 	.details = "An END pairs with the latest BEGIN in its task or interrupt.\n" HOW_LONG,
 	.example = "pmcctl span irq:softirq_entry irq:softirq_exit -d 5",
-	.options = span_region_options,
+	.options = profile_options,
 	.prints = PRINTS_PROFILE | PRINTS_CALLS,
 	.needs = "a tracepoint",
 	.subject = SUBJECT_TRACEPOINT,
@@ -362,7 +346,7 @@ const struct command region_command = {
 	.synopsis = "NAME... [OPTION...] [-- COMMAND...]",
 	.details = "A NAME may be a glob. 'pmcctl show' lists the regions.\n" HOW_LONG,
 	.example = "pmcctl region 'mydrv.*' -e cycles -d 5",
-	.options = span_region_options,
+	.options = profile_options,
 	.prints = PRINTS_PROFILE | PRINTS_CALLS,
 	.needs = "a region's name",
 	.subject = SUBJECT_REGION,

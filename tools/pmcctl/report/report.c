@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmcctl report: a saved result, as the live run would have printed it. */
 #include "cli/command.h"
-#include "cli/options.h"
-#include "model/results.h"
-#include "print/format.h"
 #include "print/message.h"
-#include "print/output.h"
 #include "print/stat.h"
-#include "print/warnings.h"
-#include "saved/document.h"
 #include "saved/load.h"
 
 static struct report_options {

@@ -4,7 +4,6 @@
 #define PMCCTL_RUN_SCOPE_H
 
 #include "cli/options.h"
-#include "lib/task_list.h"
 
 struct scope {
 	bool all_cpus;

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "model/results.h"
 #include "print/format.h"
 #include "print/message.h"
-#include "print/warnings.h"
 #include "summary.h"
 
 struct view {

@@ -8,7 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/text.h"
 #include "print/message.h"
 #include "workload.h"
 

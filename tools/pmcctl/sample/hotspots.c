@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "hotspots.h"
-#include "lib/text.h"
 #include "print/message.h"
 #include "symbols/symbols.h"
 

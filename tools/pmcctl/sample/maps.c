@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/text.h"
 #include "maps.h"
 #include "print/message.h"
 #include "run/workload.h"

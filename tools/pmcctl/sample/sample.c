@@ -4,19 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
-#include "cli/options.h"
 #include "hotspots.h"
-#include "maps.h"
 #include "print/csv.h"
 #include "print/format.h"
 #include "print/message.h"
-#include "print/output.h"
 #include "run/device.h"
-#include "run/records.h"
-#include "run/scope.h"
 #include "run/watch.h"
-#include "run/workload.h"
 #include "samplers.h"
 
 static struct sample_options {
@@ -85,8 +78,9 @@ static int catch_up(void *data)
 
 static double share_of(const struct hotspots *hotspots, const struct hotspot *spot)
 {
-	return hotspots->nr_events ? 100.0 * (double)spot->nr_events / (double)hotspots->nr_events :
-				     0;
+	double total = (double)hotspots->nr_events;
+
+	return total ? 100.0 * (double)spot->nr_events / total : 0;
 }
 
 static void print_heading(FILE *out, const struct sample_run *run)

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/text.h"
 #include "print/message.h"
 #include "samplers.h"
 

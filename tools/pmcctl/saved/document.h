@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From one JSON document back to the model that print/profile_json.c or print/stat.c wrote. */
+/* From one JSON document back to the model that print/json.c or print/stat.c wrote. */
 #ifndef PMCCTL_SAVED_DOCUMENT_H
 #define PMCCTL_SAVED_DOCUMENT_H
 

@@ -8,7 +8,6 @@
 
 #include "fields.h"
 #include "lib/error.h"
-#include "lib/text.h"
 #include "load.h"
 
 #define MAX_BYTES	((size_t)MAX_SAVED_MIB << 20)

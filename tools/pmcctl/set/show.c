@@ -4,11 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
-#include "cli/options.h"
 #include "print/format.h"
 #include "print/message.h"
-#include "print/output.h"
 #include "print/prometheus.h"
 #include "print/set.h"
 #include "run/device.h"
@@ -26,16 +23,7 @@ static const struct cli_option show_options[] = {
 	OPT_OUTPUT(&options.output),
 	OPT_SORT(&options.output),
 	OPT_HIST(&options.output),
-	OPT_INTERVAL(&options.output),
-	{},
-};
-
-static const struct cli_option stop_options[] = {
-	OPT_NO_AGGR(&options.per_cpu),
-	OPT_FORMAT(&options.output),
-	OPT_OUTPUT(&options.output),
-	OPT_SORT(&options.output),
-	OPT_HIST(&options.output),
+	OPT_INTERVAL(&options.output, .only = "show"),
 	{},
 };
 
@@ -294,7 +282,7 @@ const struct command stop_command = {
 	.details = "Ends what 'pmcctl start' or --name made, once its counts are written out.\n"
 		   "-A is for sets, and the other options for a profile.",
 	.example = "pmcctl stop nightly",
-	.options = stop_options,
+	.options = show_options,
 	.prints = PRINTS_PROFILE,
 	.needs = "a set's name",
 	.subject = SUBJECT_NAME,

@@ -2,8 +2,6 @@
 /* pmcctl start: a named set that goes on counting after the tool has exited. */
 #include <stdlib.h>
 
-#include "cli/command.h"
-#include "cli/options.h"
 #include "print/message.h"
 #include "run/device.h"
 #include "run/scope.h"

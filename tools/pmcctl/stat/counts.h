@@ -4,7 +4,6 @@
 #define PMCCTL_STAT_COUNTS_H
 
 #include "evlist.h"
-#include "run/scope.h"
 
 /* The mean and spread of a figure over several runs. */
 struct series {

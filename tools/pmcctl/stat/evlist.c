@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "evlist.h"
-#include "lib/text.h"
 #include "print/message.h"
 
 typedef bool (*choose_fn)(const struct upmc_event *event);

@@ -4,21 +4,10 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "cli/command.h"
-#include "cli/options.h"
-#include "counts.h"
-#include "evlist.h"
-#include "lib/text.h"
-#include "model/machine.h"
-#include "model/stat_view.h"
-#include "print/format.h"
 #include "print/message.h"
-#include "print/output.h"
 #include "print/stat.h"
 #include "run/device.h"
-#include "run/scope.h"
 #include "run/watch.h"
-#include "run/workload.h"
 #include "view.h"
 
 #define DEFAULT_EVENTS \

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "lib/text.h"
-#include "model/ratios.h"
+#include "model/figures.h"
 #include "view.h"
 
 static struct metric make_metric(long double value, int decimals, const char *unit)
@@ -162,8 +162,7 @@ static char *describe_subject(const struct scope *scope, char *const *command)
 	char *subject = NULL;
 
 	if (counts_cpus(scope))
-		return scope->cpus ? xasprintf("CPU(s) %s", scope->cpus) :
-				       xasprintf("system wide");
+		return scope->cpus ? xasprintf("CPU(s) %s", scope->cpus) : xstrdup("system wide");
 	append_tasks(&subject, "process", &scope->pids);
 	append_tasks(&subject, "thread", &scope->tids);
 	for (; !counts_running_tasks(scope) && *command; command++)

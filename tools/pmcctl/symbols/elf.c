@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "lib/error.h"
-#include "lib/text.h"
 #include "symbols.h"
 #include "util/go.h"
 

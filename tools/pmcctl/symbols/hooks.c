@@ -13,7 +13,6 @@
 #include "abi.h"
 #include "hooks.h"
 #include "lib/error.h"
-#include "lib/text.h"
 
 #define LIVE_PATCHES "/sys/kernel/livepatch/"
 

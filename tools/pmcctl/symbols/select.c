@@ -6,7 +6,6 @@
 #include <upmc_profile.h>
 
 #include "lib/error.h"
-#include "lib/text.h"
 #include "symbols.h"
 #include "util/near.h"
 

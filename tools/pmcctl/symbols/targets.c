@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "lib/error.h"
-#include "lib/text.h"
 #include "mapped.h"
 #include "targets.h"
 #include "util/near.h"

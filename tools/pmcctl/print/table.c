@@ -7,12 +7,8 @@
 #include <sys/param.h>
 
 #include "format.h"
-#include "lib/text.h"
 #include "message.h"
 #include "model/figures.h"
-#include "model/ratios.h"
-#include "model/results.h"
-#include "output.h"
 
 #define CLEAR_SCREEN	"\033[H\033[2J"
 #define PAGE_WIDTH	100

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "format.h"
-#include "model/results.h"
 
 #define MAX_BARS	20
 #define BAR_WIDTH	44
