@@ -4,13 +4,15 @@
 #include <string.h>
 
 #include "capture.h"
-#include "csv.h"
-#include "exposition.h"
-#include "grid.h"
 #include "harness.h"
-#include "json.h"
+#include "lib/text.h"
+#include "model/results.h"
+#include "print/csv.h"
+#include "print/format.h"
+#include "print/json.h"
+#include "print/output.h"
+#include "print/prometheus.h"
 #include "syntax.h"
-#include "text.h"
 
 void set_up(void)
 {
@@ -40,12 +42,12 @@ static void try_csv(const char *text, const char *separator)
 
 static void try_json(const char *text)
 {
-	char *spelled = spell_for_json(text);
-	json_object *string = json_tokener_parse(spelled);
+	char *escaped = json_escape(text);
+	json_object *string = json_tokener_parse(escaped);
 
-	EXPECT(string && !strcmp(json_object_get_string(string), text), spelled);
+	EXPECT(string && !strcmp(json_object_get_string(string), text), escaped);
 	json_object_put(string);
-	free(spelled);
+	free(escaped);
 }
 
 static void try_prometheus(const char *text)
@@ -62,17 +64,25 @@ static void try_prometheus(const char *text)
 	free(label);
 }
 
+/* As a function's label, and in the heading of a ratio, which is cut to fit its cell. */
 static void try_table(const char *text)
 {
-	struct grid grid = {};
+	struct function function = { .label = (char *)text, .hook = "" };
+	struct results results = {
+		.nr_events = 2,
+		.events = { xasprintf("%s-misses", text), xasprintf("%ss", text) },
+		.functions = &function,
+		.nr_functions = 1,
+	};
 
-	for (int i = 0; i < 2; i++) {
-		grid_line(&grid, "", text);
-		grid_text(&grid, text);
-	}
+	function.all = new_row(&results, NULL);
+	function.all.calls.calls = 1;
 	begin_capture();
-	grid_flush(&grid, stdout);
+	print_profile_table(stdout, &results, &(struct output_options){}, true);
 	end_capture(0);
+	free(function.all.costs);
+	free((char *)results.events[0]);
+	free((char *)results.events[1]);
 }
 
 void fuzz(char *data, size_t size)
@@ -81,7 +91,7 @@ void fuzz(char *data, size_t size)
 
 	if (split_lines(data, lines, 2) < 2)
 		return;
-	text = make_printable(format_text("%s", lines[1]));
+	text = make_printable(xstrdup(lines[1]));
 	EXPECT(is_printable(text, ""), text);
 	EXPECT(is_printable(lines[1], "") == !strcmp(text, lines[1]), text);
 	/* As -x takes it. */

@@ -5,14 +5,18 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "calls/rows.h"
 #include "capture.h"
 #include "client/device.h"
 #include "harness.h"
-#include "sample/hits.h"
+#include "model/results.h"
+#include "print/calls.h"
+#include "print/format.h"
+#include "profile/per_call.h"
+#include "run/records.h"
+#include "sample/hotspots.h"
+#include "sample/maps.h"
 #include "sandbox.h"
 #include "syntax.h"
-#include "text.h"
 
 #define DEVICE		"/dev/pmc"
 #define NR_TARGETS	2
@@ -29,76 +33,63 @@ void set_up(void)
 	device.fd = sandbox_open(DEVICE, O_RDONLY);
 }
 
-/* As rows_begin() would, for two targets of which the second was skipped. */
-static void begin_rows(struct rows *rows)
+/* For two targets, of which the second was skipped. */
+static const char *print_rows(unsigned int format)
 {
-	static struct function function = { .counters = { NR_COUNTERS - 1 } };
+	static struct function function = { .label = "function", .counters = { NR_COUNTERS - 1 } };
 	static struct function *by_target[NR_TARGETS] = { &function };
-	static struct output output;
-
-	output.stream = stdout;
-	rows->output = &output;
-	rows->results.about.nr_targets = NR_TARGETS;
-	rows->results.about.nr_events = NR_COUNTERS;
-	rows->results.nr_events = 1;
-	rows->results.by_target = by_target;
-	rows->functions = allocate(NR_TARGETS, sizeof(*rows->functions));
-	for (size_t i = 0; i < NR_TARGETS; i++)
-		rows->functions[i] = rows->format->spell("function");
-	rows->events[0] = rows->format->spell("cpu/a=1,b=2/");
-	rows->format->begin(stdout, rows);
-}
-
-static const char *print_rows(enum format format)
-{
-	struct rows rows = {};
+	static const struct results results = {
+		.about = { .nr_targets = NR_TARGETS, .nr_events = NR_COUNTERS },
+		.nr_events = 1,
+		.events = { "cpu/a=1,b=2/" },
+		.by_target = by_target,
+	};
+	struct per_call per_call = {};
 	int status;
 
 	lseek(device.fd, 0, SEEK_SET);
 	begin_capture();
-	EXPECT(!rows_open(&rows, &device, &(struct options){ .format = format }), upmc_error());
-	begin_rows(&rows);
-	status = drain_some(&rows.drain);
-	if (rows.format->end)
-		rows.format->end(stdout, &rows);
-	nr_rows = rows.nr_written;
-	rows.output = NULL;
-	rows.results = (struct results){ .about = rows.results.about };
-	rows_free(&rows);
+	EXPECT(!per_call_open(&per_call, &device, 0), upmc_error());
+	call_printer_begin(&per_call.printer, stdout, formats[format].calls, &results);
+	status = records_read_batch(&per_call.records);
+	call_printer_end(&per_call.printer, &results, per_call.records.nr_lost);
+	nr_rows = per_call.printer.nr_written;
+	per_call_free(&per_call);
 	return end_capture(status).out;
 }
 
 /* ASan would not see a pointer into the next record. */
-static int take_sample(const struct kpmc_record *record, void *hits)
+static int take_sample(const struct kpmc_record *record, void *hotspots)
 {
 	EXPECT(record->values_at + record->nr_values * sizeof(uint64_t) <= record->size, "");
 	nr_whole_calls += record->type == KPMC_RECORD_CALL && record->nr_values >= NR_COUNTERS;
 	if (record->type != KPMC_RECORD_SAMPLE)
 		return 0;
 	EXPECT(record->sample.nr_kernel <= record->nr_values, "");
-	hits_add(hits, record, (struct user_place){});
+	hotspots_add(hotspots, record, (struct user_place){});
 	return 0;
 }
 
 static void fold_samples(void)
 {
-	struct hits hits = {};
-	struct drain drain = { .take = take_sample, .data = &hits };
+	struct hotspots hotspots = {};
+	struct records records = { .handle = take_sample, .data = &hotspots };
 	uint64_t nr_samples = 0;
 
 	lseek(device.fd, 0, SEEK_SET);
 	begin_capture();
-	end_capture(drain_open(&drain, &device, &(struct options){}) ?: drain_some(&drain));
-	EXPECT(!hits_name(&hits, true), "");
-	for (size_t i = 0; i < hits.nr_spots; i++) {
-		const char *stack = hits.spots[i].name;
+	end_capture(records_open(&records, &device, 0) ?:
+		    records_read_batch(&records));
+	EXPECT(!hotspots_resolve(&hotspots, true), "");
+	for (size_t i = 0; i < hotspots.nr; i++) {
+		const char *stack = hotspots.all[i].name;
 
 		EXPECT(is_printable(stack, "") && *stack != ';' && !strstr(stack, ";;"), stack);
-		nr_samples += hits.spots[i].nr_samples;
+		nr_samples += hotspots.all[i].nr_samples;
 	}
-	EXPECT(nr_samples == hits.nr_samples, "");
-	hits_free(&hits);
-	upmc_stream_close(drain.stream);
+	EXPECT(nr_samples == hotspots.nr_samples, "");
+	hotspots_free(&hotspots);
+	upmc_stream_close(records.stream);
 }
 
 void fuzz(char *data, size_t size)

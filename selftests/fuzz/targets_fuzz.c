@@ -5,13 +5,13 @@
 #include "capture.h"
 #include "harness.h"
 #include "sandbox.h"
-#include "targets.h"
+#include "symbols/targets.h"
 
 #define MAX_WORDS 8
 
 void set_up(void)
 {
-	put_specimen("/lib.so");
+	put_testlib("/lib.so");
 	put_string("/text", "no program");
 	put_string("/proc/kallsyms",
 		   "1000 T vfs_read\n1000 T __vfs_read\n1100 t vfs_read.cold\n1200 t copy.isra.0\n"
@@ -27,7 +27,7 @@ void fuzz(char *data, size_t size)
 	struct targets targets = {};
 
 	begin_capture();
-	status = end_capture(target_functions(&targets, NULL, words, nr_words)).status;
+	status = end_capture_err(target_functions(&targets, NULL, words, nr_words)).status;
 	EXPECT(status || targets.nr, "");
 	for (unsigned int i = 0; !status && i < targets.nr; i++) {
 		const struct kpmc_target *target = &targets.all[i];

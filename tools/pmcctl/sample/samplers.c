@@ -6,50 +6,49 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "print/message.h"
 #include "samplers.h"
-#include "scope.h"
-#include "text.h"
 
 #define DEFAULT_FREQUENCY 1000
 
-uint64_t sampling_period(const struct options *options, const struct upmc_event *event)
+uint64_t sampling_period(const struct sampling *sampling, const struct upmc_event *event)
 {
-	return options->frequency ? 0 : options->period ?: event->period;
+	return sampling->frequency ? 0 : sampling->period ?: event->period;
 }
 
-uint64_t sampling_frequency(const struct options *options, const struct upmc_event *event)
+uint64_t sampling_frequency(const struct sampling *sampling, const struct upmc_event *event)
 {
-	if (sampling_period(options, event))
+	if (sampling_period(sampling, event))
 		return 0;
-	return options->frequency ?: event->frequency ?: DEFAULT_FREQUENCY;
+	return sampling->frequency ?: event->frequency ?: DEFAULT_FREQUENCY;
 }
 
 /* Returns the library's error. */
 static int open_on(struct samplers *samplers, pid_t tid, uint32_t scope_flags)
 {
-	const struct options *options = samplers->options;
+	const struct sampling *sampling = samplers->sampling;
 	size_t nr_before = samplers->nr;
 
 	for (unsigned int i = 0; i < upmc_events_count(samplers->events); i++) {
 		const struct upmc_event *event = upmc_events_get(samplers->events, i);
-		/* Pinned, a task's sampler could lose its counter unseen. */
+		/* Not pinned, because a task's pinned sampler could be evicted unnoticed. */
 		const struct upmc_sampler_opts opts = {
 			.size = sizeof(opts),
 			.flags = scope_flags | KPMC_SET_STOPPED | KPMC_SET_MULTIPLEX |
-				 (options->stacks ? KPMC_SAMPLER_STACKS : 0),
-			.cpus = options->cpus,
+				 (sampling->stacks ? KPMC_SAMPLER_STACKS : 0),
+			.cpus = samplers->scope->cpus,
 			.tid = tid,
-			.period = sampling_period(options, event),
-			.frequency = sampling_frequency(options, event),
+			.period = sampling_period(sampling, event),
+			.frequency = sampling_frequency(sampling, event),
 		};
 		struct upmc_sampler *sampler = upmc_sampler_open(samplers->stream, event, &opts);
 
 		/* The CPUs of -C may lack a core type. */
-		if (!sampler && errno == EOPNOTSUPP && options->cpus && event->cpus)
+		if (!sampler && errno == EOPNOTSUPP && samplers->scope->cpus && event->cpus)
 			continue;
 		if (!sampler)
 			return -errno;
-		samplers->all = grow(samplers->all, samplers->nr, sizeof(*samplers->all));
+		samplers->all = grow_array(samplers->all, samplers->nr, sizeof(*samplers->all));
 		samplers->all[samplers->nr++] = (struct thread_sampler){ sampler, tid };
 	}
 	return samplers->nr > nr_before ? 0 : -EOPNOTSUPP;
@@ -72,13 +71,13 @@ static void detach_all(void *samplers)
 
 int samplers_open(struct samplers *samplers, pid_t command)
 {
-	const struct options *options = samplers->options;
+	const struct scope *scope = samplers->scope;
 
-	if (counts_running_tasks(options))
-		return attach_running_tasks(options, attach, detach_all, samplers);
-	if (counts_cpus(options) ? open_on(samplers, 0, 0) :
-				   open_on(samplers, command, KPMC_SET_INHERIT | KPMC_SET_ON_EXEC))
-		return complain_of_library();
+	if (counts_running_tasks(scope))
+		return attach_running_tasks(scope, attach, detach_all, samplers);
+	if (counts_cpus(scope) ? open_on(samplers, 0, 0) :
+	    open_on(samplers, command, KPMC_SET_INHERIT | KPMC_SET_ON_EXEC))
+		return pr_lib_err();
 	return 0;
 }
 
@@ -86,7 +85,7 @@ static int control(struct samplers *samplers, int (*action)(struct upmc_sampler 
 {
 	for (size_t i = 0; i < samplers->nr; i++)
 		if (action(samplers->all[i].sampler))
-			return complain_of_library();
+			return pr_lib_err();
 	return 0;
 }
 
@@ -105,7 +104,7 @@ static void check_against_count(const struct samplers *samplers, uint64_t count,
 				double period)
 {
 	const struct upmc_event *event = upmc_events_get(samplers->events, 0);
-	/* Every counter ends in the middle of a period. */
+	/* Each counter stops part way through a period, and so may be one sample short. */
 	double nr_counters = (double)samplers->nr * (double)sysconf(_SC_NPROCESSORS_ONLN);
 	double due = period > 0 ? (double)count / period : 0;
 
@@ -115,17 +114,17 @@ static void check_against_count(const struct samplers *samplers, uint64_t count,
 		return;
 	if ((double)taken >= 0.8 * due - nr_counters - 2)
 		return;
-	complain("WARNING: %" PRIu64 " events were counted, which should give %.0f samples, not %"
-		 PRIu64 ", so the shares may be wrong", count, due, taken);
-	complain("  either tasks ended before their first period did: then use -a,");
-	complain("  or interrupts came late or never, as under some hypervisors: then try %s",
-		 event->type == PERF_TYPE_SOFTWARE ? "a longer period" : "-e cpu-clock");
+	pr_warn("%" PRIu64 " events were counted, which should give %.0f samples, not %"
+		PRIu64 ", so the shares may be wrong", count, due, taken);
+	pr_info("  either tasks ended before their first period did: then use -a,");
+	pr_info("  or interrupts came late or never, as under some hypervisors: then try %s",
+		event->type == PERF_TYPE_SOFTWARE ? "a longer period" : "-e cpu-clock");
 }
 
 void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_events)
 {
 	/* A thread's event for one core type rests while the thread is on another. */
-	bool rests = upmc_events_get(samplers->events, 0)->cpus && !counts_cpus(samplers->options);
+	bool rests = upmc_events_get(samplers->events, 0)->cpus && !counts_cpus(samplers->scope);
 	bool went_without = false;
 	uint64_t throttles = 0, count = 0, taken = 0;
 
@@ -133,7 +132,7 @@ void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_e
 		struct kpmc_ioc_sampler_status status = { .size = sizeof(status) };
 
 		if (upmc_sampler_status(samplers->all[i].sampler, &status))
-			complain_of_library();
+			pr_lib_err();
 		throttles += status.throttles;
 		count += status.count;
 		taken += status.samples;
@@ -141,15 +140,15 @@ void samplers_warn(struct samplers *samplers, uint64_t nr_samples, uint64_t nr_e
 				(status.state == KPMC_STATE_MULTIPLEXED && !rests);
 	}
 	if (throttles)
-		complain("WARNING: the kernel throttled the event %" PRIu64 " times, %s: %s",
-			 throttles, "and took no samples meanwhile", "sample less often");
+		pr_warn("the kernel throttled the event %" PRIu64 " times, %s: %s",
+			throttles, "and took no samples meanwhile", "sample less often");
 	if (went_without)
-		complain("WARNING: for some time no counter was free, and nothing was sampled");
+		pr_warn("for some time no counter was free, and nothing was sampled");
 	if (throttles)
 		return;
 	check_against_count(samplers, count, taken, nr_samples ?
 			    (double)nr_events / (double)nr_samples :
-			    (double)sampling_period(samplers->options,
+			    (double)sampling_period(samplers->sampling,
 						    upmc_events_get(samplers->events, 0)));
 }
 

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Memory and strings. Running out of memory ends the program. */
+#ifndef PMCCTL_LIB_TEXT_H
+#define PMCCTL_LIB_TEXT_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+extern int out_of_memory_status;
+
+/* Returns @memory, or exits if that is NULL. */
+void *check_alloc(const void *memory);
+void *xcalloc(size_t nr, size_t size);
+/* Makes room for element @nr, by doubling. @array must only ever have been allocated by this. */
+void *grow_array(void *array, size_t nr, size_t size);
+
+char *xstrdup(const char *text);
+PRINTF_LIKE(1, 2)
+char *xasprintf(const char *format, ...);
+/* Adds @item to *@list, which may be NULL, after @separator unless it is the first. */
+void append_text(char **list, const char *separator, const char *item);
+
+/* Cuts trailing blanks off @text, and returns a pointer past its leading ones. */
+char *strim(char *text);
+/* Turns control characters, and bytes that are not UTF-8, into '?'. Returns @text. */
+char *make_printable(char *text);
+
+#endif

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reading results from the module. With --by, the module has a row for each key, and a target's
+ * own row holds only the calls that got no key. A function's total is therefore summed here.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/text.h"
+#include "results.h"
+#include "symbols/symbols.h"
+
+#define MAX_BUCKETS (KPMC_MAX_EVENTS * KPMC_MAX_BUCKETS)
+
+struct reader {
+	struct upmc_profile *profile;
+	struct results *results;
+	unsigned int first_counter[KPMC_MAX_EVENTS];	/* the module's index, by event */
+	char last_unmapped[KPMC_SYMBOL_SIZE];
+	struct kpmc_calls calls;
+	struct kpmc_cost costs[KPMC_MAX_EVENTS];
+	struct kpmc_bucket buckets[MAX_BUCKETS];
+};
+
+static unsigned int counter_for(const struct reader *reader, unsigned int event,
+				const struct function *function)
+{
+	return upmc_profile_event_for(reader->profile, reader->first_counter[event],
+				      function->kind);
+}
+
+static void add_reading(const struct reader *reader, size_t nr_buckets,
+			const struct function *function, struct row *row)
+{
+	add_calls(&row->calls, &reader->calls);
+	for (unsigned int i = 0; i < reader->results->nr_events; i++) {
+		unsigned int counter = function->counters[i];
+		size_t first = 0, end;
+
+		while (first < nr_buckets && reader->buckets[first].event < counter)
+			first++;
+		for (end = first; end < nr_buckets && reader->buckets[end].event == counter;)
+			end++;
+		add_cost(&row->costs[i], &reader->costs[counter], reader->buckets + first,
+			 end - first);
+	}
+}
+
+/*
+ * Finds or adds the row of @key. Keys that differ in the module can have the same text, as
+ * unknown callers and unprintable names do. Only those, which have a '(' or a '?', are searched
+ * for.
+ */
+static struct row *keyed_row(const struct results *results, struct function *function, char *key)
+{
+	make_printable(key);
+	for (size_t i = 0; i < function->nr_keyed && strpbrk(key, "(?"); i++)
+		if (!strcmp(function->keyed[i].key, key))
+			return &function->keyed[i];
+	function->keyed = grow_array(function->keyed, function->nr_keyed, sizeof(*function->keyed));
+	function->keyed[function->nr_keyed] = new_row(results, key);
+	return &function->keyed[function->nr_keyed++];
+}
+
+static int read_row(struct reader *reader, unsigned int index)
+{
+	struct kpmc_ioc_profile_read arg = {
+		.size = sizeof(arg),
+		.row = index,
+		.calls = (uintptr_t)&reader->calls,
+		.calls_size = sizeof(reader->calls),
+		.costs = (uintptr_t)reader->costs,
+		.nr_costs = KPMC_MAX_EVENTS,
+		.cost_size = sizeof(*reader->costs),
+		.buckets = (uintptr_t)reader->buckets,
+		.nr_buckets = MAX_BUCKETS,
+		.bucket_size = sizeof(*reader->buckets),
+	};
+	int err = upmc_profile_read(reader->profile, &arg);
+	struct function *function = err ? NULL : reader->results->by_target[arg.target];
+
+	if (!function)
+		return err;
+	add_reading(reader, arg.nr_buckets, function, &function->all);
+	if (!arg.key[0])
+		memcpy(arg.key, OTHER_KEY, sizeof(OTHER_KEY));
+	if (reader->results->about.by != KPMC_BY_NOTHING && entries(&reader->calls))
+		add_reading(reader, arg.nr_buckets, function,
+			    keyed_row(reader->results, function, arg.key));
+	return 0;
+}
+
+static void name_function(struct function *function, const struct kpmc_target *target)
+{
+	function->symbol = make_printable(xstrdup(target->name));
+	function->place = make_printable(xstrdup(target->place));
+	function->hook = xstrdup(target->hook);
+	if (target->kind == KPMC_TARGET_SPAN)
+		function->name = xasprintf("%s..%s", function->symbol, function->place);
+	else if (target->kind == KPMC_TARGET_REGION)
+		function->name = xstrdup(function->symbol);
+	else
+		function->name = xasprintf("%.*s", (int)bare_length(function->symbol),
+					   function->symbol);
+}
+
+int fetch_target(struct upmc_profile *profile, unsigned int index, struct kpmc_target *target,
+		 struct kpmc_overhead overheads[KPMC_MAX_EVENTS])
+{
+	struct kpmc_ioc_profile_target arg = {
+		.size = sizeof(arg),
+		.index = index,
+		.target = (uintptr_t)target,
+		.target_size = sizeof(*target),
+		.overheads = (uintptr_t)overheads,
+		.nr_overheads = KPMC_MAX_EVENTS,
+		.overhead_size = sizeof(*overheads),
+	};
+
+	return upmc_profile_target(profile, &arg);
+}
+
+static int read_target(struct reader *reader, unsigned int index)
+{
+	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
+	struct results *results = reader->results;
+	struct kpmc_target target;
+	int err = fetch_target(reader->profile, index, &target, overheads);
+	struct function *function;
+
+	if (err || target.error)
+		return err;
+	if ((target.notes & KPMC_NOTE_UNMAPPED) &&
+	    strcmp(target.place, reader->last_unmapped) != 0) {
+		memcpy(reader->last_unmapped, target.place, sizeof(target.place));
+		append_text(&results->unmapped, ", ", make_printable(target.place));
+	}
+	/* Leave out a function whose file was never mapped: zeros would say that it did not run. */
+	if ((target.notes & KPMC_NOTE_UNMAPPED) && results->about.phase == KPMC_PHASE_STOPPED)
+		return 0;
+	function = &results->functions[results->nr_functions++];
+	results->by_target[index] = function;
+	function->kind = target.kind;
+	function->notes = target.notes;
+	function->all = new_row(results, NULL);
+	name_function(function, &target);
+	for (unsigned int i = 0; i < results->nr_events; i++) {
+		unsigned int counter = counter_for(reader, i, function);
+
+		function->counters[i] = counter;
+		function->overhead[i] = overheads[counter];
+		function->modes[i] = upmc_profile_event(reader->profile, counter)->flags &
+				     (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
+	}
+	return 0;
+}
+
+/* An event may have two counters, for kernel and for user functions. It is listed once. */
+static void list_events(struct reader *reader)
+{
+	struct results *results = reader->results;
+
+	for (unsigned int i = 0; i < results->about.nr_events; i++) {
+		if (upmc_profile_event_for(reader->profile, i, KPMC_TARGET_KERNEL) != i)
+			continue;
+		reader->first_counter[results->nr_events] = i;
+		results->is_clock[results->nr_events] =
+			upmc_profile_event_is_clock(reader->profile, i);
+		results->events[results->nr_events++] =
+			xstrdup(upmc_profile_event(reader->profile, i)->label);
+	}
+}
+
+/* The symbol if that is unique; else "place:symbol"; else "place:symbol#N". */
+static char *label_of(const struct results *results, const struct function *function)
+{
+	unsigned int nr_namesakes = 0, nr_neighbours = 0, number = 0;
+
+	if (function->kind == KPMC_TARGET_SPAN)
+		return xstrdup(function->name);
+	for_each_function(results, other) {
+		if (strcmp(other->symbol, function->symbol) != 0)
+			continue;
+		nr_namesakes++;
+		nr_neighbours += !strcmp(other->place, function->place);
+		if (other == function)
+			number = nr_neighbours;
+	}
+	if (nr_namesakes == 1)
+		return xstrdup(function->symbol);
+	return xasprintf("%s:%s%s%.0u", function->place[0] ? function->place : "vmlinux",
+			 function->symbol, nr_neighbours > 1 ? "#" : "",
+			 nr_neighbours > 1 ? number : 0);
+}
+
+int read_results(struct results *results, struct upmc_profile *profile)
+{
+	struct reader *reader;
+	int err;
+
+	*results = (struct results){ .about.size = sizeof(results->about) };
+	err = upmc_profile_describe(profile, &results->about);
+	if (err)
+		return err;
+	results->functions = xcalloc(results->about.nr_targets, sizeof(*results->functions));
+	reader = xcalloc(1, sizeof(*reader));
+	reader->profile = profile;
+	reader->results = results;
+	results->by_target = xcalloc(results->about.nr_targets, sizeof(struct function *));
+
+	results->machine = *this_machine();
+	results->keys_are_full = results->about.max_keys && results->about.nr_rows ==
+				 results->about.nr_targets + results->about.max_keys;
+	list_events(reader);
+	for (unsigned int i = 0; !err && i < results->about.nr_targets; i++)
+		err = read_target(reader, i);
+	for (unsigned int i = 0; !err && i < results->about.nr_rows; i++)
+		err = read_row(reader, i);
+	for_each_function(results, function)
+		function->label = label_of(results, function);
+	free(reader);
+	return err;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From what was typed to what the module attaches to. */
+#ifndef PMCCTL_SYMBOLS_TARGETS_H
+#define PMCCTL_SYMBOLS_TARGETS_H
+
+#include <upmc_profile.h>
+
+#include "lib/task_list.h"
+#include "symbols.h"
+
+/* Start with zeroes, and free it whatever happened. */
+struct targets {
+	struct kpmc_target *all;
+	unsigned int nr;
+	size_t nr_skipped;		/* that a glob matched, and that cannot be probed */
+	char **notes;			/* what the caller should tell the user */
+	size_t nr_notes;
+
+	/* The caller may set these, and keeps them. A path then means the file that they map. */
+	struct task_list pids;
+	struct task_list tids;
+	struct symbols kernel;
+	struct symbols *files;
+	size_t nr_files;
+};
+
+/* These return 0, or -1 with the reason in last_error(). */
+
+/* Marks the functions that @words name as chosen, in the kernel's and the files' symbols. */
+int choose_functions(struct targets *targets, char *const *words, int nr_words);
+
+/* These fill @targets->all, from the arguments of func, span and region. */
+int target_functions(struct targets *targets, struct upmc_device *device, char *const *words,
+		     int nr_words);
+int target_span(struct targets *targets, struct upmc_device *device, char *const *words,
+		int nr_words);
+int target_regions(struct targets *targets, struct upmc_device *device, char *const *words,
+		   int nr_words);
+
+void free_targets(struct targets *targets);
+
+#endif
