@@ -61,6 +61,11 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 		kpmc_discard(cpu, context, why);
 }
 
+/* A record takes these flags straight from the frame. */
+static_assert(KPMC_FRAME_DISTURBED == KPMC_RECORD_DISTURBED &&
+	      KPMC_FRAME_PASSED_OVER == KPMC_RECORD_PASSED_OVER &&
+	      KPMC_FRAME_ENDED_AT_JUMP == KPMC_RECORD_ENDED_AT_JUMP);
+
 void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
 	const struct kpmc_profile *profile = cpu->profile;
@@ -78,13 +83,10 @@ void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 
 	record->type = KPMC_RECORD_CALL;
 	record->nr_values = cpu->nr_events;
-	record->flags = frame->flags & KPMC_FRAME_DISTURBED ? KPMC_RECORD_DISTURBED : 0;
+	record->flags = frame->flags &
+			(KPMC_FRAME_DISTURBED | KPMC_FRAME_PASSED_OVER | KPMC_FRAME_ENDED_AT_JUMP);
 	if (kpmc_level_of(site, kpmc_context(cpu)->level) != KPMC_LEVEL_TASK)
 		record->flags |= KPMC_RECORD_INTERRUPT;
-	if (frame->flags & KPMC_FRAME_PASSED_OVER)
-		record->flags |= KPMC_RECORD_PASSED_OVER;
-	if (frame->flags & KPMC_FRAME_ENDED_AT_JUMP)
-		record->flags |= KPMC_RECORD_ENDED_AT_JUMP;
 	if (READ_ONCE(site->shared))
 		record->flags |= KPMC_RECORD_SHARED;
 	/* A reader may be setting other bits meanwhile, which does this one no harm. */

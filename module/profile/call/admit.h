@@ -66,8 +66,10 @@ static __always_inline bool kpmc_has_room(const struct kpmc_site *site,
 		return false;
 	if (site->pairing != KPMC_PAIR_BY_FRAME)
 		return true;
-	return left < THREAD_SIZE ? left >= KPMC_LEAST_STACK_LEFT :
-				    parent->depth < KPMC_MAX_INTERRUPT_DEPTH;
+	if (unlikely(left < KPMC_LEAST_STACK_LEFT))
+		return false;
+	/* A frame that is not on the task's stack is on an interrupt's. */
+	return likely(left < THREAD_SIZE) || parent->depth < KPMC_MAX_INTERRUPT_DEPTH;
 }
 
 #endif

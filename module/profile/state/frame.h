@@ -36,11 +36,11 @@ struct kpmc_counts {
 
 /* Any flag at all keeps a frame from closing as KPMC_CALL_ALONE: see call/call.h. */
 #define KPMC_FRAME_STUB		BIT(0)	/* a call that calibration made */
-#define KPMC_FRAME_PLACEHOLDER	BIT(1)	/* not measured, but its exit must find a frame */
-#define KPMC_FRAME_ENDED_AT_JUMP BIT(2)
+#define KPMC_FRAME_DISTURBED	BIT(1)	/* it slept, was preempted or was interrupted */
+#define KPMC_FRAME_PLACEHOLDER	BIT(2)	/* not measured, but its exit must find a frame */
 #define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* it had a profiled callee that was measured */
 #define KPMC_FRAME_PASSED_OVER	BIT(4)	/* it had one that was not */
-#define KPMC_FRAME_DISTURBED	BIT(5)	/* it slept, was preempted or was interrupted */
+#define KPMC_FRAME_ENDED_AT_JUMP BIT(5)
 #define KPMC_FRAME_UNREADABLE	BIT(6)	/* a counter could not be read, so it is discarded */
 #define KPMC_FRAME_STREAMED	BIT(7)	/* it gets a record of its own */
 #define KPMC_FRAME_NESTED	BIT(8)	/* it has a parent */
