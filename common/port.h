@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* This folder is compiled into both the module and libupmc. */
+/* This folder is compiled into both the module and the tools. */
 #ifndef KPMC_COMMON_PORT_H
 #define KPMC_COMMON_PORT_H
 

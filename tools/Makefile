@@ -66,7 +66,7 @@ $(O)/upmc.pc $(O)/upmc-uninstalled.pc: libupmc/upmc.pc.in FORCE
 $(library_objects): pmc_cppflags += -iquote .. -iquote libupmc
 $(library_objects) $(util_objects): pmc_cflags += -fPIC -fvisibility=hidden
 $(O)/obj/libupmc/counter/read.o: pmc_cflags += -fomit-frame-pointer
-$(tool_objects): pmc_cppflags += -iquote pmcctl
+$(tool_objects): pmc_cppflags += -iquote .. -iquote pmcctl
 
 # need HEADERS,COMPLAINT
 need = @printf '\043include <%s>\n' $1 | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || { \

@@ -2,6 +2,7 @@
 #include <linux/ktime.h>
 #include <linux/percpu.h>
 
+#include "common/cost.h"
 #include "results.h"
 
 static_assert(KPMC_NR_BUCKETS <= KPMC_MAX_BUCKETS);
@@ -72,21 +73,6 @@ static struct kpmc_row *row_on(const struct kpmc_profile *profile, u32 index, in
 	return kpmc_row(per_cpu_ptr(profile->cpus, cpu), index);
 }
 
-static void add_cost(struct kpmc_cost *sum, const struct kpmc_cost *part)
-{
-	sum->total += part->total;
-	sum->self += part->self;
-	sum->irq += part->irq;
-	sum->raw += part->raw;
-	sum->sum += part->sum;
-	sum->disturbed_sum += part->disturbed_sum;
-	if (part->min <= sum->min) {
-		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
-		sum->min = part->min;
-	}
-	sum->max = max(sum->max, part->max);
-}
-
 static struct kpmc_cost whole_cost(const struct kpmc_stats *stats)
 {
 	struct kpmc_cost cost = stats->cost;
@@ -132,7 +118,7 @@ static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
 	calls->stray_ends += READ_ONCE(row->stray_ends);
 	calls->missed += local_read(&row->missed);
 	for (unsigned int i = 0; i < nr_events; i++)
-		add_cost(&result->costs[i], &result->scratch[i]);
+		kpmc_cost_add(&result->costs[i], &result->scratch[i]);
 }
 
 void kpmc_row_read(struct kpmc_profile *profile, u32 index, struct kpmc_result *result)

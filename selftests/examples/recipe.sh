@@ -2,16 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The manual's recipe for gating a patch, on a driver in a repository of its own.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
-# shellcheck source=selftests/lib/blocks.sh
-. "$TOP/selftests/lib/blocks.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 need_packages tools bootstrap
-need_source
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+begin_tests
 
 test_a_slower_driver_fails_the_gate() {
 	local commit=(git -c user.name=test -c user.email=test commit -qam change)

@@ -2,18 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The fuzzers' seeds and findings, each replayed once under the sanitizers. fuzz/run searches.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 # shellcheck source=selftests/fuzz/lib.sh
 . "$TOP/selftests/fuzz/lib.sh"
-need_source
 mapfile -t FUZZERS < <(all_fuzzers)
 build_fuzzers "${FUZZERS[@]}"
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
-export TMPDIR=$OUT
+begin_tests
 
 replay() {
 	local inputs

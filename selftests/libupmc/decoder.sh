@@ -2,13 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # libupmc's reading of every function of some of Debian's programs, against objdump's.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
-need_source
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
+begin_tests
 
 readonly PACKAGES=(libc6 libstdc++6 python3.11-minimal sqlite3 libsqlite3-0)
 

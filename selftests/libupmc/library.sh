@@ -2,13 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # libupmc as a package: built by this machine's compiler, and used as its manual says.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
-need_source
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
+begin_tests
 
 BUILD=$(build_dir library)
 HEADERS=("$TOP"/tools/libupmc/include/*.h)

@@ -2,14 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The module for kernels that lack a feature, and from another compiler.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 need_packages x86_64 debug llvm
-need_source
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+begin_tests
 
 select_arch x86_64
 KERNEL_MAKE=(ARCH=x86_64 CROSS_COMPILE="$TRIPLET-" CC="$GUEST_CC")

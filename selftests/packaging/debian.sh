@@ -2,19 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Installs pmc in clean Debian roots, by the manual's own commands, and boots them. Needs root.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 # shellcheck source=tools/vm/lib/root.sh
 . "$TOP/tools/vm/lib/root.sh"
-# shellcheck source=selftests/lib/blocks.sh
-. "$TOP/selftests/lib/blocks.sh"
 select_arch "$(host_arch)"
-need_source
 need_root
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+begin_tests
 
 ROOT=$OUT/root
 

@@ -2,14 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # "make install" into a staging directory, and what it puts there.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 need_packages tools manual
-need_source
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+begin_tests
 
 TREE=$(build_dir install)
 PREFIX="$OUT/my tools"

@@ -2,15 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Tests of the test bed and the build, on the build machine.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 # shellcheck source=selftests/lib/results.sh
 . "$TOP/selftests/lib/results.sh"
-need_source
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+begin_tests
 
 RUN=$TOP/tools/vm/run
 FAULTS=$TOP/selftests/kmods/faults

@@ -2,9 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Results that an arm64 guest has saved, read on the build machine, which has no module.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
-need_source
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 select_arch "$(host_arch)"
 PMC_VM_SANITIZE=1 build_tools
 PROMTOOL=$CACHE/sysroot/$GUEST_ARCH-prometheus
@@ -12,12 +11,7 @@ fetch_prometheus() {
 	unpack_packages "$1" prometheus
 }
 cached "$PROMTOOL" 'fetching promtool' with_apt "$DEB_ARCH" fetch_prometheus
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
-PATH=$TOOLS_DIR:$PROMTOOL/usr/bin:$PATH
-OLDEST=$TOP/selftests/pmcctl/saved/first.json
+begin_tests
 
 cd "$OUT" || exit
 "$TOP/tools/vm/run" --icount --with "$TOP/selftests/kmods/fixture" <<-'END' | tar -x

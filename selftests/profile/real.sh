@@ -2,14 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Debian's programs print the same with a thousand functions probed, and callgrind counts the same.
 
-# shellcheck source=tools/vm/lib/common.sh
-. "$(dirname "$(readlink -f "$0")")/../../tools/vm/lib/common.sh"
-need_source
+# shellcheck source=selftests/lib/host.sh
+. "$(dirname "$(readlink -f "$0")")/../lib/host.sh"
 need_packages callgrind
-set +eu
-KTAP_HELPERS=$LINUX_SOURCE/tools/testing/selftests/kselftest/ktap_helpers.sh
-# shellcheck source=selftests/lib/lib.sh
-. "$TOP/selftests/lib/lib.sh"
+begin_tests
 
 mkdir "$OUT/files"
 cp "$(go env GOROOT)/bin/gofmt" "$TOP"/selftests/{progs/goroutines.go,profile/real_programs} "$OUT/files"

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/cost.h"
 #include "lib/text.h"
 #include "results.h"
 
@@ -61,21 +62,6 @@ void add_calls(struct kpmc_calls *sum, const struct kpmc_calls *part)
 	sum->ended_at_jump += part->ended_at_jump;
 }
 
-static void add_sums(struct kpmc_cost *sum, const struct kpmc_cost *part)
-{
-	sum->total += part->total;
-	sum->self += part->self;
-	sum->irq += part->irq;
-	sum->raw += part->raw;
-	sum->sum += part->sum;
-	sum->disturbed_sum += part->disturbed_sum;
-	if (part->min <= sum->min) {
-		sum->at_min = part->at_min + (part->min == sum->min ? sum->at_min : 0);
-		sum->min = part->min;
-	}
-	sum->max = MAX(sum->max, part->max);
-}
-
 /* Merges two lists that are both sorted by their lower bounds. */
 static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_t nr_more)
 {
@@ -100,7 +86,7 @@ static void add_buckets(struct cost *cost, const struct kpmc_bucket *more, size_
 void add_cost(struct cost *cost, const struct kpmc_cost *sums, const struct kpmc_bucket *buckets,
 	      size_t nr_buckets)
 {
-	add_sums(&cost->sums, sums);
+	kpmc_cost_add(&cost->sums, sums);
 	add_buckets(cost, buckets, nr_buckets);
 }
 
