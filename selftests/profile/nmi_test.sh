@@ -45,8 +45,8 @@ test_sampling_beside_a_profile() {
 		start_sampler
 		exits 0 pmcctl func fxc_spin fxc_nest -e instructions,r0 --hook $hook --format json -- \
 			sh -c "$(play spin 9000 100); $(play nest 900 100)"
-		kill -INT $sampler
-		wait $sampler
+		kill -INT "$sampler"
+		wait "$sampler"
 		equal '18000 900' "$(json fxc_spin calls) $(json fxc_nest calls)"
 		[ "$(json fxc_spin disturbed)" -gt 50 ] || fail "too few calls met an NMI"
 		unspoilt "$spin" fxc_spin
@@ -64,8 +64,8 @@ test_the_handlers_are_taken_off() {
 	length=$(($(json fxc_spin $COST/min) + 2 * (500000 - 1000)))
 	start_sampler
 	exits 0 pmcctl func fxc_spin -e instructions --format json -- sh -c "$(play spin 20 500000)"
-	kill -INT $sampler
-	wait $sampler
+	kill -INT "$sampler"
+	wait "$sampler"
 	nmis=$((20 * length / PERIOD))
 	left=$((($(json fxc_spin $COST/total) - 20 * length) / nmis))
 	echo "# an NMI left $left, and $(($(json fxc_spin $COST/irq) / nmis)) went to irq" >&3

@@ -62,9 +62,9 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 }
 
 /* A record takes these flags straight from the frame. */
-static_assert(KPMC_FRAME_DISTURBED == KPMC_RECORD_DISTURBED &&
-	      KPMC_FRAME_PASSED_OVER == KPMC_RECORD_PASSED_OVER &&
-	      KPMC_FRAME_ENDED_AT_JUMP == KPMC_RECORD_ENDED_AT_JUMP);
+static_assert(KPMC_FRAME_DISTURBED == KPMC_RECORD_DISTURBED);
+static_assert(KPMC_FRAME_PASSED_OVER == KPMC_RECORD_PASSED_OVER);
+static_assert(KPMC_FRAME_ENDED_AT_JUMP == KPMC_RECORD_ENDED_AT_JUMP);
 
 void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {

@@ -141,7 +141,11 @@ void kpmc_slow_pop(struct kpmc_cpu *cpu, struct kpmc_context *context)
 		kpmc_note_trial(cpu, frame);
 	else if (frame->flags & KPMC_FRAME_STREAMED)
 		kpmc_emit_call(cpu, frame);
-	kpmc_frame_close(cpu, context, frame, KPMC_ANY_NR, KPMC_CALL_ANY);
+	/* Every user call closes here, and with one event the compiler can drop the loop. */
+	if (cpu->nr_events == 1)
+		kpmc_frame_close(cpu, context, frame, 1, KPMC_CALL_ANY);
+	else
+		kpmc_frame_close(cpu, context, frame, KPMC_ANY_NR, KPMC_CALL_ANY);
 }
 
 static bool matches(const struct kpmc_frame *frame, const struct kpmc_site *site, u64 cookie)
