@@ -22,4 +22,12 @@ test_a_slower_driver_fails_the_gate() {
 	says stdout '^mydrv_read +instructions .*\+[5-9][0-9]\.[0-9]+% REGRESSION$'
 }
 
+test_the_guides_module_counts() {
+	mkdir "$OUT/guide"
+	block docs/kernel-api.md 'Counters in your own module' c >"$OUT/guide/mydrv.c"
+	block docs/kernel-api.md Building make >"$OUT/guide/Kbuild"
+	exits 0 "$TOP/tools/vm/run" --icount --with "$OUT/guide" -- sh -c 'insmod mydrv.ko && dmesg'
+	says stdout '\] [1-9][0-9]+ cycles$'
+}
+
 run_tests

@@ -76,7 +76,7 @@ test_every_period_gives_a_sample() {
 test_sample_warns_of_events_that_gave_none() {
 	# shellcheck disable=SC2016 # for the inner shell
 	exits 0 pmcctl sample -e instructions -c 10000000 sh -c 'for i in $(seq 60); do /bin/true; done'
-	says stderr 'WARNING: [0-9]+ events were counted, which should give [0-9]+ samples, not'
+	says stderr 'WARNING: the samples stand for only [0-7]?[0-9]% of the [0-9]+ events'
 }
 
 test_a_split_of_three_to_one() {

@@ -114,9 +114,9 @@ static void check_against_count(const struct samplers *samplers, uint64_t count,
 		return;
 	if ((double)taken >= 0.8 * due - nr_counters - 2)
 		return;
-	pr_warn("%" PRIu64 " events were counted, which should give %.0f samples, not %"
-		PRIu64 ", so the shares may be wrong", count, due, taken);
-	pr_info("  either tasks ended before their first period did: then use -a,");
+	pr_warn("the samples stand for only %.0f%% of the %" PRIu64 " events that were counted, %s",
+		100 * (double)taken / due, count, "so the shares may be wrong");
+	pr_info("  either tasks ran for less than a period: then use -a, or a longer run,");
 	pr_info("  or interrupts came late or never, as under some hypervisors: then try %s",
 		event->type == PERF_TYPE_SOFTWARE ? "a longer period" : "-e cpu-clock");
 }
