@@ -14,7 +14,7 @@
  *  EUSERS     KPMC_MAX_PROFILES profiles exist
  *  EALREADY   it has been started before
  *  ENODATA    calibration got too few readings: a probe handler cannot read
- *             the events, the specimens were not called, or kprobes are off
+ *             the events, the stubs were not called, or kprobes are off
  *  ENOMEDIUM  the kernel lacks a tracepoint that the accounting needs
  *
  * And for one target:
@@ -224,7 +224,7 @@ enum kpmc_by {
  * @by: &enum kpmc_by
  * @max_keys: the rows that @by may add, over all targets; 0 for the default
  * @max_active: the open calls that one kernel function may have; 0 likewise
- * @specimen_fd: with user functions: the file that holds the specimens
+ * @specimen_fd: with user functions: the file that holds the calibration stubs
  * @reserved: 0
  * @specimen_leaf: the offset in it of an instruction that uprobes single-step
  * @specimen_outer: and of a function that calls its argument. Before it starts the
@@ -312,7 +312,7 @@ struct kpmc_ioc_profile_open {
 
 /**
  * enum kpmc_phase - how far a profile has come
- * @KPMC_PHASE_OPEN: attached, and measuring only specimens
+ * @KPMC_PHASE_OPEN: attached, and measuring only the calibration stubs
  * @KPMC_PHASE_RUNNING: measuring
  * @KPMC_PHASE_STOPPED: detached, with its final results
  */
