@@ -29,6 +29,18 @@ test_unloads_with_named_sets_and_profiles_running() {
 	equal 0 "$(wc -l </sys/kernel/debug/kprobes/list)"
 }
 
+test_a_hotplug_does_not_start_the_default_set() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	has_pmu || return 0
+	reload
+	echo 0 >$online
+	echo 1 >$online
+	sleep 3
+	exits 0 cat $DEBUGFS/cpu1
+	says stdout '^cpu1 default cycles [-0-9]+ [0-9]{1,9} '
+}
+
 test_missing_module_is_explained() {
 	refuses 1 "not loaded: run 'modprobe kpmc'" pmcctl stat true
 	refuses 1 'not loaded' pmcctl show

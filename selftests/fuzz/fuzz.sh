@@ -9,6 +9,7 @@
 mapfile -t FUZZERS < <(all_fuzzers)
 build_fuzzers "${FUZZERS[@]}"
 begin_tests
+export TMPDIR=$OUT
 
 replay() {
 	local inputs

@@ -12,6 +12,8 @@ fetch_prometheus() {
 }
 cached "$PROMTOOL" 'fetching promtool' with_apt "$DEB_ARCH" fetch_prometheus
 begin_tests
+PATH=$TOOLS_DIR:$PROMTOOL/usr/bin:$PATH
+OLDEST=$TOP/selftests/pmcctl/saved/first.json
 
 cd "$OUT" || exit
 "$TOP/tools/vm/run" --icount --with "$TOP/selftests/kmods/fixture" <<-'END' | tar -x

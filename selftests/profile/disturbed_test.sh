@@ -70,6 +70,24 @@ test_preemptions_anywhere() {
 	leaves_little fxc_spin "$length" $least
 }
 
+# A tick must not make them look like the softirqs that follow an interrupt, which are taken off.
+test_a_call_pays_for_the_softirqs_that_it_runs() {
+	local each total
+
+	each=$((($(length_of own_softirqs 20) - $(length_of own_softirqs 10)) / 10))
+	exits 0 pmcctl func fxc_own_softirqs -e $EVENTS --format json -- \
+		sh -c "$(play own_softirqs 1 20000)"
+	total=$(json fxc_own_softirqs $COST/total)
+	[ $((total >= 19990 * each && total <= 20050 * each)) = 1 ] ||
+		fail "20,000 of $each cost $total"
+}
+
+# It has passed pmc's own hook there, even if no other task ran.
+test_a_call_that_enters_the_scheduler_is_disturbed() {
+	exits 0 pmcctl func fxc_yield -e instructions --format json -- sh -c "$(play yield 20)"
+	equal '20 20' "$(json fxc_yield calls disturbed)"
+}
+
 test_a_sleep_costs_the_way_into_it() {
 	exits 0 pmcctl func fxc_sleep -e instructions,cs --format json -- sh -c "$(play sleep 20)"
 	equal 20 "$(json fxc_sleep events/cs/total)"

@@ -166,6 +166,13 @@ test_ftrace_switched_off_is_no_zero() {
 	for hook in $hooks; do
 		refuses 1 'ftrace_enabled is 0' pmcctl func fxc_work -e $TICK --hook "$hook" -- true
 	done
+	# This needs no ftrace, and must leave its records right. ftrace checks them when idle.
+	[ ! -e /proc/lockdep ] || return 0
+	exits 0 pmcctl func strlen -e $TICK -- true
+	echo 1 >$switch
+	exits 0 pmcctl func fxc_work -e $TICK -- true
+	sleep 3
+	exits 0 pmcctl func fxc_work -e $TICK --hook trampoline -- true
 }
 
 # It is likely to come back at the same address.

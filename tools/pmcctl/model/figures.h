@@ -24,7 +24,10 @@ enum figure_id {
 	NR_FIGURES,
 };
 
-/* Every saved result has the figures up to this one. A later one may be missing from a file. */
+/*
+ * Every saved result has the figures up to this one. Add new ones after it, wherever they
+ * would look best, or older files would no longer open.
+ */
 #define LAST_REQUIRED_FIGURE FIGURE_MAX
 
 struct figure_name {
