@@ -3,7 +3,7 @@
 #include "probes.h"
 
 /*
- * The comment keeps the compiler from merging them. They are aligned alike, because
+ * Each has its own asm(), so the compiler cannot merge them. They are aligned alike, because
  * the mitigation of ITS gives a return a thunk or none by its place in the cache line.
  */
 #define EMPTY_FUNCTION(name)		\

@@ -121,11 +121,6 @@ static void prove_paths(struct kpmc_set *set)
 		on_each_cpu_mask(set->cpus, kpmc_prove_paths, set, true);
 }
 
-static bool is_paused(const struct kpmc_set *set, const struct kpmc_counter *counter)
-{
-	return set->hardware_pauses && kpmc_is_hardware(&set->events[counter->index]);
-}
-
 /* Makes every counter that has an event live, unless it is paused. */
 static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_culprit *culprit)
 {
@@ -133,7 +128,7 @@ static int activate(struct kpmc_set *set, enum on_failure policy, struct kpmc_cu
 
 	lockdep_assert_held(&set->lock);
 	kpmc_for_each_counter(set, counter)
-		if (!is_paused(set, counter))
+		if (!kpmc_counter_is_paused(set, counter))
 			kpmc_counter_arm(set, counter);
 	kpmc_for_each_counter(set, counter) {
 		if (!counter->armed || kpmc_counter_fits(counter))
@@ -171,7 +166,7 @@ static void pause_hardware(struct kpmc_set *set)
 	mutex_lock(&set->lock);
 	set->hardware_pauses++;
 	kpmc_for_each_counter(set, counter) {
-		if (counter->live && is_paused(set, counter)) {
+		if (counter->live && kpmc_counter_is_paused(set, counter)) {
 			kpmc_counter_disable(set, counter);
 			kpmc_counter_freeze(set, counter);
 			counter->has_gap = true;
@@ -222,7 +217,10 @@ void kpmc_set_stop_displacing(struct kpmc_set *set)
 	mutex_unlock(&control_lock);
 }
 
-/* Makes way for younger events: see control_lock. A task's stay, since its children share them. */
+/*
+ * Makes way for younger events: see control_lock. The events of a set on a task are kept,
+ * because its children inherit them.
+ */
 static void retire_idle_pinned(struct kpmc_set *set)
 {
 	mutex_lock(&set->lock);
@@ -429,7 +427,7 @@ static void restore_events(struct work_struct *work)
 	if (set->running && !set->closed) {
 		kpmc_for_each_counter(set, counter)
 			counter->has_gap |= counter->perf && !counter->live &&
-					    !is_paused(set, counter);
+					    !kpmc_counter_is_paused(set, counter);
 		activate(set, CARRY_ON, &culprit);
 	}
 	mutex_unlock(&set->lock);

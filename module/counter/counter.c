@@ -17,6 +17,7 @@
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
 
+#include "common/events.h"
 #include "compat/perf.h"
 #include "counter.h"
 #include "refclock.h"
@@ -85,6 +86,13 @@ bool kpmc_counter_is_pinned(const struct kpmc_set *set, const struct kpmc_counte
 {
 	return !(set->flags & KPMC_SET_MULTIPLEX) ||
 	       (set->events[counter->index].flags & KPMC_EVENT_PINNED);
+}
+
+/* A pinned event never pauses, because on resuming it could evict a younger one. */
+bool kpmc_counter_is_paused(const struct kpmc_set *set, const struct kpmc_counter *counter)
+{
+	return set->hardware_pauses && kpmc_is_hardware(&set->events[counter->index]) &&
+	       !kpmc_counter_is_pinned(set, counter);
 }
 
 bool kpmc_counter_wants_event(const struct kpmc_counter *counter)

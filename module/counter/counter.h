@@ -7,6 +7,7 @@
 bool kpmc_counter_is_pinned(const struct kpmc_set *set, const struct kpmc_counter *counter);
 
 /* All of these need set->lock. */
+bool kpmc_counter_is_paused(const struct kpmc_set *set, const struct kpmc_counter *counter);
 bool kpmc_counter_wants_event(const struct kpmc_counter *counter);
 int kpmc_counter_install(struct kpmc_set *set, struct kpmc_counter *counter,
 			 struct kpmc_perf *perf);

@@ -29,7 +29,8 @@ static void resume_cpu_event(struct kpmc_set *set, struct kpmc_counter *counter)
 		return;
 	perf = kpmc_perf_create(set, spec, counter->cpu, kpmc_counter_is_pinned(set, counter));
 	/* After an error, the work item tries again. */
-	if (kpmc_counter_install(set, counter, perf) || !counter->perf || !set->running)
+	if (kpmc_counter_install(set, counter, perf) || !counter->perf || !set->running ||
+	    kpmc_counter_is_paused(set, counter))
 		return;
 	kpmc_counter_arm(set, counter);
 	if (kpmc_counter_fits(counter))

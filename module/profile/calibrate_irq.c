@@ -3,8 +3,8 @@
  * Calibrates the part of an interrupt or a preemption that lies outside our hooks.
  *
  * A stub call makes one pending, and then runs a fixed stretch of code that lets
- * it in. What that adds to the call, beyond the same stretch undisturbed, is the
- * part. The least reading is taken, and a little is left, so that a disturbed call
+ * it in. The part is that stretch's count when disturbed, minus its count when not.
+ * The least reading is taken, and a little is left, so that a disturbed call
  * never reads lower than an undisturbed one. A kind that cannot be provoked, as
  * with threaded softirqs, has nothing taken off.
  */

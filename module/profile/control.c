@@ -29,6 +29,7 @@ static int attach_all(struct kpmc_profile *profile, const struct kpmc_plan *plan
 		return err;
 	profile->has_probes = true;
 	kpmc_x86_hooks_register(profile);
+	kpmc_profiles_calibrating(profile);
 	return kpmc_sched_hooks_register(profile) ?: kpmc_calibration_begin(profile) ?:
 	       kpmc_attach(profile, plan) ?: kpmc_calibrate_hooks(profile, plan);
 }

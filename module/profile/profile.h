@@ -46,7 +46,7 @@ struct kpmc_profile {
 	unsigned int max_active;
 	size_t memory;
 	bool persistent;
-	unsigned long work_events;		/* those that any code advances, such as cycles */
+	unsigned long work_events;		/* a bit for each hardware event and clock */
 	struct kpmc_stream *stream;		/* gets a record for each call; or NULL */
 	bool has_thresholds;
 	u64 above[2][KPMC_MAX_EVENTS];		/* the second is for user functions */

@@ -39,7 +39,7 @@ bool kpmc_profiles_remove(struct kpmc_profile *profile)
 	return listed;
 }
 
-/* Userspace cannot tell another profile's probes from a tracer's, so this note stands for both. */
+/* Userspace takes another profile's probes for a tracer's, so OVERLAPPED replaces TRACED. */
 static void note_overlap(struct kpmc_profile *profile)
 {
 	WRITE_ONCE(profile->notes,
@@ -54,13 +54,29 @@ void kpmc_profiles_note_tracer(struct kpmc_profile *profile)
 	mutex_unlock(&profiles_lock);
 }
 
+static bool is_running(const struct kpmc_profile *profile)
+{
+	return profile->has_begun && READ_ONCE(profile->phase) != KPMC_PHASE_STOPPED;
+}
+
+void kpmc_profiles_calibrating(struct kpmc_profile *profile)
+{
+	struct kpmc_profile *other;
+
+	mutex_lock(&profiles_lock);
+	list_for_each_entry(other, &profiles, node)
+		if (is_running(other))
+			note_overlap(profile);
+	mutex_unlock(&profiles_lock);
+}
+
 void kpmc_profiles_started(struct kpmc_profile *profile)
 {
 	struct kpmc_profile *other;
 
 	mutex_lock(&profiles_lock);
 	list_for_each_entry(other, &profiles, node) {
-		if (other->has_begun && READ_ONCE(other->phase) != KPMC_PHASE_STOPPED) {
+		if (is_running(other)) {
 			note_overlap(other);
 			note_overlap(profile);
 		}

@@ -10,6 +10,8 @@ void kpmc_profiles_unreserve(void);
 void kpmc_profiles_add(struct kpmc_profile *profile);
 /* Returns true to one caller, who takes over the registry's reference. */
 bool kpmc_profiles_remove(struct kpmc_profile *profile);
+/* Marks it as overlapped if another is running, whose probes its calibration will count. */
+void kpmc_profiles_calibrating(struct kpmc_profile *profile);
 /* Marks it and any running ones as overlapped. A persistent one stops belonging to its file. */
 void kpmc_profiles_started(struct kpmc_profile *profile);
 void kpmc_profiles_note_tracer(struct kpmc_profile *profile);

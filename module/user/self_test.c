@@ -94,7 +94,7 @@ static __always_inline void call_thrice(leaf_t *leaf)
 }
 
 /*
- * The comment keeps the compiler from merging twins, and from making tail calls. They
+ * Each has its own asm(), so the compiler cannot merge twins or make tail calls. They
  * are aligned alike, because x86's mitigation of ITS goes by the place in a cache line.
  */
 #define TEST_FUNCTION(name, parameter, work)				\

@@ -113,7 +113,7 @@ static void arm_module(struct job *job, const char *module)
 {
 	int err = arm_group(job, module);
 
-	/* ftrace does not say which is taken. It is one that already calls something. */
+	/* ftrace does not say which function is busy. Drop all that are hooked, and try again. */
 	if (err == -EBUSY) {
 		kpmc_for_each_probe(job->batch, probe)
 			if (waits_in(probe, module) && route_of(probe) >= 0)

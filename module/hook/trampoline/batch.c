@@ -104,7 +104,10 @@ static int on_module(struct notifier_block *notifier, unsigned long state, void 
 	return NOTIFY_OK;
 }
 
-/* It runs after kprobes' notifier, so code that still accepts a kprobe has not been here yet. */
+/*
+ * This runs after kprobes' notifier. So if find_body() could register a kprobe in a module, we
+ * will still be told when that module goes.
+ */
 static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = -1 };
 
 static void on_exit(void *unused, struct task_struct *task)
@@ -222,6 +225,7 @@ void kpmc_batch_detach(struct kpmc_batch *batch, struct kpmc_profile *profile)
 	cpus_read_unlock();
 
 	inside = kpmc_calls_inflight(profile, &kpmc_trampoline_hook);
+	/* Replace the bias by the open calls, and one more, which the next line drops. */
 	atomic_long_sub(STILL_ATTACHED - inside - 1, &batch->inflight.count);
 	kpmc_inflight_put(&batch->inflight);
 	kpmc_ftrace_unpin();

@@ -99,7 +99,7 @@ void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 	kpmc_stream_write(profile->stream, record);
 }
 
-/* The outer stub's flags tell what it has called. */
+/* The outer stub's flags show whether its callee was measured, skipped or not hooked. */
 static enum kpmc_trial trial_of(const struct kpmc_profile *profile, const struct kpmc_frame *frame)
 {
 	if (frame->site == kpmc_leaf_stub(profile))

@@ -119,7 +119,7 @@ static __always_inline void kpmc_charge_caller(struct kpmc_counts *caller,
 	caller->callees += cost.total;
 }
 
-/* The frames that these are given must be paused. */
+/* Pause the frame before calling any function below. */
 
 /* Takes the hook's overhead off @caller, for a call of @site that is not measured. */
 void kpmc_pass_over(struct kpmc_cpu *cpu, struct kpmc_frame *caller, const struct kpmc_site *site);

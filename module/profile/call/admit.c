@@ -4,7 +4,7 @@
 
 enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level)
 {
-	/* A span always reports the level of a task, so that it opens no context. */
+	/* A span's hook always passes KPMC_LEVEL_TASK, so find its real level here. */
 	if (site->pairing == KPMC_PAIR_LATEST)
 		level = kpmc_level(preempt_count());
 	return level == KPMC_LEVEL_TASK && kpmc_in_task_softirq(current) ? KPMC_LEVEL_SOFTIRQ :

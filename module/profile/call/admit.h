@@ -8,7 +8,10 @@
 #include "profile/profile.h"
 #include "profile/state/row.h"
 
-/* A trampoline's frames must not be what overflows a stack. An interrupt's has no known bounds. */
+/*
+ * A trampoline's frames must not be what overflows a stack. The bounds of an interrupt's stack
+ * are not known, so there the depth is limited.
+ */
 #define KPMC_LEAST_STACK_LEFT		(THREAD_SIZE / 8 * 3)
 #define KPMC_MAX_INTERRUPT_DEPTH	32
 

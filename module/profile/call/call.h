@@ -10,7 +10,7 @@
  *
  * Both functions take the kind of call as a constant, and the compiler drops the steps that
  * this kind cannot need. fast.h and fast.c use the first two kinds, and slow.c the third.
- * A call may open as one kind and close as another, since its flags decide the second.
+ * The kind is chosen again at the exit, from the frame's flags.
  */
 #ifndef KPMC_PROFILE_CALL_CALL_H
 #define KPMC_PROFILE_CALL_CALL_H
@@ -40,7 +40,7 @@ static __always_inline size_t kpmc_nr_or_any(const struct kpmc_cpu *cpu, size_t 
  * The fast path's loops over the events run to KPMC_MAX_EVENTS, are unrolled whole, and end
  * by this test. That makes every offset a constant. There is always at least one event.
  */
-static __always_inline bool kpmc_is_past(size_t event, size_t nr_events)
+static __always_inline bool kpmc_is_past_last(size_t event, size_t nr_events)
 {
 	return event && event == nr_events;
 }
@@ -67,7 +67,7 @@ static __always_inline u64 kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_con
 	frame->flags = admission.flags | (parent ? KPMC_FRAME_NESTED : 0);
 	kpmc_note_interrupts(frame);
 
-	/* The cached frame still has these values from its last call. */
+	/* cpu->cached already has no parent, a depth of 1 and cleared counts. */
 	if (kind != KPMC_CALL_ALONE) {
 		frame->parent = parent;
 		frame->outer = NULL;
@@ -77,7 +77,7 @@ static __always_inline u64 kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_con
 		nr = kpmc_nr_or_any(cpu, nr);
 		do {
 			kpmc_counts_clear(&frame->counts[i]);
-			/* kpmc_take_over_pause() adds the end of this pause. */
+			/* The reading at the end of this pause is added at the close. */
 			if (parent)
 				parent->counts[i].account[KPMC_TO_PROBES] -=
 					parent->counts[i].paused_at;
@@ -87,7 +87,7 @@ static __always_inline u64 kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_con
 	return cookie;
 }
 
-/* Where a closing call goes. The three rows are one, unless the profile has keys. */
+/* Where a closing call goes. Without --by, all three rows are the same. */
 struct kpmc_closing {
 	struct kpmc_frame *frame;
 	struct kpmc_frame *parent;
@@ -214,7 +214,7 @@ kpmc_frame_close(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc
 			/* All its other counts are known to be 0, and need no loads. */
 			struct kpmc_counts counts = {};
 
-			if (kpmc_is_past(i, nr))
+			if (kpmc_is_past_last(i, nr))
 				break;
 			counts.own = i ? frame->counts[i].own : first;
 			kpmc_close_event(call, i, &counts, kind);

@@ -33,10 +33,24 @@ struct kpmc_context *kpmc_context_push(struct kpmc_cpu *cpu, enum kpmc_level lev
 	return cpu->context;
 }
 
+/*
+ * Softirqs that run at an interrupt's exit are part of that interrupt. Those that a call runs
+ * itself, from local_bh_enable(), are not, and it pays for the way into them.
+ */
+static void note_exit_softirqs(struct kpmc_cpu *cpu, enum kpmc_level ending)
+{
+	if (ending == KPMC_LEVEL_HARDIRQ && !softirq_count())
+		cpu->exit_softirqs = local_softirq_pending();
+	else if (ending == KPMC_LEVEL_SOFTIRQ && cpu->in_exit_softirq)
+		cpu->exit_softirqs |= local_softirq_pending();
+}
+
 void kpmc_context_pop(struct kpmc_cpu *cpu)
 {
 	struct kpmc_frame *top = (--cpu->context)->top;
 
+	if (top)
+		note_exit_softirqs(cpu, cpu->context[1].level);
 	for (unsigned int i = 0; top && i < cpu->nr_events; i++) {
 		cpu->irq_left_at[i] = kpmc_read_event(&cpu->slots[i], top);
 		kpmc_resume_event(&top->counts[i], &top->counts[i], KPMC_TO_IRQ,
@@ -50,20 +64,25 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
  * only once between them. So no more is taken than has been counted since the last exit.
  */
 static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-					 enum kpmc_level level, bool is_light)
+					 enum kpmc_level level, bool is_half_cost)
 {
 	enum kpmc_disturbance kind = level == KPMC_LEVEL_HARDIRQ ? KPMC_HARDIRQ : KPMC_SOFTIRQ;
 
 	kpmc_pause(cpu, frame);
-	if (level == KPMC_LEVEL_HARDIRQ)
-		frame->flags |= KPMC_FRAME_INTERRUPTED;
-	/* An NMI's entry is not calibrated, and a call that runs softirqs itself pays for that. */
-	if (level == KPMC_LEVEL_NMI || !(frame->flags & KPMC_FRAME_INTERRUPTED))
+	/* An NMI's entry is not calibrated. */
+	if (level == KPMC_LEVEL_NMI)
 		return;
+	if (level == KPMC_LEVEL_SOFTIRQ) {
+		cpu->in_exit_softirq = cpu->exit_softirqs;
+		if (!cpu->in_exit_softirq)
+			return;
+		/* They run in the order of their bits. */
+		cpu->exit_softirqs &= cpu->exit_softirqs - 1;
+	}
 	cpu->nr_disturbances[kind]++;
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
 		struct kpmc_counts *counts = &frame->counts[i];
-		u64 part = min(cpu->entry_exit[kind][i] >> is_light,
+		u64 part = min(cpu->entry_exit[kind][i] / (is_half_cost ? 2 : 1),
 			       counts->paused_at - cpu->irq_left_at[i]);
 
 		counts->own -= part;
@@ -72,7 +91,7 @@ static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame
 }
 
 static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level,
-					    bool is_light)
+					    bool is_half_cost)
 {
 	struct kpmc_context *context = cpu->context;
 
@@ -80,7 +99,7 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
 			return;
 		if (context->top)
-			pause_for_interrupt(cpu, context->top, level, is_light);
+			pause_for_interrupt(cpu, context->top, level, is_half_cost);
 		context = kpmc_context_push(cpu, level);
 	}
 	context->nesting++;
@@ -95,8 +114,8 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		return;
 
 	/*
-	 * A function that is still open has called this tracepoint, and will return. A span or
-	 * a region that is still open has missed its end.
+	 * A function that is still open contains this tracepoint, and will return later. A span
+	 * or a region that is still open has missed its end.
 	 */
 	if (unlikely(context->top) && context->top->site->kind != KPMC_TARGET_KERNEL) {
 		kpmc_pause(cpu, context->top);
@@ -113,7 +132,7 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 }
 
 static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering,
-					    bool is_light)
+					    bool is_half_cost)
 {
 	enum kpmc_level level = kpmc_level(preempt_count());
 	struct kpmc_cpu *cpu;
@@ -126,7 +145,7 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 	cpu = raw_cpu_ptr(profile->cpus);
 	if (likely(kpmc_guard_try_enter(cpu))) {
 		if (entering)
-			enter_interrupt(cpu, level, is_light);
+			enter_interrupt(cpu, level, is_half_cost);
 		else
 			leave_interrupt(cpu, level);
 		kpmc_guard_exit(cpu);

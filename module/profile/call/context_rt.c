@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "context_rt.h"
 
-/* The key in profile->sleepers for the calls that a softirq has interrupted. It is no task's. */
+/*
+ * The key in profile->sleepers for the calls that a softirq has interrupted. It is the task's
+ * address plus one, so it cannot be any task's own key.
+ */
 static const struct task_struct *aside(const struct task_struct *task)
 {
 	return (const void *)task + 1;
@@ -29,7 +32,7 @@ void kpmc_task_softirq_ends(struct kpmc_cpu *cpu)
 		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
 }
 
-/* Restarts the pause of the interrupted calls. If the softirq was running, "irq" gets the rest. */
+/* Restarts their pause. If the softirq was running, "irq" gets what was counted so far. */
 static void catch_up(struct kpmc_cpu *cpu, const struct task_struct *task, bool was_running)
 {
 	struct kpmc_frame *top = kpmc_sleeper_take(&cpu->profile->sleepers, aside(task));

@@ -66,7 +66,7 @@ static __always_inline int run_for_profiles(void (*action)(struct kpmc_cpu *cpu)
 {
 	struct kpmc_profile *profile;
 
-	/* The PMU's own handler comes between ours, so neither is inside it. */
+	/* Our handlers run before and after the PMU's, so its driver is not reloading a counter. */
 	raw_cpu_write(kpmc_driver_at_rest, true);
 	hlist_for_each_entry_rcu(profile, &nmi_profiles, nmi_node) {
 		struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);

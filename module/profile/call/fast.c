@@ -22,7 +22,7 @@ static noinline __noclone u64 start_slow_read(u64 cookie, struct kpmc_frame *fra
 
 	/*
 	 * A call on a CPU that is going offline may never return, and no task exits to tell
-	 * us. With a cookie, it would hold kpmc_trampoline.ko for ever.
+	 * us. Leave it unmeasured, or kpmc_trampoline.ko would wait for it for ever.
 	 */
 	if (unlikely(frame->flags & KPMC_FRAME_UNREADABLE) &&
 	    frame->site->pairing == KPMC_PAIR_BY_FRAME && !cpu_online(raw_smp_processor_id())) {
@@ -41,7 +41,7 @@ static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame, struct kp
 	nr = kpmc_nr_or_any(cpu, nr);
 #pragma GCC unroll 16
 	for (size_t i = 0; i < KPMC_MAX_EVENTS; i++) {
-		if (kpmc_is_past(i, nr))
+		if (kpmc_is_past_last(i, nr))
 			break;
 		if (unlikely(!kpmc_count_fast(&slots[i], &now)))
 			return start_slow_read(cookie, frame, caller, flags, cpu, i);

@@ -43,7 +43,7 @@ u64 kpmc_start_many(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *cal
 /* Enters any call that cannot open as KPMC_CALL_ALONE. */
 u64 kpmc_enter_other(u64 cookie, struct kpmc_site *site, unsigned long caller,
 		     unsigned long flags, struct kpmc_cpu *cpu);
-/* Leaves any call that cannot close so. The running frame, if there is one, is paused. */
+/* Leaves any that cannot close as KPMC_CALL_ALONE. The running frame, if any, is paused. */
 void kpmc_leave_other(struct kpmc_site *site, u64 cookie, unsigned long flags,
 		      struct kpmc_cpu *cpu);
 /* The same, if event @from could not be read fast. Only the events before it are paused. */
@@ -82,7 +82,7 @@ static __always_inline u64 kpmc_start_frame(u64 cookie, struct kpmc_frame *frame
 
 /*
  * An interrupt that has not reached its tracepoint yet needs a context, which only the slow
- * path makes. The slow path also tests the phase, and no frame is cached before the start.
+ * path makes. The phase needs no test: cpu->cached is NULL until the profile has started.
  */
 static __always_inline bool kpmc_can_open_alone(const struct kpmc_cpu *cpu,
 						const struct kpmc_context *context)
@@ -176,7 +176,7 @@ static __always_inline void kpmc_leave_nr(struct kpmc_site *site, u64 cookie, un
 	nr = kpmc_nr_or_any(cpu, nr);
 #pragma GCC unroll 16
 	for (size_t i = 0; i < KPMC_MAX_EVENTS; i++) {
-		if (kpmc_is_past(i, nr))
+		if (kpmc_is_past_last(i, nr))
 			break;
 		if (unlikely(!kpmc_count_fast(&slots[i], &now)))
 			return kpmc_leave_slow_read(site, cookie, flags, cpu, i);

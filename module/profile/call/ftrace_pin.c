@@ -8,7 +8,7 @@
  * neither a direct one nor that of kprobes is permanent.
  *
  * Where __schedule() has no tracepoints at its ends, the same ops hooks a function
- * near each. A second one would take another pass over all of the kernel's functions.
+ * near each. One ops does both jobs, since registering each walks every kernel function.
  */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>

@@ -7,13 +7,14 @@
  * Stretch 1 picks the next task. That is a call's own cost if it goes to sleep, and
  * not if it is preempted, which only sched_switch tells for certain. Stretch 2 begins
  * in the other task, and saves that one's state. So the frame keeps running through
- * each, and goes back to a checkpoint afterwards. Events such as context-switches
- * do not go back, since they tell what happened to the call.
+ * each, and goes back to a checkpoint afterwards. Only hardware events and clocks
+ * go back. A context switch, for example, must stay counted.
  *
  * A checkpoint is taken and used with preemption off, so each CPU needs only one.
  */
 #include <linux/irqflags.h>
 
+#include "compat/compiler.h"
 #include "preempt.h"
 
 void kpmc_schedule_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
@@ -29,13 +30,16 @@ void kpmc_schedule_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 	}
 }
 
-/* A span can end inside the scheduler, and its frame be used again. That clears the flag. */
+/*
+ * The pointer is not enough: a span can end inside the scheduler, and its frame be reused.
+ * Opening a frame clears the flag.
+ */
 static bool has_checkpoint(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
 {
 	return frame == cpu->in_schedule.frame && (frame->flags & KPMC_FRAME_SCHEDULING);
 }
 
-static void go_back(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+static void restore_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
 		if (cpu->profile->work_events & BIT(i)) {
@@ -49,13 +53,14 @@ void kpmc_task_preempted(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
 	if (!has_checkpoint(cpu, frame) || !cpu->in_schedule.is_leaving)
 		return;
-	go_back(cpu, frame);
+	restore_checkpoint(cpu, frame);
 	cpu->nr_disturbances[KPMC_PREEMPTION]++;
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
 		frame->counts[i].own -= cpu->entry_exit[KPMC_PREEMPTION][i];
 }
 
-static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
+static void pause_and(void (*action)(struct kpmc_cpu *cpu, struct kpmc_frame *frame),
+		      struct kpmc_cpu *cpu)
 {
 	struct kpmc_frame *frame;
 	unsigned long flags;
@@ -65,24 +70,36 @@ static noinline void with_task_paused(struct kpmc_cpu *cpu, bool is_end)
 	if (frame && cpu->context == cpu->stack && cpu->task == current &&
 	    kpmc_guard_try_enter(cpu)) {
 		kpmc_pause(cpu, frame);
-		if (!is_end)
-			kpmc_schedule_checkpoint(cpu, frame);
-		else if (has_checkpoint(cpu, frame))
-			go_back(cpu, frame);
+		action(cpu, frame);
 		kpmc_resume(cpu, frame, frame, KPMC_TO_PROBES);
 		kpmc_guard_exit(cpu);
 	}
 	raw_local_irq_restore(flags);
 }
 
-void __kpmc_schedule_begins(struct kpmc_cpu *cpu)
+__flatten void __kpmc_schedule_begins(struct kpmc_cpu *cpu, bool may_preempt)
 {
-	with_task_paused(cpu, false);
-	cpu->in_schedule.is_leaving = true;
+	unsigned long flags;
+
+	if (may_preempt) {
+		pause_and(kpmc_schedule_checkpoint, cpu);
+		cpu->in_schedule.is_leaving = true;
+		return;
+	}
+	/* The call has counted this hook, even if the scheduler then lets its task run on. */
+	raw_local_irq_save(flags);
+	kpmc_disturb(cpu);
+	raw_local_irq_restore(flags);
 }
 
-void __kpmc_schedule_ends(struct kpmc_cpu *cpu)
+static void restore_any_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
-	with_task_paused(cpu, true);
+	if (has_checkpoint(cpu, frame))
+		restore_checkpoint(cpu, frame);
+}
+
+__flatten void __kpmc_schedule_ends(struct kpmc_cpu *cpu)
+{
+	pause_and(restore_any_checkpoint, cpu);
 	cpu->in_schedule.frame = NULL;
 }

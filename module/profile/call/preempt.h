@@ -4,7 +4,7 @@
 
 #include "account.h"
 
-void __kpmc_schedule_begins(struct kpmc_cpu *cpu);
+void __kpmc_schedule_begins(struct kpmc_cpu *cpu, bool may_preempt);
 void __kpmc_schedule_ends(struct kpmc_cpu *cpu);
 
 /* These two run at the ends of every __schedule() on the machine, with preemption off. */
@@ -13,8 +13,8 @@ static __always_inline void kpmc_schedule_begins(struct kpmc_profile *profile, b
 	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
 	cpu->in_schedule.frame = NULL;
-	if (unlikely(cpu->stack->top) && may_preempt)
-		__kpmc_schedule_begins(cpu);
+	if (unlikely(cpu->stack->top))
+		__kpmc_schedule_begins(cpu, may_preempt);
 }
 
 static __always_inline void kpmc_schedule_ends(struct kpmc_profile *profile)

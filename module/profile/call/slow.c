@@ -71,7 +71,10 @@ __flatten struct kpmc_frame *kpmc_slow_open(struct kpmc_cpu *cpu, struct kpmc_si
 	struct kpmc_frame *frame = NULL;
 
 	if (unlikely(!kpmc_is_live(site))) {
-		/* The caller may yet migrate, and close on a CPU that has not seen the stop. */
+		/*
+		 * The caller now includes this unmeasured call. The flag sends it to the slow
+		 * path, which tests the phase even on a CPU that has not seen the stop.
+		 */
 		if (context->top && !context->top->site->stub)
 			context->top->flags |= KPMC_FRAME_PASSED_OVER;
 		resume_context(cpu, context);

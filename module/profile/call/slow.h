@@ -24,7 +24,7 @@ struct kpmc_frame *kpmc_slow_push(struct kpmc_cpu *cpu, struct kpmc_context *con
 				  u64 cookie);
 void kpmc_slow_pop(struct kpmc_cpu *cpu, struct kpmc_context *context);
 
-/* These need only interrupts off. The second also stands for an exit that will never come. */
+/* These need only interrupts off. Call the second also for a call that will never return. */
 void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level);
 void kpmc_count_exit(struct kpmc_site *site);
 

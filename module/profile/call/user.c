@@ -246,8 +246,8 @@ static bool can_be_saved(const struct kpmc_frame *frame, const struct kpmc_point
 }
 
 /*
- * As with tasks, the calls change places when the switch begins. So a call has the work of
- * the switch that brings it back, and not of its own. Returns the top one that goes on.
+ * As with tasks, the calls change places when the switch begins. So a call is charged for
+ * the switch that resumes it, and not for the one that suspends it. Returns the resumed frame.
  */
 static struct kpmc_frame *switch_fibers(struct kpmc_cpu *cpu, struct kpmc_context *context,
 					const struct kpmc_point *point, const struct kpmc_hit *hit)

@@ -107,12 +107,15 @@ struct kpmc_cpu {
 	/* What the kernel spends before and after our hooks on a disturbance, as calibrated. */
 	u64 entry_exit[KPMC_NR_DISTURBANCES][KPMC_MAX_EVENTS];
 	u64 irq_left_at[KPMC_MAX_EVENTS];	/* the readings when an interrupt last ended */
+	/* The softirqs that will run at that interrupt's exit, and whether one is running. */
+	u32 exit_softirqs;
+	bool in_exit_softirq;
 	unsigned int nr_disturbances[KPMC_NR_DISTURBANCES];	/* for that calibration */
 	struct kpmc_checkpoint in_schedule;
 	struct kpmc_checkpoint in_nmi;
 } ____cacheline_aligned;
 
-/* The caller has seen that the CPU is not busy. An NMI since then will have left it so. */
+/* The caller has seen that the CPU is not busy. Any NMI since has left the guard again. */
 static __always_inline void kpmc_guard_enter(struct kpmc_cpu *cpu)
 {
 	WRITE_ONCE(cpu->busy, true);

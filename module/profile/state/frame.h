@@ -22,7 +22,7 @@ enum kpmc_account {
 
 /* What an open call has counted of one event. All sums are modulo 2^64. */
 struct kpmc_counts {
-	/* Its own code's count. While the frame runs, this is less the reading at its resume. */
+	/* Its own code's count. While the frame runs, add the counter's reading to get that. */
 	u64 own;
 	/* The reading at its last pause. While a callee is open, the one at the callee's start. */
 	u64 paused_at;
@@ -49,10 +49,8 @@ struct kpmc_counts {
 /* A user call has jumped to its own entry or another's, whose breakpoint comes next. */
 #define KPMC_FRAME_LOOPING	BIT(10)
 #define KPMC_FRAME_TAIL_CALLING	BIT(11)
-/* A hard interrupt has landed in this very frame, and softirqs may follow at its exit. */
-#define KPMC_FRAME_INTERRUPTED	BIT(12)
 /* The scheduler's hook has taken a checkpoint of it. */
-#define KPMC_FRAME_SCHEDULING	BIT(13)
+#define KPMC_FRAME_SCHEDULING	BIT(12)
 /* A caller gets these from a callee that closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 
@@ -63,7 +61,7 @@ struct kpmc_frame {
 	u64 cookie;
 	struct kpmc_frame *outer;	/* in a recursion: the nearest open call of its site */
 	u64 caller_bits;		/* a Bloom filter of its callers' sites, to find those */
-	u32 row_shift;			/* its row less its site's, which differ with keys */
+	u32 row_shift;			/* with --by: its key's row minus its site's; or 0 */
 	u32 total_row;			/* with @outer: the row of the outermost such call */
 	u32 flags;			/* KPMC_FRAME_* */
 	u32 depth;			/* the length of the chain of parents, with this frame */
