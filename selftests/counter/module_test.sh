@@ -39,6 +39,7 @@ test_a_hotplug_does_not_start_the_default_set() {
 	sleep 3
 	exits 0 cat $DEBUGFS/cpu1
 	says stdout '^cpu1 default cycles [-0-9]+ [0-9]{1,9} '
+	rmmod kpmc
 }
 
 test_missing_module_is_explained() {

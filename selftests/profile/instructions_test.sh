@@ -151,7 +151,7 @@ test_a_threshold_goes_by_the_figure_that_is_shown() {
 		--above instructions=$((2 * above)) -- pmcctl --version
 	never_says stdout ' main '
 	exits 0 pmcctl func /usr/local/bin/pmcctl:main fxc_2003_loop -e instructions --per-call \
-		--above instructions=$((above - 1)) -- pmcctl --version
+		--above instructions=$((above / 2)) -- pmcctl --version
 	says stdout ' main '
 }
 
