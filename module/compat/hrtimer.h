@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* For the selftests' modules. */
 #ifndef KPMC_COMPAT_HRTIMER_H
 #define KPMC_COMPAT_HRTIMER_H
 

@@ -8,6 +8,7 @@
  * never reads lower than an undisturbed one. A kind that cannot be provoked, as
  * with threaded softirqs, has nothing taken off.
  */
+#include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/kthread.h>
@@ -15,6 +16,7 @@
 #include <linux/slab.h>
 
 #include "calibrate_irq.h"
+#include "compat/hrtimer.h"
 #include "profile/call/fast.h"
 
 #define NR_ROUNDS	12
@@ -24,6 +26,7 @@
 struct trial {
 	struct kpmc_profile *profile;
 	struct irq_work hardirq;
+	struct hrtimer timer;
 	struct tasklet_struct softirq;
 	struct task_struct *preemptor;
 	bool wants_softirq;
@@ -38,6 +41,11 @@ static void on_hardirq(struct irq_work *work)
 
 	if (READ_ONCE(trial->wants_softirq))
 		tasklet_schedule(&trial->softirq);
+}
+
+static enum hrtimer_restart on_timer(struct hrtimer *timer)
+{
+	return HRTIMER_NORESTART;
 }
 
 static void on_softirq(struct tasklet_struct *tasklet)
@@ -90,6 +98,21 @@ static bool came_alone(const unsigned int *before, const unsigned int *after, un
 	return true;
 }
 
+/* Makes the disturbance pending. Interrupts are off. */
+static void provoke(struct trial *trial, unsigned int outcome)
+{
+	WRITE_ONCE(trial->wants_softirq, outcome == KPMC_SOFTIRQ);
+	if (outcome == KPMC_PREEMPTION) {
+		wake_up_process(trial->preemptor);
+	} else if (outcome == KPMC_HARDIRQ || outcome == KPMC_SOFTIRQ) {
+		irq_work_queue(&trial->hardirq);
+	} else if (outcome == KPMC_LOCAL_TIMER && IS_ENABLED(CONFIG_X86)) {
+		/* The newest kernels program the next expiry only after the exit tracepoint. */
+		hrtimer_start(&trial->timer, 2 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
+		udelay(9);
+	}
+}
+
 static void run_trial(struct trial *trial, unsigned int outcome)
 {
 	struct kpmc_site *outer = kpmc_outer_stub(trial->profile);
@@ -106,11 +129,7 @@ static void run_trial(struct trial *trial, unsigned int outcome)
 	if (cookie) {
 		frame = cpu->stack->top;
 		memcpy(counts, cpu->nr_disturbances, sizeof(counts));
-		WRITE_ONCE(trial->wants_softirq, outcome == KPMC_SOFTIRQ);
-		if (outcome == KPMC_PREEMPTION)
-			wake_up_process(trial->preemptor);
-		else if (outcome != UNDISTURBED)
-			irq_work_queue(&trial->hardirq);
+		provoke(trial, outcome);
 		let_in(trial, frame);
 
 		is_valid = cpu == raw_cpu_ptr(trial->profile->cpus) &&
@@ -124,6 +143,7 @@ static void run_trial(struct trial *trial, unsigned int outcome)
 	}
 	local_irq_enable();
 	preempt_enable();
+	hrtimer_cancel(&trial->timer);
 }
 
 static u64 entry_exit(const struct trial *trial, enum kpmc_disturbance kind, unsigned int event)
@@ -149,6 +169,14 @@ static void apply(const struct trial *trial, unsigned int core_type)
 		for (unsigned int kind = 0; kind < KPMC_NR_DISTURBANCES; kind++)
 			for (unsigned int i = 0; i < cpu->nr_events; i++)
 				cpu->entry_exit[kind][i] = entry_exit(trial, kind, i);
+		for (unsigned int i = 0; i < cpu->nr_events; i++) {
+			u64 usual = cpu->entry_exit[KPMC_HARDIRQ][i];
+
+			if (!cpu->entry_exit[KPMC_LOCAL_TIMER][i])
+				cpu->entry_exit[KPMC_LOCAL_TIMER][i] = usual;
+			/* It cannot be provoked. It skips irq_enter() and the change of stacks. */
+			cpu->entry_exit[KPMC_RESCHEDULE_IPI][i] = usual / 2;
+		}
 	}
 }
 
@@ -161,6 +189,7 @@ int kpmc_calibrate_disturbances(struct kpmc_profile *profile)
 		return -ENOMEM;
 	trial->profile = profile;
 	trial->hardirq = IRQ_WORK_INIT_HARD(on_hardirq);
+	hrtimer_setup(&trial->timer, on_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	tasklet_setup(&trial->softirq, on_softirq);
 	memset(trial->least, 0xff, sizeof(trial->least));
 	trial->preemptor = kthread_run_on_cpu(preemptor, NULL, cpu, "kpmc_preempt/%u");

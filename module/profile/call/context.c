@@ -64,15 +64,14 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
  * only once between them. So no more is taken than has been counted since the last exit.
  */
 static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-					 enum kpmc_level level, bool is_half_cost)
+					 enum kpmc_level level, enum kpmc_disturbance kind)
 {
-	enum kpmc_disturbance kind = level == KPMC_LEVEL_HARDIRQ ? KPMC_HARDIRQ : KPMC_SOFTIRQ;
-
 	kpmc_pause(cpu, frame);
 	/* An NMI's entry is not calibrated. */
 	if (level == KPMC_LEVEL_NMI)
 		return;
 	if (level == KPMC_LEVEL_SOFTIRQ) {
+		kind = KPMC_SOFTIRQ;
 		cpu->in_exit_softirq = cpu->exit_softirqs;
 		if (!cpu->in_exit_softirq)
 			return;
@@ -82,8 +81,7 @@ static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame
 	cpu->nr_disturbances[kind]++;
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
 		struct kpmc_counts *counts = &frame->counts[i];
-		u64 part = min(cpu->entry_exit[kind][i] / (is_half_cost ? 2 : 1),
-			       counts->paused_at - cpu->irq_left_at[i]);
+		u64 part = min(cpu->entry_exit[kind][i], counts->paused_at - cpu->irq_left_at[i]);
 
 		counts->own -= part;
 		counts->account[KPMC_TO_IRQ] += part;
@@ -91,7 +89,7 @@ static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame
 }
 
 static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level,
-					    bool is_half_cost)
+					    enum kpmc_disturbance kind)
 {
 	struct kpmc_context *context = cpu->context;
 
@@ -99,7 +97,7 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		if (unlikely(context == &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
 			return;
 		if (context->top)
-			pause_for_interrupt(cpu, context->top, level, is_half_cost);
+			pause_for_interrupt(cpu, context->top, level, kind);
 		context = kpmc_context_push(cpu, level);
 	}
 	context->nesting++;
@@ -132,7 +130,7 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 }
 
 static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool entering,
-					    bool is_half_cost)
+					    enum kpmc_disturbance kind)
 {
 	enum kpmc_level level = kpmc_level(preempt_count());
 	struct kpmc_cpu *cpu;
@@ -145,7 +143,7 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 	cpu = raw_cpu_ptr(profile->cpus);
 	if (likely(kpmc_guard_try_enter(cpu))) {
 		if (entering)
-			enter_interrupt(cpu, level, is_half_cost);
+			enter_interrupt(cpu, level, kind);
 		else
 			leave_interrupt(cpu, level);
 		kpmc_guard_exit(cpu);
@@ -157,12 +155,12 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 
 noinline __flatten void kpmc_interrupt_begins(struct kpmc_profile *profile)
 {
-	cross_interrupt(profile, true, false);
+	cross_interrupt(profile, true, KPMC_HARDIRQ);
 }
 
 noinline __flatten void kpmc_interrupt_ends(struct kpmc_profile *profile)
 {
-	cross_interrupt(profile, false, false);
+	cross_interrupt(profile, false, KPMC_HARDIRQ);
 }
 
 static void on_irq_entry(void *profile, int irq, struct irqaction *action)
@@ -216,10 +214,14 @@ static void on_vector_exit(void *profile, int vector)
 	kpmc_interrupt_ends(profile);
 }
 
-/* This vector skips irq_enter() and the change of stacks, so half the usual is taken off. */
-static void on_reschedule_entry(void *profile, int vector)
+static __flatten void on_local_timer_entry(void *profile, int vector)
 {
-	cross_interrupt(profile, true, true);
+	cross_interrupt(profile, true, KPMC_LOCAL_TIMER);
+}
+
+static __flatten void on_reschedule_entry(void *profile, int vector)
+{
+	cross_interrupt(profile, true, KPMC_RESCHEDULE_IPI);
 }
 
 /* Discards what should not be open at a switch, such as a region that was never ended. */
@@ -318,7 +320,8 @@ static const struct kpmc_tp_probe tp_probes[] = {
 	{ "softirq_exit", on_softirq_exit, KPMC_RUN_LAST },
 	{ "softirq_entry", on_softirq_entry, KPMC_RUN_FIRST },
 	/* x86's timer and IPIs bypass irq_handler_entry. */
-	VECTOR_EXIT("local_timer"), VECTOR_ENTRY("local_timer"),
+	VECTOR_EXIT("local_timer"),
+	{ "local_timer_entry", on_local_timer_entry, KPMC_RUN_FIRST, true },
 	VECTOR_EXIT("reschedule"),
 	{ "reschedule_entry", on_reschedule_entry, KPMC_RUN_FIRST, true },
 	VECTOR_EXIT("call_function"), VECTOR_ENTRY("call_function"),

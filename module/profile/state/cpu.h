@@ -52,6 +52,9 @@ enum kpmc_fast_mode {
 /* What can take the CPU from a call that has not asked to sleep. */
 enum kpmc_disturbance {
 	KPMC_HARDIRQ,
+	/* On x86 these two hard interrupts have tracepoints, and ways in and out, of their own. */
+	KPMC_LOCAL_TIMER,
+	KPMC_RESCHEDULE_IPI,
 	KPMC_SOFTIRQ,
 	KPMC_PREEMPTION,
 	KPMC_NR_DISTURBANCES,

@@ -85,14 +85,16 @@ static void compare_probes(const struct function *const pair[2])
 
 /*
  * How much of @rise interrupts may explain. The module leaves up to a 32nd of an interrupt's
- * entry and exit in a cost, and those are part of "irq". A rise that the undisturbed calls show
- * too is not noise.
+ * entry and exit in a cost, and those are part of "irq". The odd interrupt also wakes
+ * ksoftirqd, which stays in whole, so up to a 2,000th of the cost is let pass if there was that
+ * much "irq". A rise that the undisturbed calls show too is not noise.
  */
 static long double noise_of(const struct function *const pair[2], const int index[2],
 			    long double rise)
 {
-	struct figure quiet[2];
 	const struct row *new = &pair[NEW]->all;
+	struct figure quiet[2];
+	long double irq, mean;
 
 	for (enum side side = OLD; side <= NEW; side++)
 		quiet[side] = figure_of(&pair[side]->all, (unsigned int)index[side],
@@ -102,8 +104,9 @@ static long double noise_of(const struct function *const pair[2], const int inde
 	/* If the probes do not count in this event, an interrupt's entry does not either. */
 	if (!pair[NEW]->overhead[index[NEW]].inside || !new->calls.calls || rise < 0)
 		return 0;
-	return fminl(rise, value_of(figure_of(new, (unsigned int)index[NEW], FIGURE_IRQ)) / 32 /
-			   new->calls.calls);
+	irq = value_of(figure_of(new, (unsigned int)index[NEW], FIGURE_IRQ)) / new->calls.calls;
+	mean = value_of(figure_of(new, (unsigned int)index[NEW], FIGURE_MEAN));
+	return fminl(rise, fmaxl(irq / 32, fminl(irq, mean / 2000)));
 }
 
 static void compare_costs(struct change *change, const struct function *const pair[2],
