@@ -88,12 +88,17 @@ static noinline void let_in(struct trial *trial, struct kpmc_frame *frame)
 	read_own(trial->profile, frame, trial->after);
 }
 
+static bool follows_hardirq(unsigned int outcome)
+{
+	return outcome == KPMC_SOFTIRQ || outcome == KPMC_LOCAL_TIMER;
+}
+
 /* Whether only the disturbance that was provoked came, and not a tick or another task too. */
 static bool came_alone(const unsigned int *before, const unsigned int *after, unsigned int outcome)
 {
 	for (unsigned int kind = 0; kind < KPMC_NR_DISTURBANCES; kind++)
 		if (after[kind] - before[kind] !=
-		    (kind == outcome || (kind == KPMC_HARDIRQ && outcome == KPMC_SOFTIRQ)))
+		    (kind == outcome || (kind == KPMC_HARDIRQ && follows_hardirq(outcome))))
 			return false;
 	return true;
 }
@@ -107,7 +112,6 @@ static void provoke(struct trial *trial, unsigned int outcome)
 	} else if (outcome == KPMC_HARDIRQ || outcome == KPMC_SOFTIRQ) {
 		irq_work_queue(&trial->hardirq);
 	} else if (outcome == KPMC_LOCAL_TIMER && IS_ENABLED(CONFIG_X86)) {
-		/* The newest kernels program the next expiry only after the exit tracepoint. */
 		hrtimer_start(&trial->timer, 2 * NSEC_PER_USEC, HRTIMER_MODE_REL_PINNED_HARD);
 		udelay(9);
 	}
@@ -148,7 +152,7 @@ static void run_trial(struct trial *trial, unsigned int outcome)
 
 static u64 entry_exit(const struct trial *trial, enum kpmc_disturbance kind, unsigned int event)
 {
-	u64 without = trial->least[kind == KPMC_SOFTIRQ ? KPMC_HARDIRQ : UNDISTURBED][event];
+	u64 without = trial->least[follows_hardirq(kind) ? KPMC_HARDIRQ : UNDISTURBED][event];
 	u64 with = trial->least[kind][event];
 
 	if (with == U64_MAX || with < without || !(trial->profile->work_events & BIT(event)))
@@ -169,14 +173,10 @@ static void apply(const struct trial *trial, unsigned int core_type)
 		for (unsigned int kind = 0; kind < KPMC_NR_DISTURBANCES; kind++)
 			for (unsigned int i = 0; i < cpu->nr_events; i++)
 				cpu->entry_exit[kind][i] = entry_exit(trial, kind, i);
-		for (unsigned int i = 0; i < cpu->nr_events; i++) {
-			u64 usual = cpu->entry_exit[KPMC_HARDIRQ][i];
-
-			if (!cpu->entry_exit[KPMC_LOCAL_TIMER][i])
-				cpu->entry_exit[KPMC_LOCAL_TIMER][i] = usual;
-			/* It cannot be provoked. It skips irq_enter() and the change of stacks. */
-			cpu->entry_exit[KPMC_RESCHEDULE_IPI][i] = usual / 2;
-		}
+		/* This one cannot be provoked. It skips irq_enter() and the change of stacks. */
+		for (unsigned int i = 0; i < cpu->nr_events; i++)
+			cpu->entry_exit[KPMC_RESCHEDULE_IPI][i] =
+				cpu->entry_exit[KPMC_HARDIRQ][i] / 2;
 	}
 }
 

@@ -7,19 +7,23 @@
 . "$(dirname "$0")/lib.sh"
 
 COST=events/instructions
-# The second counts the ticks that land in the calls, and the third their preemptions.
-EVENTS=instructions,timer:hrtimer_expire_entry,cs
+# The second counts the ticks that land in the calls, and the third their preemptions. The
+# fourth counts wake-ups of ksoftirqd at an interrupt's exit, which the manual says stay in.
+EVENTS=instructions,timer:hrtimer_expire_entry,cs,sched:sched_waking
 
 # leaves_little FUNCTION LENGTH LEAST-PREEMPTIONS: judges the last profile.
 leaves_little() {
-	local ticks preemptions left
+	local ticks preemptions wakeups left
 
 	ticks=$(json "$1" events/timer:hrtimer_expire_entry/irq)
 	preemptions=$(json "$1" events/cs/total)
+	wakeups=$(json "$1" events/sched:sched_waking/total)
 	left=$(($(json "$1" $COST/total) - $(json "$1" calls) * $2))
-	echo "$1: $ticks ticks and $preemptions preemptions left $left" | tee -a "$OUT/figures"
+	echo "$1: $ticks ticks, $preemptions preemptions and $wakeups wake-ups left $left" |
+		tee -a "$OUT/figures"
 	[ $((ticks >= 20 && preemptions >= $3)) = 1 ] || fail "too few came"
-	[ "$left" -le $((100 * ticks + 200 * preemptions)) ] || fail "that is too much"
+	[ "$left" -le $((100 * ticks + 200 * preemptions + 2500 * wakeups)) ] ||
+		fail "that is too much"
 	[ "$(json "$1" $COST/min)" -ge "$2" ] || fail "a call lost some of its own"
 	[ "$left" -ge 0 ] || fail "the calls lost some of their own"
 }

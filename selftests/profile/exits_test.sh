@@ -128,7 +128,8 @@ test_exceptions_and_cancellation() {
 	equal '101 1010 unlocked' "$(xargs <"$OUT/printed")"
 	equal '11 11 11' "$(json parse calls discarded unwound)"
 	equal "2 $alone" "$(json catches calls $COST/min)"
-	equal '0 1' "$(json is_cancelled calls discarded_because/exited)"
+	# The thread's last context switch may come before the profile's end, or after it.
+	equal '0 1' "$(json is_cancelled calls discarded)"
 	says stderr 'note: 11 calls ended by an exception'
 	unharmed './throwing:_Unwind_*,__cxa_*,__gxx_*' ./throwing
 }

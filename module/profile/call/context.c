@@ -103,13 +103,29 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 	context->nesting++;
 }
 
-static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level)
+/*
+ * The newest kernels program the timer's next expiry after its exit tracepoint. If the task is
+ * to be preempted they leave that to the scheduler, whose work is taken off by other means.
+ */
+static noinline void take_off_timer_exit(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
+{
+	cpu->nr_disturbances[KPMC_LOCAL_TIMER]++;
+	for (unsigned int i = 0; !need_resched() && i < cpu->nr_events; i++) {
+		frame->counts[i].own -= cpu->entry_exit[KPMC_LOCAL_TIMER][i];
+		frame->counts[i].account[KPMC_TO_IRQ] += cpu->entry_exit[KPMC_LOCAL_TIMER][i];
+	}
+}
+
+static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level,
+					    enum kpmc_disturbance kind)
 {
 	struct kpmc_context *context = cpu->context;
 
 	/* The interrupt may have begun before the profile was opened. */
 	if (context->level != level || !context->nesting || --context->nesting)
 		return;
+	if (kind == KPMC_LOCAL_TIMER && context[-1].top)
+		take_off_timer_exit(cpu, context[-1].top);
 
 	/*
 	 * A function that is still open contains this tracepoint, and will return later. A span
@@ -145,7 +161,7 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 		if (entering)
 			enter_interrupt(cpu, level, kind);
 		else
-			leave_interrupt(cpu, level);
+			leave_interrupt(cpu, level, kind);
 		kpmc_guard_exit(cpu);
 	} else {
 		kpmc_disturb(cpu);
@@ -214,9 +230,9 @@ static void on_vector_exit(void *profile, int vector)
 	kpmc_interrupt_ends(profile);
 }
 
-static __flatten void on_local_timer_entry(void *profile, int vector)
+static __flatten void on_local_timer_exit(void *profile, int vector)
 {
-	cross_interrupt(profile, true, KPMC_LOCAL_TIMER);
+	cross_interrupt(profile, false, KPMC_LOCAL_TIMER);
 }
 
 static __flatten void on_reschedule_entry(void *profile, int vector)
@@ -320,8 +336,8 @@ static const struct kpmc_tp_probe tp_probes[] = {
 	{ "softirq_exit", on_softirq_exit, KPMC_RUN_LAST },
 	{ "softirq_entry", on_softirq_entry, KPMC_RUN_FIRST },
 	/* x86's timer and IPIs bypass irq_handler_entry. */
-	VECTOR_EXIT("local_timer"),
-	{ "local_timer_entry", on_local_timer_entry, KPMC_RUN_FIRST, true },
+	{ "local_timer_exit", on_local_timer_exit, KPMC_RUN_LAST, true },
+	VECTOR_ENTRY("local_timer"),
 	VECTOR_EXIT("reschedule"),
 	{ "reschedule_entry", on_reschedule_entry, KPMC_RUN_FIRST, true },
 	VECTOR_EXIT("call_function"), VECTOR_ENTRY("call_function"),

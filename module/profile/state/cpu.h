@@ -52,9 +52,8 @@ enum kpmc_fast_mode {
 /* What can take the CPU from a call that has not asked to sleep. */
 enum kpmc_disturbance {
 	KPMC_HARDIRQ,
-	/* On x86 these two hard interrupts have tracepoints, and ways in and out, of their own. */
-	KPMC_LOCAL_TIMER,
-	KPMC_RESCHEDULE_IPI,
+	KPMC_RESCHEDULE_IPI,	/* x86's, which has a shorter way in than other interrupts */
+	KPMC_LOCAL_TIMER,	/* what x86's timer has beyond KPMC_HARDIRQ */
 	KPMC_SOFTIRQ,
 	KPMC_PREEMPTION,
 	KPMC_NR_DISTURBANCES,
