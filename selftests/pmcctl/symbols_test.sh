@@ -26,7 +26,8 @@ test_a_tail_call_has_no_caller() {
 	exits 0 pmcctl func fxc_sleep fx_tick_anywhere -e $TICK --by caller -- sh -c "$(play sleep 1)"
 	says stdout '^  fxc_sleep\+0x'
 	never_says stdout '_trampoline'
-	on_arm64 || says stdout '^  \(tail call\) +1 '
+	# With frame pointers, as on arm64 and the debug kernel, the compiler makes no tail calls.
+	on_arm64 || [ -e /proc/lockdep ] || says stdout '^  \(tail call\) +1 '
 }
 
 test_two_modules_and_unloading() {

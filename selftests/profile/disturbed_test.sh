@@ -10,6 +10,9 @@ COST=events/instructions
 # The second counts the ticks that land in the calls, and the third their preemptions. The
 # fourth counts wake-ups of ksoftirqd at an interrupt's exit, which the manual says stay in.
 EVENTS=instructions,timer:hrtimer_expire_entry,cs,sched:sched_waking
+# With lockdep and KASAN the way into an interrupt is many times as long, and so is what is left.
+SCALE=1
+[ ! -e /proc/lockdep ] || SCALE=10
 
 # leaves_little FUNCTION LENGTH LEAST-PREEMPTIONS: judges the last profile.
 leaves_little() {
@@ -22,7 +25,7 @@ leaves_little() {
 	echo "$1: $ticks ticks, $preemptions preemptions and $wakeups wake-ups left $left" |
 		tee -a "$OUT/figures"
 	[ $((ticks >= 20 && preemptions >= $3)) = 1 ] || fail "too few came"
-	[ "$left" -le $((100 * ticks + 200 * preemptions + 2500 * wakeups)) ] ||
+	[ "$left" -le $((SCALE * (100 * ticks + 200 * preemptions + 2500 * wakeups))) ] ||
 		fail "that is too much"
 	[ "$(json "$1" $COST/min)" -ge "$2" ] || fail "a call lost some of its own"
 	[ "$left" -ge 0 ] || fail "the calls lost some of their own"
