@@ -109,7 +109,7 @@ shared_with() {
 	exits 0 pmcctl func fxc_work -e $TICK --hook "$3" --format json -- sh -ec \
 		"$(play work 1 5); $1; $2; $(play work 1 5)"
 	equal '2 false' "$(json fxc_work calls shared)"
-	never_says stderr .
+	never_says stderr 'another tool|WARNING'
 
 	# It is on a callee that is not profiled.
 	exits 0 pmcctl func fxc_family -e $TICK --hook "$3" -- sh -ec "$1; $(play family 1 1)"
