@@ -25,13 +25,11 @@ static inline unsigned int kpmc_arch_variant(const struct kprobe *probe, bool *r
 
 	if (!probe->ainsn.api.handler)
 		return KPMC_VARIANT_STEPPED;
-	/* The stubs then begin with a landing pad, which is stepped. */
-	*rough = IS_ENABLED(CONFIG_ARM64_BTI_KERNEL);
 	if (aarch64_insn_is_ret(instruction))
 		return KPMC_VARIANT_RET;
 	if (aarch64_insn_is_b(instruction))
 		return KPMC_VARIANT_BRANCH;
-	*rough |= !aarch64_insn_is_adrp(instruction);
+	*rough = !aarch64_insn_is_adrp(instruction);
 	return KPMC_VARIANT_ADRP;
 }
 

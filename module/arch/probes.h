@@ -60,6 +60,7 @@
 /* Two empty functions of the same instructions. Only the second is ever probed. */
 struct kpmc_stub {
 	void (*function[2])(void);
+	void (*probed)(void);	/* the second, or if it needs a landing pad, what follows that */
 };
 
 /* By variant. */

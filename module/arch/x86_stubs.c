@@ -18,6 +18,6 @@ static noinline notrace EMPTY_FUNCTION(kpmc_trap_stub)
 static noinline notrace EMPTY_FUNCTION(kpmc_trap_twin)
 
 const struct kpmc_stub kpmc_stubs[] = {
-	[KPMC_VARIANT_FTRACE] = { { kpmc_ftrace_twin, kpmc_ftrace_stub } },
-	[KPMC_VARIANT_TRAP] = { { kpmc_trap_twin, kpmc_trap_stub } },
+	[KPMC_VARIANT_FTRACE] = { { kpmc_ftrace_twin, kpmc_ftrace_stub }, kpmc_ftrace_stub },
+	[KPMC_VARIANT_TRAP] = { { kpmc_trap_twin, kpmc_trap_stub }, kpmc_trap_stub },
 };

@@ -16,7 +16,7 @@
 /* Their sum on this CPU. Interrupts must be off. */
 static __always_inline u32 kpmc_x86_untraced_irqs(void)
 {
-	const irq_cpustat_t *stat = raw_cpu_ptr(&irq_stat);
+	const irq_cpustat_t *stat __maybe_unused = raw_cpu_ptr(&irq_stat);
 	u32 sum = 0;
 
 	/* Hyper-V's devices, Xen's upcall, ACRN's, and a KVM guest's page faults. */

@@ -206,13 +206,16 @@ static int attach_stub(struct kpmc_site *site)
 
 	if (!probe)
 		return -ENOMEM;
-	probe->kretprobe.kp.addr = (kprobe_opcode_t *)kpmc_stubs[site->variant].function[true];
+	probe->kretprobe.kp.addr = (kprobe_opcode_t *)kpmc_stubs[site->variant].probed;
 	err = register_kretprobe(&probe->kretprobe);
-	if (err)
+	if (err) {
 		free_probe(probe);
-	else
-		site->probe = probe;
-	return err;
+		return err;
+	}
+	/* The test for sharing must take the same instructions as it does for a target. */
+	probe->ftrace_site = kpmc_arch_ftrace_site(&probe->kretprobe.kp) ?: &no_site;
+	site->probe = probe;
+	return 0;
 }
 
 /* An index and not a branch chooses, so that both calls take the same instructions. */

@@ -93,7 +93,7 @@ test_table_marks_what_is_too_small() {
 	exits 0 pmcctl func fxc_1_ret fxc_2003_loop -- sh -c "$(play 1_ret 5); $(play 2003_loop 5)"
 	says stdout '^instructions: overhead of [0-9]+( to [0-9]+)? taken off each call, spread 0$'
 	says stdout '^fxc_1_ret +5 .* ~[0-9]'
-	says stdout '^fxc_2003_loop +5 .* 200[02] '
+	says stdout '^fxc_2003_loop +5 .* (1999|200[02]) '
 	says stdout '^FUNCTION +IPC$'
 	never_says stderr 'the event is'
 	exits 0 pmcctl func fxc_2003_loop --format csv -- sh -c "$(play 2003_loop 5)"
