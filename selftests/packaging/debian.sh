@@ -69,7 +69,7 @@ test_from_the_packages() {
 test_from_a_clone() {
 	local lines
 
-	lines=$(block README.md Install)
+	lines=$(block README.md Install | sed -z 's/\\\n *//g')
 	fresh_root
 	clone
 	install -m 755 "$ROOT/root/uname" "$ROOT/usr/local/bin"
