@@ -57,7 +57,7 @@ test_sampling_beside_a_profile() {
 
 # Only the kernel's entry and exit may stay. The calls are so long that NMIs come by the period.
 test_the_handlers_are_taken_off() {
-	local length sampler nmis left limit=900
+	local length sampler nmis left limit=800
 
 	[ ! -e /proc/lockdep ] || limit=6000
 	exits 0 pmcctl func fxc_spin -e instructions --format json -- sh -c "$(play spin 9 1000)"
