@@ -3,7 +3,7 @@
 #include <stddef.h>
 #include <sys/ioctl.h>
 
-#include "slow_test.h"
+#include "harness.h"
 #include "requests.h"
 
 #define BAD_POINTER 8
@@ -121,7 +121,7 @@ static int spoil_pointers(struct __test_metadata *_metadata, const struct reques
 }
 
 /* Each is refused and changes nothing, so the request still works afterwards. */
-SLOW_TEST(bad_sizes_flags_and_pointers)
+TEST(bad_sizes_flags_and_pointers)
 {
 	int nr_pointers = 0;
 
@@ -188,7 +188,7 @@ static void widen_elements(struct stage *stage, const struct request *request, u
 			*field_at(stage, request->element_sizes[i]) += extra;
 }
 
-SLOW_TEST(structs_of_the_first_release_and_of_a_later_one)
+TEST(structs_of_the_first_release_and_of_a_later_one)
 {
 	for_each_request(request) {
 		for (uint32_t extra = 0; extra <= 8; extra += 8) {
@@ -208,7 +208,7 @@ SLOW_TEST(structs_of_the_first_release_and_of_a_later_one)
 	}
 }
 
-SLOW_TEST(answers_of_a_later_release_end_in_zeros)
+TEST(answers_of_a_later_release_end_in_zeros)
 {
 	static const unsigned char wanted[] = { 0, 0, 0, 0, 0, 0, 0, 0, 0x5a };
 	struct stage stage;

@@ -5,7 +5,7 @@
  */
 #include <fcntl.h>
 
-#include "slow_test.h"
+#include "harness.h"
 #include "profiles.h"
 #include "requests.h"
 
@@ -101,7 +101,7 @@ static void take_region(struct stage *stage)
 	stage->arg.profile_open.workload = getpid();
 }
 
-SLOW_TEST(every_request)
+TEST(every_request)
 {
 	/* Each copies its argument, at least. */
 	for_each_request(request) {
@@ -145,27 +145,27 @@ static void take_uprobe(struct stage *stage)
 	stage->arg.profile_open.specimen_outer = own_function(row_by_key).address;
 }
 
-SLOW_TEST(attaching_a_trampoline)
+TEST(attaching_a_trampoline)
 {
 	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_trampoline));
 }
 
-SLOW_TEST(attaching_a_kretprobe)
+TEST(attaching_a_kretprobe)
 {
 	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_kretprobe));
 }
 
-SLOW_TEST(attaching_a_span)
+TEST(attaching_a_span)
 {
 	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_span));
 }
 
-SLOW_TEST(attaching_a_uprobe)
+TEST(attaching_a_uprobe)
 {
 	EXPECT_LT(20, fail_each(_metadata, request_for(KPMC_IOC_PROFILE_OPEN), take_uprobe));
 }
 
-SLOW_TEST(opening_and_reading_files)
+TEST(opening_and_reading_files)
 {
 	static const char *const paths[] = {
 		"/dev/pmc", "/sys/kernel/debug/pmc/cpu0", "/sys/kernel/debug/pmc/totals",
@@ -199,7 +199,7 @@ SLOW_TEST(opening_and_reading_files)
 }
 
 /* kpmc_open() and kpmc_sampler_open(). */
-SLOW_TEST(the_kernel_api)
+TEST(the_kernel_api)
 {
 	int observer = open("/dev/pmc", O_RDWR | O_CLOEXEC), sets = count_sets(observer);
 	bool failed = true;

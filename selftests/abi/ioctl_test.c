@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
+#include "harness.h"
 #include "helpers.h"
-#include "kselftest_harness.h"
 
 #define BAD_POINTER 8
 
@@ -238,7 +238,7 @@ TEST_F(device, counting_from_exec)
 	EXPECT_EQ(20, total(self->fd, self->open.id));
 }
 
-TEST_F_TIMEOUT(device, limit_on_sets, 120)
+TEST_F(device, limit_on_sets)
 {
 	uint8_t cpu_0 = 1;
 	char text[4096];

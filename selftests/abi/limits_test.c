@@ -5,7 +5,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "slow_test.h"
+#include "harness.h"
 #include "profiles.h"
 #include "requests.h"
 
@@ -31,7 +31,7 @@ static int try_profile(struct stage *stage)
 	return err ? err : control(stage->fd, KPMC_IOC_PROFILE_CLOSE, stage->arg.profile_open.id);
 }
 
-SLOW_TEST(profiles)
+TEST(profiles)
 {
 	struct stage stage;
 	struct kpmc_ioc_profile_open *arg = stage_span(&stage);
@@ -54,7 +54,7 @@ SLOW_TEST(profiles)
 	(field) = before;				\
 } while (0)
 
-SLOW_TEST(the_parts_of_a_profile)
+TEST(the_parts_of_a_profile)
 {
 	static struct kpmc_target targets[KPMC_MAX_TARGETS + 1];
 	static struct kpmc_event events[KPMC_MAX_EVENTS + 1];
@@ -84,7 +84,7 @@ SLOW_TEST(the_parts_of_a_profile)
 	EXPECT_LIMIT(arg->max_active, KPMC_MAX_ACTIVE);
 }
 
-SLOW_TEST(names)
+TEST(names)
 {
 	struct stage stage;
 	struct kpmc_ioc_profile_open *arg = stage_span(&stage);
@@ -123,7 +123,7 @@ static uint64_t charged(void)
 /* Each CPU may hold a batch of 64 pages that are charged and not yet used. */
 #define SLACK (nr_cpus() * MIB / 2)
 
-SLOW_TEST(memory_is_charged_to_the_caller)
+TEST(memory_is_charged_to_the_caller)
 {
 	struct kpmc_ioc_stream_open stream = { .size = sizeof(stream), .bytes = 4 * MIB };
 	struct kpmc_event events[KPMC_MAX_EVENTS];
@@ -171,7 +171,7 @@ static void overspend(void)
 	_exit(-call(stage.fd, KPMC_IOC_PROFILE_OPEN, arg));
 }
 
-SLOW_TEST(a_full_cgroup_leaves_nothing_behind)
+TEST(a_full_cgroup_leaves_nothing_behind)
 {
 	int observer = open("/dev/pmc", O_RDWR | O_CLOEXEC), status;
 	struct child child = hold_child(overspend);

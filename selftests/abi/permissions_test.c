@@ -5,7 +5,7 @@
 #include <sched.h>
 #include <sys/stat.h>
 
-#include "slow_test.h"
+#include "harness.h"
 #include "profiles.h"
 #include "requests.h"
 
@@ -59,7 +59,7 @@ static int try_as(void (*become)(void), struct stage *stage, const struct reques
 	return WEXITSTATUS(status);
 }
 
-SLOW_TEST(every_request_needs_its_capability)
+TEST(every_request_needs_its_capability)
 {
 	void (*const powerless[])(void) = {
 		become_nobody, become_root_of_a_namespace, keep_all_but_the_two,
@@ -85,7 +85,7 @@ SLOW_TEST(every_request_needs_its_capability)
 	ASSERT_EQ(0, chmod("/dev/pmc", 0600));
 }
 
-SLOW_TEST(records_and_profiles_need_theirs)
+TEST(records_and_profiles_need_theirs)
 {
 	char records[KPMC_MAX_RECORD];
 	struct stage stage;
@@ -138,7 +138,7 @@ static bool is_padded(const char *text, size_t size)
 
 #define IS_PADDED(text) is_padded(text, sizeof(text))
 
-SLOW_TEST(answers_hold_no_address_and_no_stale_byte)
+TEST(answers_hold_no_address_and_no_stale_byte)
 {
 	for_each_request(request) {
 		struct stage stage;
@@ -161,7 +161,7 @@ SLOW_TEST(answers_hold_no_address_and_no_stale_byte)
 }
 
 /* Only samples have addresses, as perf's do for the same capability. */
-SLOW_TEST(nor_do_calls_and_debugfs)
+TEST(nor_do_calls_and_debugfs)
 {
 	uint64_t records[KPMC_MAX_RECORD / 8];
 	const struct kpmc_record *record = (void *)records;
@@ -230,7 +230,7 @@ static void check_from_inside(struct __test_metadata *_metadata, struct child ou
 	EXPECT_EQ(-ESRCH, call(sampler.fd, KPMC_IOC_PROFILE_OPEN, &sampler.arg));
 }
 
-SLOW_TEST(pids_are_those_of_the_callers_namespace)
+TEST(pids_are_those_of_the_callers_namespace)
 {
 	struct child outsider = hold_child(tick_for_the_outsider);
 	struct stage outer;

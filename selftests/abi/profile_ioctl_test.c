@@ -6,8 +6,8 @@
 #include <sys/ioctl.h>
 #include <time.h>
 
+#include "harness.h"
 #include "profiles.h"
-#include "kselftest_harness.h"
 
 #define BAD_POINTER 8
 #define TRACING "/sys/kernel/tracing/"
@@ -307,7 +307,7 @@ static void die_stopping_a_profile(long ns)
 	upmc_profile_stop(profile);
 }
 
-TEST_F_TIMEOUT(device, killed_owner_leaves_no_breakpoint, 600)
+TEST_F(device, killed_owner_leaves_no_breakpoint)
 {
 	expect_no_breakpoint_left(_metadata, die_stopping_a_profile);
 }
@@ -330,7 +330,7 @@ static void die_closing_a_set(long ns)
 	control(fd, KPMC_IOC_CLOSE, set.id);
 }
 
-TEST_F_TIMEOUT(device, killed_counter_of_a_uprobe_leaves_no_breakpoint, 600)
+TEST_F(device, killed_counter_of_a_uprobe_leaves_no_breakpoint)
 {
 	char definition[64];
 
@@ -352,7 +352,7 @@ TEST_F(device, too_much_memory_is_refused)
 	EXPECT_LT(100 << 20, self->open.memory);
 }
 
-TEST_F_TIMEOUT(device, without_readings_there_is_no_profile, 120)
+TEST_F(device, without_readings_there_is_no_profile)
 {
 	/* This PMU is read on one CPU only. */
 	bind_to_cpu(0);

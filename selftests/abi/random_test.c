@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <fcntl.h>
 
+#include "harness.h"
 #include "mutation.h"
-#include "slow_test.h"
 #include "profiles.h"
 #include "self.h"
 
@@ -31,7 +31,7 @@ static void close_what_has_a_name(int fd)
 }
 
 /* A set that none of them can control must come through exact. */
-SLOW_TEST(requests)
+TEST(requests)
 {
 	int bystander = fx_open_one("bystander", tick_event(SOURCE_TRACEPOINT), 0, 0);
 	int observer = open("/dev/pmc", O_RDWR | O_CLOEXEC), sets = count_sets(observer);
@@ -142,7 +142,7 @@ static void damage(char *list)
 		list[random_below(strlen(list))] = marks[random_below(sizeof(marks))];
 }
 
-SLOW_TEST(event_lists)
+TEST(event_lists)
 {
 	int device = open("/dev/pmc", O_RDWR | O_CLOEXEC), nr_refused = 0;
 

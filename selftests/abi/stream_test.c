@@ -7,8 +7,8 @@
 #include <sys/prctl.h>
 #include <time.h>
 
+#include "harness.h"
 #include "helpers.h"
-#include "kselftest_harness.h"
 
 struct seen {
 	uint64_t samples, lost, last_ns;

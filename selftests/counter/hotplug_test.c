@@ -3,11 +3,10 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
-#include "slow_test.h"
+#include "harness.h"
 #include "sources.h"
 
 #define MAX_CPUS 64
-#define PATIENCE 120
 #define GAPS "/sys/kernel/debug/pmc/gaps"
 
 #define BEST_SOURCE (has_pmu() ? SOURCE_R0 : SOURCE_TRACEPOINT)
@@ -107,7 +106,7 @@ TEST_F(ticks, stop_and_reset_reach_an_offline_cpu)
 	EXPECT_EQ(300, atomic_count(set));
 }
 
-TEST_F_TIMEOUT(ticks, any_order, PATIENCE)
+TEST_F(ticks, any_order)
 {
 	int set = fx_open_one("order", self->event, 0, 0);
 	/* x86 cannot take CPU 0 away. */
@@ -205,7 +204,7 @@ static void reconnect_ports(void)
 	must(!execlp("reconnect-ports", "reconnect-ports", NULL), "reconnect-ports");
 }
 
-SLOW_TEST(suspend_and_resume)
+TEST(suspend_and_resume)
 {
 	int set = fx_open_one("asleep", tick_event(BEST_SOURCE), 0, 0);
 	bool deep = file_has("/sys/power/mem_sleep", "[deep]");
@@ -294,7 +293,7 @@ static void *flip_cpu(void *done)
 	return NULL;
 }
 
-TEST_F_TIMEOUT(ticks, races_with_open_and_close, PATIENCE)
+TEST_F(ticks, races_with_open_and_close)
 {
 	int steady = fx_open_one("steady", self->event, 0, 0);
 	int set = -1, rounds = 0;

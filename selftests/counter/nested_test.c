@@ -9,7 +9,6 @@
 
 #include "sources.h"
 
-#define PATIENCE 200
 /* At least as many as one sleeping read runs into. */
 #define HITS_PER_READ 200
 
@@ -74,12 +73,12 @@ static void storm_of_ticks(struct __test_metadata *_metadata, struct kpmc_event 
 	EXPECT_EQ(ticks, sleeping_count(set, KPMC_CPU_TOTAL));
 }
 
-TEST_F_TIMEOUT(ticks, probes_inside_perf_on_a_cpu, PATIENCE)
+TEST_F(ticks, probes_inside_perf_on_a_cpu)
 {
 	storm_of_ticks(_metadata, self->event, 0);
 }
 
-TEST_F_TIMEOUT(ticks, probes_inside_perf_on_a_task, PATIENCE)
+TEST_F(ticks, probes_inside_perf_on_a_task)
 {
 	storm_of_ticks(_metadata, self->event, getpid());
 }

@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "harness.h"
 #include "helpers.h"
-#include "kselftest_harness.h"
 
 #define CACHE(cache, op, result) (PERF_COUNT_HW_CACHE_##cache | \
 	PERF_COUNT_HW_CACHE_OP_##op << 8 | PERF_COUNT_HW_CACHE_RESULT_##result << 16)

@@ -2,8 +2,8 @@
 /* Instruction and cycle counts, which are exact under --icount. */
 #include <time.h>
 
+#include "harness.h"
 #include "helpers.h"
-#include "kselftest_harness.h"
 
 static int64_t spin(int set, unsigned int index, enum fx_context context, uint64_t instructions)
 {

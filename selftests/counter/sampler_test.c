@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The in-kernel sampling API. Needs two CPUs. */
+#include "harness.h"
 #include "helpers.h"
-#include "kselftest_harness.h"
 
 #define DIRECT		"/sys/module/kpmc/parameters/direct"
 #define MAX_RATE	"/proc/sys/kernel/perf_event_max_sample_rate"

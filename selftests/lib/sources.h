@@ -3,8 +3,8 @@
 #ifndef SELFTESTS_SOURCES_H
 #define SELFTESTS_SOURCES_H
 
+#include "harness.h"
 #include "helpers.h"
-#include "kselftest_harness.h"
 
 #define DIRECT_PARAMETER "/sys/module/kpmc/parameters/direct"
 

@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "self.h"
 
 /* A new thread or process, or ASan, makes some faults of its own. */

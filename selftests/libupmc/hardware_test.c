@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Instructions in known numbers: under --icount, and on a build machine that has a PMU. */
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "self.h"
 
 #define LOOPS 1000000

@@ -8,7 +8,7 @@
 
 #include "counter/page.h"
 #include "counter/read.h"
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "self.h"
 
 #ifdef __aarch64__

@@ -2,7 +2,7 @@
 /* The ring's reader, against a model of the kernel that writes random records. */
 #include <sys/param.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "ring/buffer.h"
 #include "ring/record.h"
 #include "self.h"

@@ -2,7 +2,7 @@
 /* What libupmc can count only as root, and what it says to others. Needs three CPUs. */
 #include <signal.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "self.h"
 
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"

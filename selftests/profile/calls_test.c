@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What calls cost, in ticks, against the numbers written in fixture/calls.c. */
+#include "harness.h"
 #include "profiles.h"
-#include "kselftest_harness.h"
 
 #define DEFAULTS ((struct upmc_profile_opts){})
-#define SLOW 240
 
 /* Every entry was measured, and each cost the same. */
 #define EXPECT_ALL(row_, nr, ticks) do {			\
@@ -60,7 +59,7 @@ TEST_F(calls, self_leaves_out_profiled_callees)
 	EXPECT_ALL(row_of(self->profile, 2), 5, 0);
 }
 
-TEST_F_TIMEOUT(calls, exact_among_busy_tasks_and_interrupts, SLOW)
+TEST_F(calls, exact_among_busy_tasks_and_interrupts)
 {
 	uint64_t entered = interrupt_calls();
 	struct row row;
@@ -104,7 +103,7 @@ TEST_F(calls, interrupts_are_shown_apart)
 	EXPECT_ALL(row_of(self->profile, 1), 40, 5);
 }
 
-TEST_F_TIMEOUT(calls, recursion_40_deep, SLOW)
+TEST_F(calls, recursion_40_deep)
 {
 	struct row direct, ping, pong;
 
@@ -148,7 +147,7 @@ TEST_F(calls, past_the_deepest_are_missed)
 	EXPECT_EQ(1, row.calls.passed_over);
 }
 
-TEST_F_TIMEOUT(calls, thousand_sleepers_among_16_functions, SLOW)
+TEST_F(calls, thousand_sleepers_among_16_functions)
 {
 	char sixteen[128];
 
@@ -201,7 +200,7 @@ TEST_F(calls, sleepers_outlive_their_profile)
 	EXPECT_ALL(row_of(self->profile, 0), 2, 2);
 }
 
-TEST_F_TIMEOUT(calls, exact_after_hotplug, SLOW)
+TEST_F(calls, exact_after_hotplug)
 {
 	self->profile = profile_functions("migrate wait", NULL, DEFAULTS);
 	bind_to_cpu(1);
@@ -234,7 +233,7 @@ TEST_F(calls, one_in_n)
 	EXPECT_EQ(5 * 23, family.cost.self);
 }
 
-TEST_F_TIMEOUT(calls, spans_nest_and_sleep, SLOW)
+TEST_F(calls, spans_nest_and_sleep)
 {
 	struct row row;
 
@@ -306,7 +305,7 @@ TEST_F(calls, spans_in_interrupts)
 	EXPECT_EQ(1, row.calls.stray_ends);
 }
 
-TEST_F_TIMEOUT(calls, regions, SLOW)
+TEST_F(calls, regions)
 {
 	/* Nobody is measuring yet. */
 	play("regions", 1, 0);

@@ -5,8 +5,8 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include "harness.h"
 #include "profiles.h"
-#include "kselftest_harness.h"
 
 #define CGROUPS "/tmp/filter-cgroups"
 

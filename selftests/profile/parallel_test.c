@@ -2,8 +2,8 @@
 /* One CPU reads a profile while another adds to it. Needs --parallel. */
 #include <pthread.h>
 
+#include "harness.h"
 #include "profiles.h"
-#include "kselftest_harness.h"
 
 #define NR_READINGS	30000
 #define DEPTH		40
