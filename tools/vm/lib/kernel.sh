@@ -92,14 +92,11 @@ fill_stock() {
 	rm -r "$modules/kernel"
 }
 
-# keep_btf DIR. Out of kbuild's sight, which would spend time on kpmc.ko too.
+# keep_btf DIR: for headers that lack vmlinux. x86's image holds it, after the magic of xz.
 keep_btf() {
 	local offset
 
-	if [[ -e $1/build/vmlinux ]]; then
-		mv "$1/build/vmlinux" "$1/base-btf"
-	elif [[ $GUEST_ARCH == x86_64 ]]; then
-		# Older headers lack it, but the image holds an ELF file after the magic of xz.
+	if [[ ! -e $1/build/vmlinux && $GUEST_ARCH == x86_64 ]]; then
 		offset=$(LC_ALL=C grep -obUaP '\xfd7zXZ\x00' "$1/image" | cut -d: -f1 | sed -n 1p)
 		xz -dc --single-stream < <(tail -c +$((offset + 1)) "$1/image") >"$1/base-btf"
 	fi
