@@ -26,6 +26,7 @@ kpmc-$(CONFIG_KRETPROBES) += $(kpmc-stubs-y) \
 kpmc-$(CONFIG_UPROBES) += $(addprefix module/profile/call/,fibers.o user.o) \
 	$(addprefix module/hook/uprobe/,attach.o file.o follow.o hit.o)
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
+kpmc-$(CONFIG_DEBUG_INFO_BTF_MODULES) += module/counter/kfuncs.o
 kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/call/ftrace_pin.o
 kpmc-$(CONFIG_PREEMPT_RT) += module/profile/call/context_rt.o
 kpmc-$(CONFIG_X86) += module/profile/call/context_x86.o
@@ -51,15 +52,15 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
-kpmc-untraced := counter/read_atomic stream/write \
+kpmc-untraced := counter/kfuncs counter/read_atomic stream/write \
 	$(addprefix hook/,kretprobe region span trampoline/handlers trampoline/resident) \
 	$(addprefix profile/state/,filter frame keys sleepers) \
 	$(addprefix profile/call/,account admit context context_rt context_x86 fast preempt slow user)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The fast path relies on them.
-$(foreach file,counter/read_atomic hook/kretprobe hook/region hook/trampoline/handlers \
-	profile/call/context profile/call/fast, \
+$(foreach file,counter/kfuncs counter/read_atomic hook/kretprobe hook/region \
+	hook/trampoline/handlers profile/call/context profile/call/fast, \
 	$(eval CFLAGS_module/$(file).o := -foptimize-sibling-calls))
 # Its leaf functions must have the length that they are written with.
 CFLAGS_module/user/self_test.o := -momit-leaf-frame-pointer

@@ -4,6 +4,7 @@
 
 #include "counter/default_set.h"
 #include "counter/hotplug.h"
+#include "counter/kfuncs.h"
 #include "counter/open.h"
 #include "counter/registry.h"
 #include "hook/hooks.h"
@@ -31,6 +32,7 @@ static int __init kpmc_init(void)
 	if (err)
 		goto exit_trampolines;
 	kpmc_debugfs_init();
+	kpmc_kfuncs_init();
 	return 0;
 
 exit_trampolines:

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Built for a guest by ./run, which passes KSELFTEST (the kernel's selftests
-# directory), LIBUPMC, OUTPUT, CXX, GOARCH, and CC32, a compiler for 32-bit programs.
+# directory), LIBUPMC, OUTPUT, CXX, GOARCH, BPF_CC, and CC32, a compiler for 32-bit programs.
 
 # The sources are in folders by subject, and the installed collection is flat.
-VPATH := lib progs $(sort $(dir $(wildcard */*_test.c)))
+VPATH := lib progs ../samples/bpf $(sort $(dir $(wildcard */*_test.c)))
 
 TEST_GEN_PROGS := $(notdir $(basename $(wildcard */*_test.c))) abi32_test
 TEST_PROGS := $(wildcard */*_test.sh)
 TEST_GEN_FILES := workload self_count json_get called called_fixed libcalled.so \
-	with_fentry stress spin leaving throwing goroutines list_points
+	with_fentry stress spin leaving throwing goroutines list_points \
+	bpf_read bpf_read.bpf.o by_task by_task.bpf.o
 TEST_FILES := lib/lib.sh
 
 CFLAGS += -O2 -g -Wall -Werror -pthread -I.. -I../include/uapi -I../tools/libupmc/include \
@@ -22,17 +23,21 @@ NATIVE := $(filter-out %32_test,$(TEST_GEN_PROGS)) $(OUTPUT)/stress
 $(OUTPUT)/random_test $(OUTPUT)/stress: $(OUTPUT)/mutation.o
 $(NATIVE): $(OUTPUT)/profiles.o $(OUTPUT)/requests.o
 $(NATIVE) $(OUTPUT)/workload: $(OUTPUT)/self.o
-$(NATIVE) $(OUTPUT)/workload $(OUTPUT)/self_count $(OUTPUT)/with_fentry: \
+$(NATIVE) $(OUTPUT)/workload $(OUTPUT)/self_count $(OUTPUT)/with_fentry $(OUTPUT)/bpf_read: \
 	$(OUTPUT)/helpers.o $(LIBUPMC)
 $(OUTPUT)/list_points: $(LIBUPMC)
 $(OUTPUT)/spin: LDFLAGS += -nostdlib -static -fno-sanitize=all
 
-$(OUTPUT)/with_fentry: LDLIBS += -Wl,-Bstatic -lbpf -lelf -lz -Wl,-Bdynamic
+$(addprefix $(OUTPUT)/,with_fentry bpf_read by_task): \
+	LDLIBS += -Wl,-Bstatic -lbpf -lelf -lz -Wl,-Bdynamic
 $(OUTPUT)/json_get: LDLIBS += -Wl,-Bstatic -ljson-c -Wl,-Bdynamic
 
 $(addprefix $(OUTPUT)/,helpers.o mutation.o profiles.o requests.o self.o): $(OUTPUT)/%.o: %.c \
 		$(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
+
+$(OUTPUT)/%.bpf.o: %.bpf.c %.h
+	$(BPF_CC) -Werror -c $< -o $@
 
 $(OUTPUT)/stress: $(wildcard stress/*.[ch])
 	$(LINK.c) $(filter %.c %.o,$^) $(LIBUPMC) $(LDLIBS) -o $@

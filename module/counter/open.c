@@ -209,7 +209,7 @@ int kpmc_set_close(struct kpmc_set *set, enum kpmc_when when)
 
 	cancel_work_sync(&set->restore_work);
 	cancel_work_sync(&set->release_work);
-	if (when == KPMC_AFTER_READERS)
+	if (when == KPMC_AFTER_READERS || set->handle)
 		synchronize_rcu();
 	/* A closed set retires no more events, so the list needs no lock. */
 	kpmc_perf_release_all(&set->retired);

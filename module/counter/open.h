@@ -23,7 +23,10 @@ struct kpmc_request {
 	bool hidden;				/* its name is taken, but lookups do not find it */
 };
 
-/* Whether a close must wait for handlers that may be inside kpmc_read(). */
+/*
+ * Whether a close must wait for handlers that may be inside kpmc_read(). That of a set with
+ * a handle always does.
+ */
 enum kpmc_when {
 	KPMC_AT_ONCE,
 	KPMC_AFTER_READERS,

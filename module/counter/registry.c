@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Every open set, by id and by name, and the references that lookups take. */
+/* Every open set, by id, by name and by handle, and the references that lookups take. */
 #include <linux/kernel.h>
 #include <linux/percpu.h>
 #include <linux/sched/task.h>
@@ -12,6 +12,10 @@ static DEFINE_MUTEX(registry_lock);
 static LIST_HEAD(sets);		/* by rising id */
 static unsigned int nr_sets;
 static u64 last_id;
+
+/* Both are written under registry_lock. */
+struct kpmc_set __rcu *kpmc_handles[KPMC_MAX_SETS];
+static unsigned int handles_end;	/* no entry from here on has ever been used */
 
 static void free_set(struct kref *ref)
 {
@@ -66,10 +70,36 @@ int kpmc_registry_add(struct kpmc_set *set)
 	return err;
 }
 
+/* An entry is always free, because each that is used belongs to another listed set. */
+static void give_handle(struct kpmc_set *set)
+{
+	unsigned int index = 0;
+
+	while (rcu_access_pointer(kpmc_handles[index]))
+		index++;
+	set->handle = set->id * KPMC_MAX_SETS + index;
+	rcu_assign_pointer(kpmc_handles[index], set);
+	WRITE_ONCE(handles_end, max(handles_end, index + 1));
+}
+
+s64 kpmc_handle_by_name(const char *name)
+{
+	for (unsigned int i = 0; i < READ_ONCE(handles_end); i++) {
+		const struct kpmc_set *set = rcu_dereference_raw(kpmc_handles[i]);
+
+		if (set && !strcmp(set->name, name))
+			return set->handle;
+	}
+	return -ENOENT;
+}
+
 void kpmc_registry_reveal(struct kpmc_set *set)
 {
 	mutex_lock(&registry_lock);
 	set->visible = true;
+	/* The others have no handle, and so can be closed with no wait. */
+	if (set->name[0] != '@')
+		give_handle(set);
 	mutex_unlock(&registry_lock);
 }
 
@@ -82,6 +112,8 @@ bool kpmc_registry_remove(struct kpmc_set *set)
 	if (listed) {
 		list_del_init(&set->node);
 		nr_sets--;
+		if (set->handle)
+			RCU_INIT_POINTER(kpmc_handles[set->handle % KPMC_MAX_SETS], NULL);
 	}
 	mutex_unlock(&registry_lock);
 	return listed;

@@ -21,6 +21,24 @@ struct kpmc_set *kpmc_find_after(u64 id);
 /* Drops the reference to @set, and returns one to the next. */
 struct kpmc_set *kpmc_find_next(struct kpmc_set *set);
 
+/*
+ * A set that lookups find, and whose opener named it, also has a handle for readers that cannot
+ * sleep. The low bits are an index of this table, and the others make it unique for good. Readers
+ * keep interrupts off, and closing such a set waits for them.
+ */
+extern struct kpmc_set __rcu *kpmc_handles[KPMC_MAX_SETS];
+
+/* Returns a handle, which is positive, or -ENOENT. */
+s64 kpmc_handle_by_name(const char *name);
+
+/* Returns NULL if the set has been closed, or @handle never was one. */
+static __always_inline struct kpmc_set *kpmc_set_by_handle(s64 handle)
+{
+	struct kpmc_set *set = rcu_dereference_raw(kpmc_handles[(u64)handle % KPMC_MAX_SETS]);
+
+	return set && set->handle == handle ? set : NULL;
+}
+
 void kpmc_set_put(struct kpmc_set *set);
 
 /* The body runs with a reference and no lock. Leaving the loop early would leak that. */

@@ -119,6 +119,7 @@ struct kpmc_set {
 	unsigned int flags;			/* KPMC_SET_* */
 	seqcount_t __percpu *epoch;		/* moves when snapshots stop being comparable */
 	u64 id;
+	s64 handle;				/* see registry.h; or 0 */
 	struct task_struct *task;		/* or NULL, for a set on CPUs */
 	struct kpmc_event *events;		/* followed by the alternatives */
 	unsigned int nr_alternatives;

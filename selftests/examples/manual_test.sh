@@ -28,7 +28,7 @@ test_examples_do_what_they_show() {
 	split_blocks
 	mkdir "$OUT/home"
 	cd "$OUT/home" || fail "no directory"
-	ln -s /work/*.ko .
+	ln -s /work/*.ko /work/pmc/by_task* .
 	for block in "$OUT"/*.sh; do
 		cat "$block"
 		sh -e "$block" >"$OUT/stdout" 2>&1 || fail "that failed: $(cat "$OUT/stdout")"

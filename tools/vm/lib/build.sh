@@ -68,13 +68,16 @@ annotate_sources() {
 readonly SANITIZE=('-fsanitize=address,undefined' -fno-sanitize-recover=all -static-libasan
 	-static-libubsan)
 
-# Sets USER_CC, a compiler that sees the guest's C library and no other, and
-# USER_BUILD, which tells its builds from others.
+# Sets USER_CC, a compiler that sees the guest's C library and no other, BPF_CC, which
+# does the same for BPF, and USER_BUILD, which tells those builds from others.
 need_user_compiler() {
 	need_sysroot
 	USER_CC=("$GUEST_CC" --sysroot="$SYSROOT" -B"$SYSROOT/usr/lib/$TRIPLET"
 		-isystem "$SYSROOT/usr/include/$TRIPLET" -isystem "$SYSROOT/usr/include"
 		"-Wl,-rpath-link,$SYSROOT/lib/$TRIPLET:$SYSROOT/usr/lib/$TRIPLET")
+	# shellcheck disable=SC2034 # for the tests and the bench
+	BPF_CC=(clang -target bpf -O2 -g -Wall
+		-isystem "$SYSROOT/usr/include/$TRIPLET" -isystem "$SYSROOT/usr/include")
 	USER_BUILD=${SYSROOT##*/}
 	if [[ ${PMC_VM_SANITIZE:-0} == 1 ]]; then
 		USER_CC+=("${SANITIZE[@]}")
