@@ -31,7 +31,7 @@ static void close_what_has_a_name(int fd)
 }
 
 /* A set that none of them can control must come through exact. */
-TEST(requests)
+TEST(mutated_requests)
 {
 	int bystander = fx_open_one("bystander", tick_event(SOURCE_TRACEPOINT), 0, 0);
 	int observer = open("/dev/pmc", O_RDWR | O_CLOEXEC), sets = count_sets(observer);
