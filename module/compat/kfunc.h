@@ -7,7 +7,7 @@
 #include <linux/btf_ids.h>
 
 #ifndef __bpf_kfunc
-#define __bpf_kfunc __used noinline
+#define __bpf_kfunc __used
 #endif
 
 #ifndef BTF_KFUNCS_START
