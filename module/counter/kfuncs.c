@@ -18,7 +18,8 @@ __bpf_kfunc s64 bpf_kpmc_find(const char *name, u32 name__sz)
 	if (strnlen(name, name__sz) == name__sz)
 		return -EINVAL;
 	raw_local_irq_save(flags);
-	handle = kpmc_handle_by_name(name);
+	/* A name in a map may lose its NUL meanwhile. */
+	handle = kpmc_handle_by_name(name, name__sz);
 	raw_local_irq_restore(flags);
 	return handle;
 }

@@ -82,12 +82,12 @@ static void give_handle(struct kpmc_set *set)
 	WRITE_ONCE(handles_end, max(handles_end, index + 1));
 }
 
-s64 kpmc_handle_by_name(const char *name)
+s64 kpmc_handle_by_name(const char *name, size_t size)
 {
 	for (unsigned int i = 0; i < READ_ONCE(handles_end); i++) {
 		const struct kpmc_set *set = rcu_dereference_raw(kpmc_handles[i]);
 
-		if (set && !strcmp(set->name, name))
+		if (set && !strncmp(set->name, name, size))
 			return set->handle;
 	}
 	return -ENOENT;

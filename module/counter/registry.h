@@ -28,8 +28,8 @@ struct kpmc_set *kpmc_find_next(struct kpmc_set *set);
  */
 extern struct kpmc_set __rcu *kpmc_handles[KPMC_MAX_SETS];
 
-/* Returns a handle, which is positive, or -ENOENT. */
-s64 kpmc_handle_by_name(const char *name);
+/* Returns a handle, which is positive, or -ENOENT. It reads at most @size bytes of @name. */
+s64 kpmc_handle_by_name(const char *name, size_t size);
 
 /* Returns NULL if the set has been closed, or @handle never was one. */
 static __always_inline struct kpmc_set *kpmc_set_by_handle(s64 handle)
