@@ -26,8 +26,9 @@ test_ticks_on_all_cpus() {
 	agree 777 r0 -a ./workload tick 777
 }
 
+# The first instruction's fetch faults, and the x86 guests' PMU does not count such a one.
 test_user_instructions() {
-	agree 2004 instructions:u ./spin
+	agree "$(on_arm64 && echo 2004 || echo 2003)" instructions:u ./spin
 }
 
 test_page_faults() {

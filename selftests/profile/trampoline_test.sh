@@ -9,6 +9,9 @@
 TICK=pmc_fixture:tick
 COST=events/$TICK
 TRACING=/sys/kernel/tracing
+# Newer versions of pahole leave out a function whose arguments skip a register.
+WIDE_HOOK=trampoline NR_ABI_TRAMPOLINES=5
+grep -q fxc_abi_wide /sys/kernel/btf/pmc_calls || WIDE_HOOK=kretprobe NR_ABI_TRAMPOLINES=4
 
 # has HOOK CALLS TOTAL FUNCTION...
 has() {
@@ -31,7 +34,7 @@ test_arguments_and_results_pass() {
 		has trampoline 2 12 fxc_abi_six fxc_abi_large_result
 		has trampoline 2 18 fxc_abi_nine
 		has trampoline 2 28 fxc_abi_structs
-		has trampoline 2 20 fxc_abi_wide
+		has $WIDE_HOOK 2 20 fxc_abi_wide
 		has kretprobe 2 50 fxc_abi_too_many
 		has kretprobe 2 32 fxc_abi_variadic
 		has kretprobe 2 2 fxc_abi_packed
@@ -57,7 +60,7 @@ test_hook_is_chosen_and_shown() {
 	exits 0 pmcctl func fxc_work -e $TICK --hook KRETPROBE -- true
 	says stdout '^hook: kretprobe$'
 	exits 0 pmcctl func 'fxc_abi_*' -e $TICK --hook trampoline --format csv -- true
-	says stderr 'skipped 3 that cannot be probed, and attached to 5'
+	says stderr "skipped $((8 - NR_ABI_TRAMPOLINES)) that .*, and attached to $NR_ABI_TRAMPOLINES$"
 	says stdout '^fxc_abi_six,.*,trampoline,0,'
 	never_says stdout kretprobe
 
