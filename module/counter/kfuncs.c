@@ -68,9 +68,9 @@ void __init kpmc_kfuncs_init(void)
 	/* kbuild fills the ids in when it adds BTF, which it skips if the headers lack vmlinux. */
 	if (!kpmc_kfunc_ids.pairs[0].id)
 		return;
+	/* Older kernels refuse this. It comes first because a refusal drops all earlier sets. */
+	register_btf_kfunc_id_set(BPF_PROG_TYPE_KPROBE, &kfuncs);
 	err = register_btf_kfunc_id_set(BPF_PROG_TYPE_TRACING, &kfuncs);
 	if (err)
 		pr_notice("BPF programs cannot read counters: %pe\n", ERR_PTR(err));
-	/* Older kernels have no kfuncs for kprobes, and refuse this. */
-	register_btf_kfunc_id_set(BPF_PROG_TYPE_KPROBE, &kfuncs);
 }
