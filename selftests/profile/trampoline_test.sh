@@ -9,9 +9,11 @@
 TICK=pmc_fixture:tick
 COST=events/$TICK
 TRACING=/sys/kernel/tracing
+
 # Newer versions of pahole leave out a function whose arguments skip a register.
-WIDE_HOOK=trampoline NR_ABI_TRAMPOLINES=5
-grep -q fxc_abi_wide /sys/kernel/btf/pmc_calls || WIDE_HOOK=kretprobe NR_ABI_TRAMPOLINES=4
+hook_by_btf() {
+	grep -q "$1" /sys/kernel/btf/pmc_calls && echo trampoline || echo kretprobe
+}
 
 # has HOOK CALLS TOTAL FUNCTION...
 has() {
@@ -31,10 +33,11 @@ test_arguments_and_results_pass() {
 	for every in 1 2; do
 		exits 0 taskset 1 pmcctl func 'fxc_abi_*' -e $TICK --every $every --format json -- \
 			sh -c "$(play arguments $((2 * every)))"
-		has trampoline 2 12 fxc_abi_six fxc_abi_large_result
+		has trampoline 2 12 fxc_abi_six
+		has "$(hook_by_btf fxc_abi_large_result)" 2 12 fxc_abi_large_result
 		has trampoline 2 18 fxc_abi_nine
 		has trampoline 2 28 fxc_abi_structs
-		has $WIDE_HOOK 2 20 fxc_abi_wide
+		has "$(hook_by_btf fxc_abi_wide)" 2 20 fxc_abi_wide
 		has kretprobe 2 50 fxc_abi_too_many
 		has kretprobe 2 32 fxc_abi_variadic
 		has kretprobe 2 2 fxc_abi_packed
@@ -55,12 +58,15 @@ test_interrupts_and_the_scheduler() {
 }
 
 test_hook_is_chosen_and_shown() {
+	local nr
+
+	nr=$({ hook_by_btf fxc_abi_wide && hook_by_btf fxc_abi_large_result; } | grep -c kretprobe)
 	exits 0 pmcctl func fxc_work fxc_cloned 'fxc_namesake#2' fxc_abi_variadic -e $TICK -- true
 	says stdout '^hook: trampoline for 1, and kretprobe for fxc_[a-z_.0-9#]+, fxc_[a-z_.0-9#]+ and 1 more$'
 	exits 0 pmcctl func fxc_work -e $TICK --hook KRETPROBE -- true
 	says stdout '^hook: kretprobe$'
 	exits 0 pmcctl func 'fxc_abi_*' -e $TICK --hook trampoline --format csv -- true
-	says stderr "skipped $((8 - NR_ABI_TRAMPOLINES)) that .*, and attached to $NR_ABI_TRAMPOLINES$"
+	says stderr "skipped $((3 + nr)) that cannot be probed, and attached to $((5 - nr))"
 	says stdout '^fxc_abi_six,.*,trampoline,0,'
 	never_says stdout kretprobe
 
