@@ -43,7 +43,12 @@ test_defaults_show_what_is_missing() {
 	exits 0 pmcctl stat true
 	says stderr '^ +[0-9.]+ msec task-clock +# +[0-9.]+ CPUs utilized$'
 	says stderr '^ +[1-9][0-9]* +page-faults +# +[0-9.]+ K?/sec$'
-	says stderr '^ +<not supported> +branch-misses$'
+	# AMD's driver takes the event without asking the CPU, whose emulation never counts it.
+	if has_pmu && ! on_arm64 && ! on_intel; then
+		says stderr '^ +0 +branch-misses '
+	else
+		says stderr '^ +<not supported> +branch-misses$'
+	fi
 	says stderr 'seconds time elapsed'
 	if has_pmu; then never_says stderr note; else says stderr 'note: .*no hardware PMU'; fi
 }
