@@ -65,8 +65,8 @@ void __init kpmc_kfuncs_init(void)
 {
 	int err;
 
-	/* kbuild fills the ids in when it adds BTF, which it skips if the headers lack vmlinux. */
-	if (!kpmc_kfunc_ids.pairs[0].id)
+	/* kbuild fills the set in when it adds BTF, which it skips if the headers lack vmlinux. */
+	if (!kpmc_kfunc_ids.cnt)
 		return;
 	/* Older kernels refuse this. It comes first because a refusal drops all earlier sets. */
 	register_btf_kfunc_id_set(BPF_PROG_TYPE_KPROBE, &kfuncs);
