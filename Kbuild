@@ -5,14 +5,14 @@ CONFIG_KPMC := m
 endif
 obj-$(CONFIG_KPMC) += kpmc.o kpmc_trampoline.o
 
-kpmc-y := module/main.o \
+kpmc-y := module/main.o module/stream/stream.o \
 	$(addprefix common/,lexer.o names.o unsafe.o) \
 	$(addprefix module/lib/,tracepoints.o worker.o) \
-	$(addprefix module/stream/,stream.o write.o) \
 	$(addprefix module/counter/,api.o control.o counter.o default_set.o event.o hotplug.o open.o \
 		parse.o read_atomic.o read_sleeping.o refclock.o registry.o sampler.o) \
 	$(addprefix module/profile/state/,filter.o frame.o keys.o sleepers.o) \
-	$(addprefix module/profile/call/,account.o admit.o context.o fast.o preempt.o slow.o) \
+	$(addprefix module/profile/call/,account.o admit.o context.o fast.o preempt.o slow.o \
+		trial.o) \
 	$(addprefix module/profile/,attach.o calibrate.o calibrate_irq.o control.o plan.o profile.o \
 		registry.o results.o) \
 	$(addprefix module/hook/,hooks.o region.o) \
@@ -52,10 +52,11 @@ ccflags-y += -D'pr_fmt(fmt)="kpmc: " fmt'
 
 # Probes' handlers call these, so they call nothing that could be probed: no ftrace,
 # and no memset() for a few words.
-kpmc-untraced := counter/kfuncs counter/read_atomic stream/write \
+kpmc-untraced := counter/kfuncs counter/read_atomic \
 	$(addprefix hook/,kretprobe region span trampoline/handlers trampoline/resident) \
 	$(addprefix profile/state/,filter frame keys sleepers) \
-	$(addprefix profile/call/,account admit context context_rt context_x86 fast preempt slow user)
+	$(addprefix profile/call/,account admit context context_rt context_x86 fast preempt slow \
+		trial user)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
 # With tail calls, their entry points need no stack frame. The fast path relies on them.

@@ -19,7 +19,13 @@
  * bool kpmc_arch_is_cycles_or_instructions(u64 config)
  *	Whether a raw code is one of theirs.
  *
- * bool kpmc_arch_register(const struct perf_event *event, unsigned int *reg)
+ * bool kpmc_arch_has_run(const struct perf_event *event)
+ *	False for an event so new that the next two know nothing of it.
+ *
+ * u64 kpmc_arch_running(void)
+ *	What the next needs to know of the PMU. One value serves several events.
+ *
+ * bool kpmc_arch_register(const struct perf_event *event, u64 running, unsigned int *reg)
  *	For an event that runs on this CPU or on none: whether the driver has
  *	loaded and started a register for it, and which.
  *
@@ -33,7 +39,13 @@
  * void kpmc_arch_spin(constant)
  *	Executes so many instructions: an even number, from 4 to 65536.
  *
- * The three before that need interrupts off. KPMC_OVERFLOWS_ARE_NMIS says whether the
+ * u64 kpmc_arch_leading_zeroes(u64 value)
+ *	For 0 it returns anything, where __builtin_clzll() would be undefined.
+ *
+ * u64 kpmc_arch_select(u64 value, constant, u64 otherwise)
+ *	@value if it is below the constant, or else @otherwise, with no branch.
+ *
+ * Those that look at the PMU need interrupts off. KPMC_OVERFLOWS_ARE_NMIS says whether the
  * driver can run even so.
  */
 #ifndef KPMC_ARCH_H

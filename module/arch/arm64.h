@@ -46,15 +46,26 @@ static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
 	return (u16)config == 0x11 || (u16)config == 0x08;
 }
 
+static __always_inline bool kpmc_arch_has_run(const struct perf_event *event)
+{
+	return true;
+}
+
+static __always_inline u64 kpmc_arch_running(void)
+{
+	return read_sysreg(pmcntenset_el0);
+}
+
 /*
  * hw.state is cleared before the register is loaded, so it cannot be trusted.
  * The enable bit is set last and cleared first. An event with no register has a
  * negative index, which picks one of the top bits, and those read as zero.
  */
-static __always_inline bool kpmc_arch_register(const struct perf_event *event, unsigned int *reg)
+static __always_inline bool kpmc_arch_register(const struct perf_event *event, u64 running,
+					       unsigned int *reg)
 {
 	*reg = kpmc_arm_pmu_register(READ_ONCE(event->hw.idx));
-	return (read_sysreg(pmcntenset_el0) >> (*reg % 64)) & 1;
+	return (running >> (*reg % 64)) & 1;
 }
 
 /* Each entry has 16 bytes. */
@@ -92,6 +103,20 @@ static __always_inline void kpmc_arch_spin(const unsigned int instructions)
 {
 	asm volatile("mov x10, %0\n1: subs x10, x10, #1\nb.ne 1b\nnop"
 		     : : "i" (instructions / 2 - 1) : "x10", "cc");
+}
+
+static __always_inline u64 kpmc_arch_leading_zeroes(u64 value)
+{
+	u64 zeroes;
+
+	asm("clz %0, %1" : "=r" (zeroes) : "r" (value));
+	return zeroes;
+}
+
+static __always_inline u64 kpmc_arch_select(u64 value, const u64 below, u64 otherwise)
+{
+	asm("cmp %1, %2\ncsel %0, %1, %0, lo" : "+r" (otherwise) : "r" (value), "rI" (below) : "cc");
+	return otherwise;
 }
 
 /* The handler stops the whole PMU while it works. */

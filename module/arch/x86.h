@@ -54,14 +54,22 @@ static inline bool kpmc_arch_is_cycles_or_instructions(u64 config)
 	return (u8)config == (kpmc_x86_is_amd() ? 0x76 : 0x3c) || (u8)config == 0xc0;
 }
 
-/*
- * The driver clears hw.state after it has loaded the register, and sets it
- * before the last update. A new event has no state yet, and no index either.
- */
-static __always_inline bool kpmc_arch_register(const struct perf_event *event, unsigned int *reg)
+/* A new event has no state yet, and no index either. */
+static __always_inline bool kpmc_arch_has_run(const struct perf_event *event)
 {
-	if (unlikely(READ_ONCE(event->hw.state) || READ_ONCE(event->hw.idx) < 0 ||
-		     !READ_ONCE(event->hw.event_base)))
+	return READ_ONCE(event->hw.idx) >= 0 && READ_ONCE(event->hw.event_base);
+}
+
+static __always_inline u64 kpmc_arch_running(void)
+{
+	return 0;
+}
+
+/* The driver clears hw.state once the register is loaded, and sets it before its last update. */
+static __always_inline bool kpmc_arch_register(const struct perf_event *event, u64 running,
+					       unsigned int *reg)
+{
+	if (unlikely(READ_ONCE(event->hw.state)))
 		return false;
 	*reg = READ_ONCE(event->hw.event_base_rdpmc);
 	return true;
@@ -69,16 +77,30 @@ static __always_inline bool kpmc_arch_register(const struct perf_event *event, u
 
 static __always_inline u64 kpmc_arch_read(unsigned int reg)
 {
-	u32 low, high;
+	u64 low, high;
 
 	asm volatile("lfence; rdpmc" : "=a" (low), "=d" (high) : "c" (reg) : "memory");
-	return (u64)high << 32 | low;
+	return high << 32 | low;
 }
 
 static __always_inline void kpmc_arch_spin(const unsigned int instructions)
 {
 	asm volatile("mov %0, %%eax\n1: dec %%eax\njnz 1b\nnop"
 		     : : "i" (instructions / 2 - 1) : "eax", "cc");
+}
+
+static __always_inline u64 kpmc_arch_leading_zeroes(u64 value)
+{
+	u64 top;
+
+	asm("bsr %1, %0" : "=r" (top) : "r" (value) : "cc");
+	return top ^ 63;
+}
+
+static __always_inline u64 kpmc_arch_select(u64 value, const u64 below, u64 otherwise)
+{
+	asm("cmp %2, %1\ncmovb %1, %0" : "+r" (otherwise) : "r" (value), "re" (below) : "cc");
+	return otherwise;
 }
 
 /* Overflows are NMIs, and the handler leaves no other trace for us to see. */

@@ -44,6 +44,9 @@ static void publish_slot(struct kpmc_slot *slot, const struct kpmc_counter *coun
 		WRITE_ONCE(slot->error, unreadable_because(counter));
 		/* Pairs with kpmc_slot_event(). rcu_assign_pointer() would not order a NULL. */
 		smp_store_release((struct perf_event __force **)&slot->event, NULL);
+		/* Pairs with allow_fast_reads(). */
+		smp_mb();
+		WRITE_ONCE(slot->fast_event, &kpmc_no_event);
 		return;
 	}
 	WRITE_ONCE(slot->offset, counter->kept.count - counter->base.count);

@@ -43,14 +43,14 @@ static __always_inline enum kpmc_direct_verdict
 kpmc_direct_count(const struct kpmc_direct_sample *sample, u64 mask, u64 *count)
 {
 	u64 delta = (sample->reg - sample->prev_count) & mask;
-
-	if (unlikely(sample->count != sample->count_again ||
-		     ((sample->prev_count + sample->period_left) & mask)))
-		return KPMC_DIRECT_TORN;
-	*count = sample->count + delta;
+	bool torn = (sample->count != sample->count_again) |
+		    !!((sample->prev_count + sample->period_left) & mask);
 	/* With a negative period_left, the driver has seen the overflow and not begun to reload. */
-	if (unlikely(delta >= (u64)sample->period_left))
-		return KPMC_DIRECT_OVERFLOWED;
+	bool overflowed = delta >= (u64)sample->period_left;
+
+	*count = sample->count + delta;
+	if (unlikely(torn | overflowed))
+		return torn ? KPMC_DIRECT_TORN : KPMC_DIRECT_OVERFLOWED;
 	return KPMC_DIRECT_EXACT;
 }
 

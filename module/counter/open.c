@@ -84,6 +84,8 @@ static int check_request(const struct kpmc_request *request, struct kpmc_culprit
 
 static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 {
+	int cpu;
+
 	if (!zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT))
 		return -ENOMEM;
 	if (!set->task)
@@ -96,7 +98,12 @@ static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 	set->slots = __alloc_percpu_gfp(set->nr_events * sizeof(struct kpmc_slot),
 					sizeof(struct kpmc_slot), GFP_KERNEL_ACCOUNT);
 	set->epoch = alloc_percpu_gfp(seqcount_t, GFP_KERNEL_ACCOUNT);
-	return set->counters && set->events && set->slots && set->epoch ? 0 : -ENOMEM;
+	if (!set->counters || !set->events || !set->slots || !set->epoch)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		for (unsigned int i = 0; i < set->nr_events; i++)
+			per_cpu_ptr(set->slots, cpu)[i].fast_event = &kpmc_no_event;
+	return 0;
 }
 
 static void copy_event(struct kpmc_event *copy, const struct kpmc_event *event)

@@ -30,6 +30,8 @@ enum kpmc_path kpmc_initial_path(const struct kpmc_event *spec, const struct per
 	return KPMC_PATH_DRIVER;
 }
 
+const struct perf_event kpmc_no_event = { .hw = { .idx = -1, .state = PERF_HES_STOPPED } };
+
 DEFINE_PER_CPU(bool, kpmc_driver_at_rest);
 
 static nokprobe_inline bool may_be_reloading(void)
@@ -40,8 +42,9 @@ static nokprobe_inline bool may_be_reloading(void)
 /* An NMI can spoil one try. If the second fails too, we have interrupted the driver's update. */
 static noinline int read_register(const struct perf_event *event, u64 mask, u64 *count)
 {
-	for (int tries = 0; tries < 2; tries++) {
-		enum kpmc_direct_verdict verdict = kpmc_sample_register(event, mask, count);
+	for (int tries = 0; tries < 2 && kpmc_arch_has_run(event); tries++) {
+		enum kpmc_direct_verdict verdict =
+			kpmc_sample_register(event, kpmc_arch_running(), mask, count);
 
 		if (verdict == KPMC_DIRECT_EXACT ||
 		    (verdict == KPMC_DIRECT_OVERFLOWED && !may_be_reloading()))
@@ -85,6 +88,16 @@ static nokprobe_inline u64 call_driver(struct kpmc_slot *slot, struct perf_event
 	return local64_read(&event->count);
 }
 
+static nokprobe_inline void allow_fast_reads(struct kpmc_slot *slot, const struct perf_event *event)
+{
+	WRITE_ONCE(slot->fast_cpu, slot->cpu);
+	WRITE_ONCE(slot->fast_event, event);
+	/* Pairs with publish_slot(): it undoes this store, or we see that the event has gone. */
+	smp_mb();
+	if (rcu_access_pointer(slot->event) != event)
+		WRITE_ONCE(slot->fast_event, &kpmc_no_event);
+}
+
 /* Checks direct reads against the driver's own, to choose the slot's path from now on. */
 static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event *event, u64 *count)
 {
@@ -102,10 +115,10 @@ static nokprobe_inline int prove_path(struct kpmc_slot *slot, struct perf_event 
 
 	if (!err && !read_register(event, mask, &after))
 		path = kpmc_direct_judge(before, *count, after);
-	/* Write the width first, because an NMI that sees the new path will use it. */
-	WRITE_ONCE(slot->width, fls64(mask));
+	/* Write the mask first, because an NMI that sees the new path will use it. */
+	WRITE_ONCE(slot->mask, mask);
 	if (path == KPMC_PATH_DIRECT && kpmc_arch_fast_mask(mask) == mask)
-		WRITE_ONCE(slot->fast_cpu, slot->cpu);
+		allow_fast_reads(slot, event);
 	WRITE_ONCE(slot->path, path);
 	return 0;
 }
@@ -131,7 +144,7 @@ noinline int kpmc_read_slot(struct kpmc_slot *slot, struct perf_event *event, u6
 
 	switch (READ_ONCE(slot->path)) {
 	case KPMC_PATH_DIRECT:
-		err = read_register(event, U64_MAX >> (64 - READ_ONCE(slot->width)), &count);
+		err = read_register(event, READ_ONCE(slot->mask), &count);
 		break;
 	case KPMC_PATH_MEMORY:
 		count = local64_read(&event->count);

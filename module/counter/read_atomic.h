@@ -26,12 +26,12 @@ static __always_inline struct perf_event *kpmc_slot_event(const struct kpmc_slot
 }
 
 static __always_inline enum kpmc_direct_verdict
-kpmc_sample_register(const struct perf_event *event, u64 mask, u64 *count)
+kpmc_sample_register(const struct perf_event *event, u64 running, u64 mask, u64 *count)
 {
 	struct kpmc_direct_sample sample;
 	unsigned int reg;
 
-	if (unlikely(!kpmc_arch_register(event, &reg)))
+	if (unlikely(!kpmc_arch_register(event, running, &reg)))
 		return KPMC_DIRECT_TORN;
 	sample.count = local64_read(&event->count);
 	sample.prev_count = local64_read(&event->hw.prev_count);
@@ -42,46 +42,37 @@ kpmc_sample_register(const struct perf_event *event, u64 mask, u64 *count)
 }
 
 static __always_inline bool kpmc_sample_fast(const struct kpmc_slot *slot,
-					     const struct perf_event *event, u64 *count)
+					     const struct perf_event *event, u64 running, u64 *count)
 {
-	/* Only this CPU writes the width. The load is plain, so a constant mask removes it. */
-	u64 mask = kpmc_arch_fast_mask(U64_MAX >> (64 - slot->width));
+	/* Only this CPU writes the mask. The load is plain, so a constant one removes it. */
+	u64 mask = kpmc_arch_fast_mask(slot->mask);
 
-	return likely(kpmc_sample_register(event, mask, count) == KPMC_DIRECT_EXACT);
+	return likely(kpmc_sample_register(event, running, mask, count) == KPMC_DIRECT_EXACT);
 }
 
 /*
  * The fast paths read a register that is known to be good, and return false in any other
  * case. They call nothing, so that their callers need no stack frame.
  *
- * This one is for profiles. It assumes that the event is bound to this CPU, and it
- * leaves out slot->offset, since only differences are used.
+ * This one is for profiles. It assumes that the event is bound to this CPU, and it leaves
+ * out slot->offset, since only differences are used. @running is kpmc_arch_running().
  */
-static __always_inline bool kpmc_count_fast(const struct kpmc_slot *slot, u64 *count)
+static __always_inline bool kpmc_count_fast(const struct kpmc_slot *slot, u64 running, u64 *count)
 {
-	/* These two loads are plain, so that arm64 can do both with one instruction. */
-	const struct perf_event *event = (struct perf_event __force *)data_race(slot->event);
-	/* They need no order: if the slot's last event could be read so, the next can too. */
-	long fast_cpu = data_race(slot->fast_cpu);
-
-	if (unlikely(fast_cpu < 0))
-		return false;
-	/* The compiler must not load it again, since another CPU may clear it. */
-	OPTIMIZER_HIDE_VAR(event);
-	return likely(event) && kpmc_sample_fast(slot, event, count);
+	return kpmc_sample_fast(slot, READ_ONCE(slot->fast_event), running, count);
 }
 
 static __always_inline bool kpmc_read_fast(const struct kpmc_slot *slot,
 					   const struct perf_event *event, u64 *value)
 {
-	/* These loads are plain for the same reason. The caller's acquire has ordered them. */
+	/* Plain loads let arm64 do two in one instruction. The caller's acquire orders them. */
 	long fast_cpu = data_race(slot->fast_cpu);
 	/* A reset may change it, and either value will do. */
 	u64 offset = data_race(slot->offset), count;
 
 	OPTIMIZER_HIDE_VAR(offset);
 	if (unlikely(!event || READ_ONCE(event->oncpu) != fast_cpu) ||
-	    !kpmc_sample_fast(slot, event, &count))
+	    !kpmc_sample_fast(slot, event, kpmc_arch_running(), &count))
 		return false;
 	*value = count + offset;
 	return true;

@@ -87,18 +87,24 @@ struct kpmc_counter {
  *
  * Any CPU may write @event, @offset and @error, under set->lock. The other fields are
  * set before the event is published, and from then on only the slot's CPU writes them.
+ * The exception is @fast_event, which that CPU sets and any CPU takes away.
  */
 struct kpmc_slot {
 	struct perf_event __rcu *event;
 	/* @cpu if the fast path may read the register, or else KPMC_NOT_FAST. */
 	long fast_cpu;
 	u64 offset;		/* added to the event's own count */
+	/* The event if @fast_cpu is set, or else &kpmc_no_event. It saves a profile both tests. */
+	const struct perf_event *fast_event;
+	u64 mask;		/* the register's bits, once the path is direct */
 	u16 cpu;
 	s16 error;		/* why there is no event */
 	u8 path;		/* enum kpmc_path */
-	u8 width;		/* of the register, once the path is direct */
 	bool in_driver;		/* pmu->read() is running, so a nested read must refuse */
-};
+} __aligned(64);
+
+/* An event that is never on a register. */
+extern const struct perf_event kpmc_no_event;
 
 /* No event's oncpu has this value, so one comparison checks both the path and the CPU. */
 #define KPMC_NOT_FAST (-2)

@@ -41,7 +41,7 @@ static noinline u64 enter(struct kpmc_site *site, unsigned int probed_count, uns
 		return kpmc_call_enter(site, kpmc_level(probed_count), 0,
 				       (struct kpmc_caller){ .address = caller });
 	raw_local_irq_save(flags);
-	return kpmc_fast_enter(0, site, caller, flags);
+	return kpmc_fast_enter(0, site, caller, flags, raw_cpu_ptr(site->cpus));
 }
 
 static __always_inline bool is_shared(const struct probe *probe)

@@ -126,7 +126,7 @@ u64 __kpmc_region_begin(struct kpmc_region *region)
 	}
 	if (unlikely(site->wants_caller))
 		return begin_with_caller(site, flags);
-	return kpmc_fast_enter(0, site, 0, flags);
+	return kpmc_fast_enter(0, site, 0, flags, raw_cpu_ptr(site->cpus));
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_begin);
 
@@ -143,7 +143,7 @@ void __kpmc_region_end(struct kpmc_region *region, u64 token)
 	raw_local_irq_save(flags);
 	site = rcu_dereference_raw(region->site);
 	if (likely(site))
-		kpmc_fast_leave(site, token, flags);
+		kpmc_fast_leave(site, token, flags, raw_cpu_ptr(site->cpus));
 	else
 		raw_local_irq_restore(flags);
 }

@@ -5,6 +5,7 @@
 
 #include "attach.h"
 #include "lib/worker.h"
+#include "plan.h"
 
 static int name_sites(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 {
@@ -87,6 +88,9 @@ int kpmc_attach(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 	if (err)
 		return err;
 	attach_trampolines(profile, plan);
+	err = kpmc_plan_check_fallbacks(plan, profile);
+	if (err)
+		return err;
 	kpmc_for_each_target(profile, site) {
 		const struct kpmc_target *target = &plan->targets[site->row];
 

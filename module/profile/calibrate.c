@@ -6,7 +6,7 @@
  * overhead inside a call. A second stub, the outer one, is then measured around three things:
  *
  *	a twin of the leaf that has no hook		the baseline
- *	the leaf, measured				what such a callee adds to its caller
+ *	the leaf, measured, by each enum kpmc_paths	what such a callee adds to its caller
  *	the leaf, passed over				what one that is filtered out adds
  *
  * A user function can pass any number of breakpoints, so there it is one hit that is
@@ -35,7 +35,7 @@
 #define MAX_ROUNDS	(32 * KPMC_MAX_READINGS)
 
 struct overheads {
-	struct kpmc_overhead of[KPMC_MAX_CORE_TYPES][KPMC_MAX_EVENTS];
+	struct kpmc_hook_overhead of[KPMC_MAX_EVENTS][KPMC_MAX_CORE_TYPES];
 };
 
 /*
@@ -68,9 +68,11 @@ static void find_core_types(struct kpmc_profile *profile)
 
 static unsigned int fewest_readings(const struct kpmc_trials *trials, unsigned int type)
 {
+	enum kpmc_trial trial = trials->of_uprobes ? KPMC_TRIAL_AROUND_TWIN : KPMC_TRIAL_LEAF;
+	enum kpmc_trial last = trials->of_uprobes ? KPMC_TRIAL_AROUND_STEPPED : KPMC_NR_TRIALS - 1;
 	unsigned int fewest = UINT_MAX;
 
-	for (enum kpmc_trial trial = trials->first; trial < KPMC_NR_TRIALS; trial++)
+	for (; trial <= last; trial++)
 		fewest = min(fewest, READ_ONCE(trials->nr[type][trial]));
 	return fewest;
 }
@@ -90,20 +92,22 @@ static s64 percentile(struct kpmc_trials *trials, unsigned int type, unsigned in
 	return readings[nr * percent / 100];
 }
 
-static struct kpmc_overhead overhead_of(struct kpmc_trials *trials, unsigned int type,
-					unsigned int event)
+static struct kpmc_hook_overhead overhead_of(struct kpmc_trials *trials, unsigned int type,
+					     unsigned int event)
 {
-	enum kpmc_trial inner = trials->first == KPMC_TRIAL_LEAF ? KPMC_TRIAL_LEAF :
-								   KPMC_TRIAL_AROUND_STEPPED;
+	enum kpmc_trial inner = trials->of_uprobes ? KPMC_TRIAL_AROUND_STEPPED : KPMC_TRIAL_LEAF;
 	s64 bare = percentile(trials, type, event, KPMC_TRIAL_AROUND_TWIN, 50);
-
-	return (struct kpmc_overhead){
+	struct kpmc_hook_overhead overhead = {
 		.inside = percentile(trials, type, event, inner, 50),
-		.around = percentile(trials, type, event, KPMC_TRIAL_AROUND_LEAF, 50) - bare,
 		.passed = percentile(trials, type, event, KPMC_TRIAL_AROUND_PASSED, 50) - bare,
 		.spread = percentile(trials, type, event, inner, 90) -
 			  percentile(trials, type, event, inner, 10),
 	};
+
+	for (int paths = 0; paths < (trials->of_uprobes ? 1 : KPMC_NR_PATHS); paths++)
+		overhead.around[paths] =
+			percentile(trials, type, event, KPMC_TRIAL_AROUND_LEAF + paths, 50) - bare;
+	return overhead;
 }
 
 /*
@@ -124,7 +128,7 @@ static int compute_overheads(struct kpmc_profile *profile, struct overheads *ove
 		unsigned int from = fewest_readings(trials, type) < MIN_READINGS ? best : type;
 
 		for (unsigned int i = 0; i < profile->nr_events; i++)
-			overheads->of[type][i] = overhead_of(trials, from, i);
+			overheads->of[i][type] = overhead_of(trials, from, i);
 	}
 	return 0;
 }
@@ -133,21 +137,24 @@ static void set_overheads(struct kpmc_site *site, const struct overheads *overhe
 {
 	int id;
 
+	memcpy(site->overheads, overheads->of, site->profile->nr_events * sizeof(*site->overheads));
 	for_each_possible_cpu(id) {
 		const struct kpmc_cpu *cpu = per_cpu_ptr(site->cpus, id);
+		struct kpmc_stats *stats = kpmc_site_row(cpu, site)->stats;
 
-		for (unsigned int i = 0; i < cpu->nr_events; i++)
-			*kpmc_overhead(cpu, site, i) = overheads->of[cpu->core_type][i];
+		for (unsigned int i = 0; i < cpu->nr_events; i++) {
+			stats[i].inside = kpmc_overhead(cpu, site, i)->inside;
+			stats[i].around = kpmc_overhead(cpu, site, i)->around[KPMC_FAST_FAST];
+		}
 	}
 	site->calibrated = true;
 	cond_resched();
 }
 
-static void init_stub(struct kpmc_site *site, const struct kpmc_hook *hook, u32 every)
+static void init_stub(struct kpmc_site *site, const struct kpmc_hook *hook)
 {
 	site->hook = hook;
 	site->pairing = hook ? hook->pairing : KPMC_PAIR_BY_HANDLE;
-	site->every = every;
 }
 
 /* The outer stub needs no real hook, because its own overhead cancels in the differences. */
@@ -167,9 +174,10 @@ static void run_rounds(struct kpmc_profile *profile)
 	for (int i = 0; i < MAX_ROUNDS; i++) {
 		if (fewest_readings(profile->trials, type) >= KPMC_MAX_READINGS + 8)
 			break;
-		call_within_outer(profile, false);
-		call_within_outer(profile, true);
-		call_within_outer(profile, true);
+		for (int trial = KPMC_TRIAL_AROUND_TWIN; trial < KPMC_NR_TRIALS; trial++) {
+			profile->trials->next = trial;
+			call_within_outer(profile, trial != KPMC_TRIAL_AROUND_TWIN);
+		}
 		cond_resched();
 	}
 }
@@ -238,14 +246,16 @@ static int apply(struct kpmc_site *site, struct variant_overheads *variant)
 	}
 	for (unsigned int type = 0; type < profile->trials->nr_types; type++) {
 		for (unsigned int i = 0; i < profile->nr_events; i++) {
-			struct kpmc_overhead overhead = variant->alone.of[type][i];
-			s64 more = variant->padded.of[type][i].around - overhead.around;
+			struct kpmc_hook_overhead overhead = variant->alone.of[i][type];
+			s64 more = variant->padded.of[i][type].around[KPMC_SLOW_SLOW] -
+				   overhead.around[KPMC_SLOW_SLOW];
 			s64 search = position && more > 0 ? more * position / variant->padding : 0;
 
 			/* The walk comes before our handler, so only a caller counts it. */
-			overhead.around += search;
+			for (int paths = 0; paths < KPMC_NR_PATHS; paths++)
+				overhead.around[paths] += search;
 			overhead.passed += search;
-			variant->of_site.of[type][i] = overhead;
+			variant->of_site.of[i][type] = overhead;
 		}
 	}
 	set_overheads(site, &variant->of_site);
@@ -259,13 +269,13 @@ static bool is_like(const struct kpmc_site *site, const struct kpmc_site *model)
 
 static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_site *model)
 {
-	struct variant_overheads *variant = kzalloc(sizeof(*variant), GFP_KERNEL_ACCOUNT);
+	struct variant_overheads *variant = kvzalloc(sizeof(*variant), GFP_KERNEL_ACCOUNT);
 	struct kpmc_site *leaf = kpmc_leaf_stub(profile);
 	int err;
 
 	if (!variant)
 		return -ENOMEM;
-	init_stub(leaf, model->hook, 2);
+	init_stub(leaf, model->hook);
 	leaf->variant = model->variant;
 	err = leaf->hook->attach_stub(leaf);
 	if (!err) {
@@ -275,7 +285,7 @@ static int calibrate_variant(struct kpmc_profile *profile, const struct kpmc_sit
 				err = apply(site, variant);
 		kpmc_detach(leaf->hook, leaf, 1);
 	}
-	kfree(variant);
+	kvfree(variant);
 	return err;
 }
 
@@ -317,9 +327,9 @@ static int attach_user_stubs(struct kpmc_profile *profile, const struct kpmc_hoo
 	if (!targets)
 		return -ENOMEM;
 	memset(profile->trials->nr, 0, sizeof(profile->trials->nr));
-	profile->trials->first = KPMC_TRIAL_AROUND_TWIN;
-	init_stub(outer, hook, 1);
-	init_stub(leaf, hook, 1);
+	profile->trials->of_uprobes = true;
+	init_stub(outer, hook);
+	init_stub(leaf, hook);
 	targets[0].fd = args->specimen_fd;
 	targets[1].fd = args->specimen_fd;
 	err = hook->attach_points(leaf, targets, KPMC_NR_STUBS, points, ARRAY_SIZE(points));
@@ -340,7 +350,7 @@ int kpmc_calibration_begin(struct kpmc_profile *profile)
 	profile->trials->task = get_task_struct(current);
 	init_completion(&profile->trials->thread_done);
 	find_core_types(profile);
-	init_stub(kpmc_outer_stub(profile), NULL, 1);
+	init_stub(kpmc_outer_stub(profile), NULL);
 	return profile->work_events ? on_each_core_type(profile, calibrate_disturbances) : 0;
 }
 
@@ -358,12 +368,13 @@ static void set_uprobe_overheads(struct kpmc_profile *profile, const struct over
 
 	for_each_possible_cpu(id) {
 		struct kpmc_cpu *cpu = per_cpu_ptr(profile->cpus, id);
-		const struct kpmc_overhead *found = overheads->of[cpu->core_type];
 
 		for (unsigned int i = 0; i < cpu->nr_events; i++) {
-			cpu->uprobe_overhead[KPMC_UPROBE_STEPPED][i] = found[i].around;
-			cpu->uprobe_overhead[KPMC_UPROBE_EMULATED][i] = found[i].passed;
-			cpu->uprobe_spread[i] = found[i].spread;
+			const struct kpmc_hook_overhead *found = &overheads->of[i][cpu->core_type];
+
+			cpu->uprobe_overhead[KPMC_UPROBE_STEPPED][i] = found->around[0];
+			cpu->uprobe_overhead[KPMC_UPROBE_EMULATED][i] = found->passed;
+			cpu->uprobe_spread[i] = found->spread;
 		}
 	}
 }
@@ -377,7 +388,7 @@ static void note_rough_uprobes(struct kpmc_profile *profile, const struct overhe
 		const struct kpmc_event *event = &profile->set->events[i];
 		u32 modes = event->flags & (KPMC_EVENT_USER | KPMC_EVENT_KERNEL);
 
-		rough |= kpmc_event_serves(profile, i, true) && overheads->of[0][i].inside &&
+		rough |= kpmc_event_serves(profile, i, true) && overheads->of[i][0].inside &&
 			 (kpmc_is_clock(event) || modes != KPMC_EVENT_USER);
 	}
 	kpmc_for_each_target(profile, site)

@@ -71,7 +71,7 @@ static noinline void read_own(struct kpmc_profile *profile, struct kpmc_frame *f
 
 	kpmc_guard_enter(cpu);
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		own[i] = frame->counts[i].own + kpmc_read_event(&cpu->slots[i], frame);
+		own[i] = kpmc_own(&frame->counts[i]) + kpmc_read_event(&cpu->slots[i], frame);
 	kpmc_guard_exit(cpu);
 }
 

@@ -12,6 +12,7 @@
 #include "plan.h"
 #include "profile/call/context.h"
 #include "profile/call/context_x86.h"
+#include "profile/call/fast.h"
 #include "profile/call/ftrace_pin.h"
 #include "registry.h"
 #include "results.h"
@@ -65,6 +66,7 @@ struct kpmc_profile *kpmc_profile_open(const struct kpmc_plan *plan)
 	err = PTR_ERR_OR_ZERO(profile);
 	if (err)
 		goto unreserve;
+	kpmc_fast_path_init(profile);
 	err = attach_all(profile, plan);
 	if (err)
 		goto detach;
@@ -77,6 +79,18 @@ detach:
 unreserve:
 	kpmc_profiles_unreserve();
 	return ERR_PTR(err);
+}
+
+/* It takes no call that needs a key or is on the wrong CPU, and no callee that needs admitting. */
+static void start_fast_path(struct kpmc_profile *profile)
+{
+	unsigned int depth = profile->every > 1 || profile->stream ? 1 : KPMC_MAX_SPARE_DEPTH;
+	const struct kpmc_filter *filter = &profile->filter;
+	int id;
+
+	for_each_possible_cpu(id)
+		if (!profile->keys.max && (!filter->on_cpus || cpumask_test_cpu(id, filter->cpus)))
+			WRITE_ONCE(per_cpu_ptr(profile->cpus, id)->spare_depth, depth);
 }
 
 int kpmc_profile_start(struct kpmc_profile *profile)
@@ -92,6 +106,7 @@ int kpmc_profile_start(struct kpmc_profile *profile)
 			kpmc_site_inspect(site);
 			site->missed_before = site->missed;
 		}
+		start_fast_path(profile);
 		profile->started_ns = ktime_get_ns();
 		/* Pairs with kpmc_is_live(). One store starts every target at once. */
 		smp_store_release(&profile->phase, KPMC_PHASE_RUNNING);
@@ -108,7 +123,7 @@ static void stop_fast_path(struct kpmc_profile *profile)
 	/* A task that migrates from a CPU that has stopped must find the new phase. */
 	smp_wmb();
 	for_each_possible_cpu(id)
-		WRITE_ONCE(per_cpu_ptr(profile->cpus, id)->mode, KPMC_FAST_STOPPED);
+		WRITE_ONCE(per_cpu_ptr(profile->cpus, id)->stopped, true);
 }
 
 void kpmc_profile_stop(struct kpmc_profile *profile)

@@ -44,12 +44,32 @@ enum kpmc_uprobe_variant {
 	KPMC_NR_UPROBE_VARIANTS,
 };
 
+/* Any further core type is treated as the first. */
+#define KPMC_MAX_CORE_TYPES 4
+
+/* The paths that a call with a measured caller can take. None is slow and then fast. */
+enum kpmc_paths {
+	KPMC_FAST_FAST,
+	KPMC_FAST_SLOW,
+	KPMC_SLOW_SLOW,
+	KPMC_NR_PATHS,
+};
+
+/* struct kpmc_overhead, with what a caller counts for each of those. */
+struct kpmc_hook_overhead {
+	s64 inside;
+	s64 around[KPMC_NR_PATHS];
+	s64 passed;
+	u64 spread;
+};
+
 /* A target or a stub, with a hook on it. It is constant while the profile runs, unless noted. */
 struct kpmc_site {
 	struct kpmc_profile *profile;
 	struct kpmc_cpu __percpu *cpus;		/* a copy of profile->cpus, to save a load */
 	size_t row_offset;			/* @row, in bytes */
-	u64 bit;				/* its bit in frame->caller_bits */
+	u64 bits;				/* its bits in frame->caller_bits */
+	struct kpmc_hook_overhead (*overheads)[KPMC_MAX_CORE_TYPES];	/* by event */
 	enum kpmc_phase phase;			/* of the profile, in which it is measured */
 	enum kpmc_pairing pairing;
 	u32 row;
@@ -57,6 +77,7 @@ struct kpmc_site {
 	bool selective;				/* each call must go through kpmc_admit() */
 	bool calibrated;
 	bool stub;
+	bool streamed;				/* each call gets a record */
 	bool wants_caller;
 	/* Handlers on any CPU set these two, and nothing clears them. */
 	bool ended_at_jump;

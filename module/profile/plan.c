@@ -6,6 +6,7 @@
 
 #include "plan.h"
 #include "profile/state/row.h"
+#include "profile/state/spare.h"
 #include "profile/state/trials.h"
 
 #define OPEN_FLAGS (KPMC_PROFILE_PERSIST | KPMC_PROFILE_PER_CALL | KPMC_PROFILE_SAW_TRACER)
@@ -17,6 +18,9 @@
 #define LEAST_POOL	32U
 /* Enough for 1,000 tasks that sleep in all of those functions at once. */
 #define LEAST_FRAMES	16384U
+/* All CPUs' own histograms together take at most this, unless each would have fewer than that. */
+#define HISTOGRAM_BYTES	(48UL * SZ_1M)
+#define LEAST_HISTOGRAMS 8UL
 /* About what we and the kernel keep for a uprobe. */
 #define POINT_BYTES	512UL
 
@@ -84,53 +88,82 @@ static int check_plan(const struct kpmc_plan *plan)
 	return 0;
 }
 
-/* Returns the bytes of all the hooks' pools. */
-static size_t size_pools(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
+/* Returns the hook that @target gets unless it gets a trampoline, if that one has a pool. */
+static const struct kpmc_hook *pooled_hook(const struct kpmc_plan *plan,
+					   const struct kpmc_target *target)
 {
-	const struct kpmc_hook *pooled = NULL;
+	const struct kpmc_hook *hook = plan->hooks->by_kind[target->kind];
+
+	return hook && hook->pool_bytes && !(target->flags & KPMC_TARGET_NO_FALLBACK) ? hook : NULL;
+}
+
+static void size_pools(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
+{
 	unsigned int nr = 0;
 
-	for (unsigned int i = 0; i < plan->args->nr_targets; i++) {
-		const struct kpmc_hook *hook = plan->hooks->by_kind[plan->targets[i].kind];
-
-		/* A target that asks for a trampoline may fall back to this hook. */
-		if (hook && hook->pool_bytes &&
-		    !(plan->targets[i].flags & KPMC_TARGET_NO_FALLBACK)) {
-			pooled = hook;
-			nr++;
-		}
-	}
+	for (unsigned int i = 0; i < plan->args->nr_targets; i++)
+		nr += !!pooled_hook(plan, &plan->targets[i]);
 	sizes->scaled = !plan->args->max_active && nr > FULL_POOLS;
 	sizes->max_active = plan->args->max_active ?: FULL_POOL;
 	if (sizes->scaled)
 		sizes->max_active = max3(FULL_POOLS * FULL_POOL / nr, LEAST_POOL,
 					 2 * num_possible_cpus());
-	return pooled ? nr * pooled->pool_bytes(sizes->max_active) : 0;
+}
+
+static size_t pool_bytes(const struct kpmc_plan *plan, unsigned int index, unsigned int max_active)
+{
+	const struct kpmc_hook *hook = pooled_hook(plan, &plan->targets[index]);
+
+	return hook ? hook->pool_bytes(max_active) : 0;
+}
+
+static void size_memory(struct kpmc_sizes *sizes, size_t nr_sites, size_t nr_events)
+{
+	/* A plan with no events is refused when its set is opened. */
+	size_t local = max(nr_events, 1UL) * KPMC_NR_LOCAL_BUCKETS * sizeof(u32);
+	size_t shared = nr_events * KPMC_NR_BUCKETS * sizeof(atomic_long_t);
+	size_t overheads = nr_events * KPMC_MAX_CORE_TYPES * sizeof(struct kpmc_hook_overhead);
+	size_t share = max(HISTOGRAM_BYTES / num_possible_cpus() / local, LEAST_HISTOGRAMS);
+
+	sizes->nr_histograms = min_t(size_t, share, sizes->nr_rows);
+	sizes->cpu_bytes = PAGE_ALIGN(sizes->nr_rows * kpmc_row_size(nr_events) +
+				      sizes->nr_histograms * local);
+	sizes->memory = num_possible_cpus() * (sizes->cpu_bytes + sizeof(struct kpmc_cpu)) +
+			sizes->nr_rows * shared + sizes->nr_frames * kpmc_frame_size(nr_events) +
+			kpmc_sleepers_size(sizes->nr_frames) + kpmc_keys_size(sizes->max_keys) +
+			nr_sites * (sizeof(struct kpmc_site) + overheads) +
+			kpmc_trials_size(nr_events);
 }
 
 int kpmc_plan_check(const struct kpmc_plan *plan, struct kpmc_sizes *sizes)
 {
 	struct kpmc_ioc_profile_open *args = plan->args;
-	size_t nr_sites = args->nr_targets + KPMC_NR_STUBS, nr_events = args->nr_events;
-	size_t pools, rows;
 	int err = check_plan(plan);
 
 	if (err)
 		return err;
-	pools = size_pools(plan, sizes) + args->nr_points * POINT_BYTES;
+	size_pools(plan, sizes);
 	sizes->max_keys = args->by == KPMC_BY_NOTHING ? 0 : args->max_keys ?: DEFAULT_KEYS;
 	sizes->nr_rows = args->nr_targets + sizes->max_keys + 1;
 	sizes->nr_frames = max(LEAST_FRAMES, 8 * sizes->max_active) +
-			   KPMC_MAX_FREE_FRAMES * num_possible_cpus();
+			   KPMC_IDLE_FRAMES * num_possible_cpus();
+	size_memory(sizes, args->nr_targets + KPMC_NR_STUBS, args->nr_events);
 
-	rows = PAGE_ALIGN(sizes->nr_rows * kpmc_row_size(nr_events));
-	sizes->memory = num_possible_cpus() * (rows + sizeof(struct kpmc_cpu)) +
-			sizes->nr_frames * kpmc_frame_size(nr_events) +
-			kpmc_sleepers_size(sizes->nr_frames) + kpmc_keys_size(sizes->max_keys) +
-			nr_sites * sizeof(struct kpmc_site) + kpmc_trials_size(nr_events);
-
-	args->memory = sizes->memory + pools;
+	args->memory = sizes->memory + args->nr_points * POINT_BYTES;
+	for (unsigned int i = 0; i < args->nr_targets; i++)
+		if (!(plan->targets[i].flags & KPMC_TARGET_TRAMPOLINE))
+			args->memory += pool_bytes(plan, i, sizes->max_active);
 	args->memory_limit = min((u64)READ_ONCE(profile_mib) * SZ_1M,
 				 (u64)si_mem_available() * PAGE_SIZE / 2);
+	return args->memory > args->memory_limit ? -EDQUOT : 0;
+}
+
+int kpmc_plan_check_fallbacks(const struct kpmc_plan *plan, const struct kpmc_profile *profile)
+{
+	struct kpmc_ioc_profile_open *args = plan->args;
+
+	kpmc_for_each_target(profile, site)
+		if ((plan->targets[site->row].flags & KPMC_TARGET_TRAMPOLINE) && !site->probe)
+			args->memory += pool_bytes(plan, site->row, profile->max_active);
 	return args->memory > args->memory_limit ? -EDQUOT : 0;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Allocating and freeing a profile. */
+#include <linux/hash.h>
 #include <linux/percpu.h>
 #include <linux/random.h>
 #include <linux/slab.h>
@@ -11,6 +12,10 @@
 #include "lib/tracepoints.h"
 #include "profile.h"
 #include "profile/state/row.h"
+
+/* Where a CPU's histograms are too few for all rows, they go to those that are called so often. */
+#define BUSY_CALLS	256
+#define STUB_BIT	BIT_ULL(63)
 
 static void free_cpus(struct kpmc_profile *profile)
 {
@@ -33,7 +38,10 @@ static void free_profile(struct kref *ref)
 		kfree(site->name);
 		kfree(site->place);
 	}
+	if (profile->sites)
+		kvfree(profile->sites->overheads);
 	kvfree(profile->sites);
+	kvfree(profile->shared_buckets);
 	free_cpus(profile);
 	kpmc_pool_destroy(&profile->pool);
 	kpmc_sleepers_destroy(&profile->sleepers);
@@ -98,7 +106,7 @@ static int open_set(struct kpmc_profile *profile, const struct kpmc_plan *plan)
 	return 0;
 }
 
-static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
+static int init_cpu(struct kpmc_profile *profile, const struct kpmc_sizes *sizes, int id)
 {
 	struct kpmc_cpu *cpu = per_cpu_ptr(profile->cpus, id);
 
@@ -108,35 +116,41 @@ static int init_cpu(struct kpmc_profile *profile, unsigned int nr_rows, int id)
 	cpu->row_size = kpmc_row_size(profile->nr_events);
 	cpu->slots = per_cpu_ptr(profile->set->slots, id);
 	cpu->context = cpu->stack;
-	cpu->mode = min_t(unsigned int, profile->nr_events - 1, KPMC_FAST_ANY);
 	cpu->filtered = profile->every > 1 || profile->stream ||
 			kpmc_filter_is_set(&profile->filter);
-	cpu->stack[0] = KPMC_CONTEXT(KPMC_LEVEL_TASK, 1);
-	cpu->switching = KPMC_CONTEXT(KPMC_LEVEL_NMI, 1);
+	kpmc_context_init(cpu->stack, KPMC_LEVEL_TASK, 1);
+	kpmc_context_init(&cpu->switching, KPMC_LEVEL_NMI, 1);
 	/* Handles are odd, so never 0, and far from those of other CPUs and earlier profiles. */
 	cpu->last_handle = get_random_u64() | 1;
 
 	cpu->sink = kzalloc_node(profile->pool.frame_size, GFP_KERNEL_ACCOUNT, cpu_to_node(id));
-	cpu->rows = kpmc_alloc_large(nr_rows * cpu->row_size, cpu_to_node(id));
+	cpu->rows = kpmc_alloc_large(sizes->cpu_bytes, cpu_to_node(id));
 	if (!cpu->sink || !cpu->rows)
 		return -ENOMEM;
-	for (u32 row = 0; row < nr_rows; row++) {
+	for (u32 row = 0; row < sizes->nr_rows; row++) {
 		for (unsigned int i = 0; i < cpu->nr_events; i++)
-			kpmc_row(cpu, row)->stats[i].cost.min = U64_MAX;
+			kpmc_row(cpu, row)->stats[i].min = U64_MAX;
 		cond_resched();
 	}
+	cpu->free_buckets = (u32 *)kpmc_row(cpu, sizes->nr_rows);
+	cpu->nr_free_histograms = sizes->nr_histograms;
+	/* Calibration needs the stubs' row to take the fast path. */
+	kpmc_row_offer_histograms(cpu, kpmc_row(cpu, sizes->nr_rows - 1));
+	cpu->calls_for_histogram = sizes->nr_histograms < sizes->nr_rows ? BUSY_CALLS : 0;
 	return 0;
 }
 
-static int alloc_cpus(struct kpmc_profile *profile, unsigned int nr_rows)
+static int alloc_cpus(struct kpmc_profile *profile, const struct kpmc_sizes *sizes)
 {
 	int id;
 
 	profile->cpus = alloc_percpu_gfp(struct kpmc_cpu, GFP_KERNEL_ACCOUNT);
-	if (!profile->cpus)
+	profile->shared_buckets = kpmc_alloc_large(sizes->nr_rows * profile->nr_events *
+						   sizeof(*profile->shared_buckets), NUMA_NO_NODE);
+	if (!profile->cpus || !profile->shared_buckets)
 		return -ENOMEM;
 	for_each_possible_cpu(id) {
-		int err = init_cpu(profile, nr_rows, id);
+		int err = init_cpu(profile, sizes, id);
 
 		if (err)
 			return err;
@@ -144,12 +158,31 @@ static int alloc_cpus(struct kpmc_profile *profile, unsigned int nr_rows)
 	return 0;
 }
 
+/*
+ * A call whose bits are all among its callers' may be a recursion, and takes the slow path.
+ * The outer stub has every target's, so that only the leaf can take the fast one beneath it.
+ */
+static u64 bits_of(unsigned int index, unsigned int nr_targets)
+{
+	u32 hash = hash_32(index, 32);
+
+	if (index >= nr_targets)
+		return index == nr_targets ? STUB_BIT : ~STUB_BIT;
+	if (nr_targets <= 63)
+		return BIT_ULL(index);
+	return BIT_ULL(index % 63) | BIT_ULL((hash >> 8) % 63) | BIT_ULL((hash >> 20) % 63);
+}
+
 static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u32 stub_row)
 {
 	unsigned int nr = nr_targets + KPMC_NR_STUBS;
+	struct kpmc_hook_overhead (*overheads)[KPMC_MAX_CORE_TYPES];
 
 	profile->sites = kvcalloc(nr, sizeof(*profile->sites), GFP_KERNEL_ACCOUNT);
 	if (!profile->sites)
+		return -ENOMEM;
+	overheads = kvcalloc(nr * profile->nr_events, sizeof(*overheads), GFP_KERNEL_ACCOUNT);
+	if (!overheads)
 		return -ENOMEM;
 	profile->nr_targets = nr_targets;
 	for (unsigned int i = 0; i < nr; i++) {
@@ -158,13 +191,15 @@ static int alloc_sites(struct kpmc_profile *profile, unsigned int nr_targets, u3
 		profile->sites[i] = (struct kpmc_site){
 			.profile = profile,
 			.cpus = profile->cpus,
-			.bit = BIT_ULL(i % 64),
+			.bits = bits_of(i, nr_targets),
+			.overheads = &overheads[i * profile->nr_events],
 			.phase = stub ? KPMC_PHASE_OPEN : KPMC_PHASE_RUNNING,
 			.row = stub ? stub_row : i,
-			.every = profile->every,
+			.every = stub ? 1 : profile->every,
 			.selective = stub || profile->every > 1 || profile->keys.max ||
 				     profile->stream,
 			.stub = stub,
+			.streamed = !stub && profile->stream,
 			.wants_caller = profile->keys.by == KPMC_BY_CALLER,
 		};
 		profile->sites[i].row_offset =
@@ -181,7 +216,7 @@ static int alloc_parts(struct kpmc_profile *profile, const struct kpmc_plan *pla
 	       kpmc_keys_init(&profile->keys, plan->args->by, sizes->max_keys) ?:
 	       kpmc_pool_init(&profile->pool, sizes->nr_frames, profile->nr_events) ?:
 	       kpmc_sleepers_init(&profile->sleepers, sizes->nr_frames) ?:
-	       alloc_cpus(profile, sizes->nr_rows) ?:
+	       alloc_cpus(profile, sizes) ?:
 	       alloc_sites(profile, plan->args->nr_targets, sizes->nr_rows - 1);
 }
 

@@ -21,6 +21,7 @@
 #include "hook.h"
 #include "profile/state/filter.h"
 #include "profile/state/frame.h"
+#include "profile/state/histogram.h"
 #include "profile/state/keys.h"
 #include "profile/state/sleepers.h"
 
@@ -37,6 +38,7 @@ struct kpmc_profile {
 	struct kpmc_filter filter;
 	struct kpmc_keys keys;
 	struct kpmc_pool pool;
+	atomic_long_t (*shared_buckets)[KPMC_NR_BUCKETS];	/* by row, then by event */
 
 	/* These are constant once it is open. */
 	struct kpmc_set *set;			/* has the name and the id */
@@ -70,6 +72,12 @@ struct kpmc_profile {
 
 	struct kref ref;
 };
+
+static __always_inline atomic_long_t *kpmc_shared_buckets(const struct kpmc_profile *profile,
+							  u32 row, size_t event)
+{
+	return profile->shared_buckets[row * profile->nr_events + event];
+}
 
 #define KPMC_NR_STUBS 2
 
@@ -108,6 +116,8 @@ struct kpmc_sizes {
 	unsigned int max_active;
 	bool scaled;		/* max_active is below its usual default */
 	unsigned int nr_rows;
+	unsigned int nr_histograms;	/* rows that each CPU has histograms for */
+	size_t cpu_bytes;		/* of those and of its rows */
 	unsigned int nr_frames;
 	size_t memory;		/* without the hooks' pools */
 };

@@ -33,9 +33,15 @@ struct kpmc_overhead kpmc_site_overhead(const struct kpmc_cpu *cpu, const struct
 	/* Only arm64 emulates a return. */
 	const unsigned int exit = IS_ENABLED(CONFIG_ARM64) ? KPMC_UPROBE_EMULATED :
 							     KPMC_UPROBE_STEPPED;
+	const struct kpmc_hook_overhead *overhead = kpmc_overhead(cpu, site, event);
 
 	if (site->kind != KPMC_TARGET_USER)
-		return *kpmc_overhead(cpu, site, event);
+		return (struct kpmc_overhead){
+			.inside = overhead->inside,
+			.around = overhead->around[KPMC_FAST_FAST],
+			.passed = overhead->passed,
+			.spread = overhead->spread,
+		};
 	return (struct kpmc_overhead){
 		.inside = cpu->uprobe_overhead[site->variant][event],
 		.around = cpu->uprobe_overhead[exit][event],
@@ -73,15 +79,19 @@ static struct kpmc_row *row_on(const struct kpmc_profile *profile, u32 index, in
 	return kpmc_row(per_cpu_ptr(profile->cpus, cpu), index);
 }
 
-static struct kpmc_cost whole_cost(const struct kpmc_stats *stats)
+static struct kpmc_cost whole_cost(const struct kpmc_stats *stats, u64 nr_fast)
 {
-	struct kpmc_cost cost = stats->cost;
-
-	cost.total += stats->fast_cost;
-	cost.self += stats->fast_cost;
-	cost.sum += stats->fast_cost;
-	cost.raw += stats->fast_raw;
-	return cost;
+	return (struct kpmc_cost){
+		.total = stats->total + stats->fast_total,
+		.self = stats->self + stats->fast_total,
+		.irq = stats->irq,
+		.raw = stats->raw + stats->fast_total + nr_fast * stats->inside,
+		.sum = stats->sum + stats->fast_total,
+		.disturbed_sum = stats->disturbed_sum,
+		.min = stats->min,
+		.max = stats->max,
+		.at_min = stats->at_min,
+	};
 }
 
 static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
@@ -102,7 +112,7 @@ static void add_closed(const struct kpmc_row *row, unsigned int nr_events,
 		disturbed = row->disturbed;
 		passed_over = row->passed_over;
 		for (unsigned int i = 0; i < nr_events; i++)
-			result->scratch[i] = whole_cost(&row->stats[i]);
+			result->scratch[i] = whole_cost(&row->stats[i], fast / 2);
 	} while (read_seqcount_retry(&row->sequence, sequence) ||
 		 READ_ONCE(row->fast_sequence) != fast);
 
@@ -161,16 +171,16 @@ void kpmc_row_read(struct kpmc_profile *profile, u32 index, struct kpmc_result *
 void kpmc_row_histogram(const struct kpmc_profile *profile, u32 index, unsigned int event,
 			struct kpmc_result *result)
 {
+	const atomic_long_t *shared = kpmc_shared_buckets(profile, index, event);
 	int cpu;
 
-	memset(result->buckets, 0, sizeof(result->buckets));
+	for (unsigned int i = 0; i < KPMC_NR_BUCKETS; i++)
+		result->buckets[i] = atomic_long_read(&shared[i]);
 	for_each_possible_cpu(cpu) {
-		const struct kpmc_row *row = row_on(profile, index, cpu);
+		const u32 *buckets = READ_ONCE(row_on(profile, index, cpu)->stats[event].buckets);
 
-		if (!READ_ONCE(row->opened) && !READ_ONCE(row->calls))
-			continue;
-		for (unsigned int i = 0; i < KPMC_NR_BUCKETS; i++)
-			result->buckets[i] += READ_ONCE(row->stats[event].buckets[i]);
+		for (unsigned int i = 0; buckets && i < KPMC_NR_LOCAL_BUCKETS; i++)
+			result->buckets[i] += READ_ONCE(buckets[i]);
 	}
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Creating a stream, and reading from it. write.c is the other end. */
+/* Creating a stream, and reading from it. write.h is the other end. */
 #include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/pid_namespace.h>
@@ -144,7 +144,7 @@ static int copy_loss(struct user_buffer *to, struct kpmc_cpu_buffer *buffer, uns
 
 static void peek(struct kpmc_cpu_buffer *buffer)
 {
-	/* Pairs with end_writing(). */
+	/* Pairs with kpmc_publish(). */
 	bool is_empty = smp_load_acquire(&buffer->written) == buffer->read;
 
 	buffer->oldest = is_empty ? NULL : kpmc_buffer_at(buffer, buffer->read);
@@ -152,7 +152,7 @@ static void peek(struct kpmc_cpu_buffer *buffer)
 
 static void consume(struct kpmc_cpu_buffer *buffer)
 {
-	/* Pairs with put(). */
+	/* Pairs with kpmc_reserve(). */
 	smp_store_release(&buffer->read, buffer->read + buffer->oldest->size);
 	peek(buffer);
 }

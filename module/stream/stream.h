@@ -69,10 +69,4 @@ bool kpmc_stream_poll(struct kpmc_stream *stream, struct file *file,
 		      struct poll_table_struct *table);
 int kpmc_stream_wait(struct kpmc_stream *stream);
 
-/*
- * @record is followed by its values. This sets its sizes, CPU, time and task; the
- * caller has set every other field. Any context, with preemption off.
- */
-void kpmc_stream_write(struct kpmc_stream *stream, struct kpmc_record *record);
-
 #endif

@@ -7,7 +7,7 @@
 #include <linux/stacktrace.h>
 
 #include "samples.h"
-#include "stream/stream.h"
+#include "stream/write.h"
 
 /* Our own frames, perf's and the interrupt's, which lie before the sampled ones. */
 #define OWN_FRAMES	32
@@ -16,17 +16,14 @@
 
 struct draft {
 	bool busy;
-	struct kpmc_record record;
 	unsigned long addresses[OWN_FRAMES + KPMC_MAX_STACK + 1];
 };
-
-static_assert(offsetof(struct draft, addresses) == offsetofend(struct draft, record));
 
 struct drafts {
 	struct draft by_level[NR_LEVELS];
 };
 
-/* A record that is being built. It is too large for an NMI's stack. */
+/* A stack that is being saved. It is too large for an NMI's stack. */
 static struct drafts __percpu *drafts;
 
 /* stack_trace_save_regs() is not exported, so unwind from here, and look for the sample. */
@@ -48,45 +45,45 @@ static unsigned int save_kernel_stack(unsigned long *addresses, unsigned long sa
 	return 1;
 }
 
-static void save_stacks(struct draft *draft, struct pt_regs *regs)
+static void write_sample(const struct kpmc_sample *sample, const struct kpmc_recorder *recorder,
+			 const unsigned long *addresses, unsigned int nr, unsigned int nr_kernel)
 {
-	struct kpmc_record *record = &draft->record;
+	struct kpmc_writer writer;
+	struct kpmc_record *record;
 
-	record->sample.nr_kernel = save_kernel_stack(draft->addresses, instruction_pointer(regs));
-	record->nr_values = record->sample.nr_kernel;
-	if (current->mm && !(current->flags & PF_KTHREAD) && user_mode(task_pt_regs(current)))
-		draft->addresses[record->nr_values++] = instruction_pointer(task_pt_regs(current));
+	record = kpmc_write_begin(&writer, recorder->stream, KPMC_RECORD_SAMPLE, nr);
+	if (record) {
+		record->flags = sample->throttled ? KPMC_RECORD_THROTTLED : 0;
+		record->source = READ_ONCE(recorder->id);
+		record->sample.period = sample->period;
+		record->sample.nr_kernel = nr_kernel;
+		record->sample.reserved = 0;
+		for (unsigned int i = 0; i < nr; i++)
+			kpmc_record_values(record)[i] = addresses[i];
+	}
+	kpmc_write_end(&writer);
 }
 
 void kpmc_record_sample(const struct kpmc_sample *sample, void *data)
 {
 	struct draft *draft = &raw_cpu_ptr(drafts)->by_level[interrupt_context_level()];
+	unsigned long address = instruction_pointer(sample->regs);
 	const struct kpmc_recorder *recorder = data;
 	bool in_kernel = !user_mode(sample->regs);
-	struct {
-		struct kpmc_record record;
-		unsigned long address;
-	} brief = {
-		.record = {
-			.type = KPMC_RECORD_SAMPLE,
-			.nr_values = 1,
-			.flags = sample->throttled ? KPMC_RECORD_THROTTLED : 0,
-			.source = READ_ONCE(recorder->id),
-			.sample = { .period = sample->period, .nr_kernel = in_kernel },
-		},
-		.address = instruction_pointer(sample->regs),
-	};
+	unsigned int nr, nr_kernel;
 
 	/* preempt_count() changes late in an interrupt, so this level's draft may be in use. */
 	if (!recorder->with_stacks || !in_kernel || READ_ONCE(draft->busy)) {
-		kpmc_stream_write(recorder->stream, &brief.record);
+		write_sample(sample, recorder, &address, 1, in_kernel);
 		return;
 	}
 	WRITE_ONCE(draft->busy, true);
 	barrier();
-	draft->record = brief.record;
-	save_stacks(draft, sample->regs);
-	kpmc_stream_write(recorder->stream, &draft->record);
+	nr_kernel = save_kernel_stack(draft->addresses, address);
+	nr = nr_kernel;
+	if (current->mm && !(current->flags & PF_KTHREAD) && user_mode(task_pt_regs(current)))
+		draft->addresses[nr++] = instruction_pointer(task_pt_regs(current));
+	write_sample(sample, recorder, draft->addresses, nr, nr_kernel);
 	barrier();
 	WRITE_ONCE(draft->busy, false);
 }

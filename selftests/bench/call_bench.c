@@ -43,6 +43,21 @@ static __noipa void bench_parent(void)
 		bench_2000();
 }
 
+/* A return stack that is out of step shows in the callers' returns. */
+static __noipa void descend(unsigned int depth)
+{
+	if (depth)
+		descend(depth - 1);
+	else
+		bench_2000();
+	barrier();
+}
+
+static void call_from_deep(void)
+{
+	descend(8);
+}
+
 static void in_region(void)
 {
 	kpmc_region_end(region, kpmc_region_begin(region));
@@ -92,6 +107,7 @@ static int measure(char *text, const struct kernel_param *param)
 }
 
 module_param_call(call, NULL, measure, bench_2000, 0400);
+module_param_call(deep, NULL, measure, call_from_deep, 0400);
 module_param_call(empty, NULL, measure, bench_empty, 0400);
 module_param_call(nested, NULL, measure, bench_parent, 0400);
 module_param_call(region, NULL, measure, in_region, 0400);

@@ -103,6 +103,18 @@ TEST_F(calls, interrupts_are_shown_apart)
 	EXPECT_ALL(row_of(self->profile, 1), 40, 5);
 }
 
+/* With no call open, an interrupt gets its context only when a call of its own begins. */
+TEST_F(calls, interrupts_between_calls)
+{
+	self->profile = profile_functions("work in_interrupt", NULL, DEFAULTS);
+	for (int i = 0; i < 20; i++) {
+		play("interrupted", 2, 0);
+		play("work", 2, 3);
+	}
+	EXPECT_ALL(row_of(self->profile, 0), 40, 3);
+	EXPECT_ALL(row_of(self->profile, 1), 80, 5);
+}
+
 TEST_F(calls, recursion_40_deep)
 {
 	struct row direct, ping, pong;

@@ -63,6 +63,23 @@ TEST(thread_or_process)
 	EXPECT_EQ(301, row_of(profile, 0).cost.total);
 }
 
+/* A CPU remembers the filter's verdict on the task that runs. */
+TEST(verdict_is_not_the_next_task_s_or_an_interrupt_s)
+{
+	pid_t tid = getpid();
+	struct upmc_profile *profile =
+		profile_work((struct upmc_profile_opts){ .tids = &tid, .nr_tids = 1 });
+
+	bind_to_cpu(0);
+	for (int i = 0; i < 10; i++) {
+		play("work", 3, 1);
+		play("interrupted", 3, 0);
+		run_child(hold_child(work_300));
+	}
+	EXPECT_EQ(30, row_of(profile, 0).cost.total);
+	EXPECT_EQ(0, row_of(profile, 1).calls.calls);
+}
+
 TEST(cpu_on_which_a_call_begins)
 {
 	struct upmc_profile *profile =

@@ -89,6 +89,29 @@ test_compiled_functions() {
 	exact 2000 fxc_spin
 }
 
+# A new least or greatest closes on the slow path, and so does a cost above 2^18. With
+# --by a call opens there too. The leaves' truth is their loops.
+test_a_root_reads_the_same_with_80_callees() {
+	local scenes min max mean options in_caller=4
+
+	[ "$(expected_hook)" != trampoline ] || in_caller=0
+	scenes="$(play tree 5 50); $(play tree 3 7); $(play tree 3 900); $(play tree 9 200)"
+	scenes="$scenes; $(play tree 1 140000)"
+	exits 0 pmcctl func fx_tree_root -e instructions --format json -- sh -c "$scenes"
+	min=$(json fx_tree_root $COST/min) max=$(json fx_tree_root $COST/max)
+	mean=$(json fx_tree_root $COST/mean)
+	for options in '' '-e cycles' '-e cycles,r0' '-e cs' '--workload-only' '--by cpu'; do
+		# shellcheck disable=SC2086 # several words
+		exits 0 pmcctl func 'fx_tree_*' -e instructions $options --format json -- sh -c "$scenes"
+		SLACK=$in_caller close_to "$min" fx_tree_root min
+		SLACK=$in_caller close_to "$max" fx_tree_root max
+		SLACK=$in_caller close_to "$mean" fx_tree_root mean
+		equal '21 21 21' "$(for name in root 8 89; do json fx_tree_$name calls; done | xargs)"
+		close_to $((2 * 16)) fx_tree_89 min
+		close_to $((2 * 140009)) fx_tree_89 max
+	done
+}
+
 test_table_marks_what_is_too_small() {
 	exits 0 pmcctl func fxc_1_ret fxc_2003_loop -- sh -c "$(play 1_ret 5); $(play 2003_loop 5)"
 	says stdout '^instructions: overhead of [0-9]+( to [0-9]+)? taken off each call, spread 0$'

@@ -28,6 +28,7 @@
 #include <linux/stddef.h>
 #include <linux/types.h>
 
+struct kpmc_cpu;
 struct kpmc_group;
 struct kpmc_probe;
 struct kpmc_site;
@@ -36,14 +37,17 @@ struct kpmc_tramp_frame;
 
 /* The first fills in frame->probe. @body is where the site's own call returns to. */
 typedef u64 kpmc_enter_fn(struct kpmc_tramp_frame *frame, unsigned long body, unsigned long caller);
-typedef void kpmc_leave_fn(struct kpmc_probe *probe, struct kpmc_tramp_frame *frame);
+/* @result is first because on arm64 it is in that register anyway. */
+typedef void kpmc_leave_fn(unsigned long result, struct kpmc_tramp_frame *frame,
+			   struct kpmc_probe *probe);
 
 /* One hooked function. It outlives its site for as long as calls of it are open. */
 struct kpmc_probe {
 	unsigned long secret;		/* the same in every probe */
 	unsigned long stack_bytes;
-	kpmc_leave_fn *leave;		/* NULL once kpmc is going */
+	kpmc_leave_fn *leave;		/* the resident module's, once kpmc is going */
 	struct kpmc_site *site;		/* NULL once detached */
+	struct kpmc_cpu __percpu *cpus;	/* a copy of the site's, to save a load */
 	unsigned long body;		/* the address after ftrace's call */
 	struct kpmc_inflight *inflight;
 	struct kpmc_group *group;	/* NULL unless ftrace has been told of it */

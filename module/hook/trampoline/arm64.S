@@ -15,19 +15,21 @@
 #define HAS_SHADOW_STACK
 #endif
 
+/* The return address is in the frame record. From here on it waits for as long as the call. */
 .macro	protect_return_address
+#if defined(CONFIG_ARM64_PTR_AUTH_KERNEL) || defined(HAS_SHADOW_STACK)
+	ldr	x30, [x29, #8]
+#endif
 #ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
 	hint	#25				// paciasp
+	str	x30, [x29, #8]
 #endif
 #ifdef HAS_SHADOW_STACK
 	str	x30, [x18], #8
 #endif
 .endm
 
-/* x0 and x1 are at the bottom of the frame, and @size is all of it. */
-.macro	pop_frame size:vararg
-	ldp	x29, x30, [x29]
-	ldp	x0, x1, [sp], #\size
+.macro	check_return_address
 #ifdef HAS_SHADOW_STACK
 	ldr	x30, [x18, #-8]!
 #endif
@@ -36,28 +38,51 @@
 #endif
 .endm
 
-	.text
 /*
- * x30 is the function's body, and x9 its return address. x0 to x8 are live, and
- * x9 to x17 free. The body has no landing pad, so it is entered by a return.
- * That costs two mispredictions: the CPU expects this return to go back to our
- * call, and so it expects the body's own to go to the site.
+ * The CPU expects the next return to go to the body, and the one after it to the function's
+ * caller. So the body is entered by a return, its own return is the one that is mispredicted,
+ * and we leave by a jump. With BTI that jump would need a landing pad. Then a call comes first,
+ * so that a last return finds the predictor in step, and both before it are mispredicted.
  */
+.macro	call_body
+#ifdef CONFIG_ARM64_BTI_KERNEL
+	bl	kpmc_enter_body
+#else
+	adr	x30, .Lreturned\@
+	ret	x10
+.Lreturned\@:
+#endif
+.endm
+
+.macro	return_to_caller
+#ifdef CONFIG_ARM64_BTI_KERNEL
+	ret
+#else
+	br	x30
+#endif
+.endm
+
+	.text
+SYM_CODE_START_LOCAL(kpmc_enter_body)
+	ret	x10
+SYM_CODE_END(kpmc_enter_body)
+
+/* x30 is the function's body, and x9 its return address. x0 to x8 are live, x9 to x17 free. */
 .macro	trampoline name, enter
-SYM_FUNC_START(\name)
-	mov	x10, x30
-	mov	x30, x9
-	protect_return_address
+SYM_CODE_START(\name)
+#ifdef CONFIG_ARM64_BTI_KERNEL
+	bti	c
+#endif
 	stp	x0, x1, [sp, #-(SAVED_SIZE + FRAME_SIZE)]!
-	stp	x29, x30, [sp, #SAVED_SIZE + KPMC_TRAMP_FRAME_SIZE]
+	stp	x29, x9, [sp, #SAVED_SIZE + KPMC_TRAMP_FRAME_SIZE]
 	add	x29, sp, #SAVED_SIZE + KPMC_TRAMP_FRAME_SIZE
 	stp	x2, x3, [sp, #16]
 	stp	x4, x5, [sp, #32]
 	stp	x6, x7, [sp, #48]
-	stp	x8, x10, [sp, #64]
+	stp	x8, x30, [sp, #64]
 
 	add	x0, sp, #SAVED_SIZE
-	mov	x1, x10
+	mov	x1, x30
 	mov	x2, x9
 	ldr_l	x3, \enter			// a static call's key begins with its function
 	blr	x3
@@ -67,35 +92,30 @@ SYM_FUNC_START(\name)
 	ldp	x8, x10, [sp, #64]
 	cbz	x0, .Lnot_measured\@
 	ldp	x0, x1, [sp], #SAVED_SIZE
+	protect_return_address
 
 	ldr	x11, [sp, #KPMC_TRAMP_FRAME_PROBE]
 	ldp	x11, x12, [x11, #KPMC_PROBE_SECRET]	// and KPMC_PROBE_STACK_BYTES
 	add	x11, sp, x11
 	str	x11, [sp, #KPMC_TRAMP_FRAME_MAGIC]
 	cbnz	x12, .Lcopy_arguments\@
-.Lcall\@:
-	bl	.Lenter_body\@
+	call_body
 
 	/* The results are saved over the frame, which also wipes its magic number. */
-	sub	sp, x29, #KPMC_TRAMP_FRAME_SIZE
+.Lleave\@:
 	ldr	x2, [sp, #KPMC_TRAMP_FRAME_PROBE]
 	stp	x0, x1, [sp]
-	mov	x0, x2
 	mov	x1, sp
-	ldr	x2, [x2, #KPMC_PROBE_LEAVE]
-	cbz	x2, .Lorphan\@
-	blr	x2
-.Lleft\@:
-	pop_frame FRAME_SIZE
-	ret
-
-.Lorphan\@:
-	bl	kpmc_leave_orphan
-	b	.Lleft\@
+	ldr	x3, [x2, #KPMC_PROBE_LEAVE]
+	blr	x3
+	ldp	x29, x30, [x29]
+	check_return_address
+	ldp	x0, x1, [sp], #FRAME_SIZE
+	return_to_caller
 
 .Lnot_measured\@:
-	pop_frame SAVED_SIZE + FRAME_SIZE
-.Lenter_body\@:
+	ldp	x29, x30, [x29]
+	ldp	x0, x1, [sp], #SAVED_SIZE + FRAME_SIZE
 	ret	x10
 
 /* Copy exactly stack_bytes: the caller's frame may be at the very end of its stack. */
@@ -107,8 +127,10 @@ SYM_FUNC_START(\name)
 	ldr	x11, [x13, x12]
 	str	x11, [sp, x12]
 	b.ne	1b
-	b	.Lcall\@
-SYM_FUNC_END(\name)
+	call_body
+	sub	sp, x29, #KPMC_TRAMP_FRAME_SIZE
+	b	.Lleave\@
+SYM_CODE_END(\name)
 .endm
 
 	trampoline kpmc_trampoline, __SCK__kpmc_enter

@@ -66,6 +66,7 @@ static void find_bodies(struct job *job, const struct kpmc_target *targets)
 		if (job->sites[i].hook != &kpmc_trampoline_hook)
 			continue;
 		probe->site = &job->sites[i];
+		probe->cpus = probe->site->cpus;
 		probe->stack_bytes = targets[i].stack_bytes;
 		err = find_body(job, &job->finders[i], &targets[i], &probe->body);
 		if (err)
@@ -235,6 +236,7 @@ static int attach_stub(struct kpmc_site *site)
 		.stack_bytes = site->variant % NR_SIZES * sizeof(long),
 		.leave = kpmc_trampoline_leave,
 		.site = site,
+		.cpus = site->cpus,
 		.body = stub_of(site)->body,
 	};
 	mutex_lock(&kpmc_trampoline_lock);

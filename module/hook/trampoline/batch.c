@@ -252,7 +252,7 @@ void __init kpmc_trampolines_init(void)
 		symbol_put(kpmc_resident);
 }
 
-/* The calls that are still inside will find no leave handler, and only count themselves out. */
+/* The calls that are still inside will only count themselves out. */
 static void orphan_batches(void)
 {
 	struct kpmc_batch *batch, *next;
@@ -260,7 +260,7 @@ static void orphan_batches(void)
 	mutex_lock(&kpmc_trampoline_lock);
 	list_for_each_entry_safe(batch, next, &batches, inflight.node) {
 		kpmc_for_each_probe(batch, probe)
-			WRITE_ONCE(probe->leave, NULL);
+			WRITE_ONCE(probe->leave, kpmc_resident_module->leave_orphan);
 		list_del(&batch->inflight.node);
 		kpmc_resident_module->adopt(&batch->inflight);
 	}

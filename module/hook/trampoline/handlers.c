@@ -29,24 +29,30 @@ static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_pro
 		__builtin_unreachable();
 	frame->probe = probe;
 	raw_local_irq_save(flags);
-	return kpmc_fast_enter((unsigned long)frame, probe->site, caller, flags);
+	return kpmc_fast_enter((unsigned long)frame, probe->site, caller, flags,
+			       raw_cpu_ptr(probe->cpus));
 }
 
-/* Unregistering from ftrace waits for every task that is on its way to these two. */
-noinline u64 kpmc_trampoline_enter_shared(struct kpmc_tramp_frame *frame, unsigned long body,
-					  unsigned long caller)
+static noinline __noclone u64 enter_shared(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe,
+					   unsigned long caller)
 {
-	struct kpmc_probe *probe = *kpmc_probe_of(body);
-
 	kpmc_note_shared(probe->site);
 	return enter(frame, probe, caller);
 }
 
+/* Unregistering from ftrace waits for every task that is on its way to these two. */
+u64 kpmc_trampoline_enter_shared(struct kpmc_tramp_frame *frame, unsigned long body,
+				 unsigned long caller)
+{
+	return enter_shared(frame, *kpmc_probe_of(body), caller);
+}
+
 u64 kpmc_trampoline_enter(struct kpmc_tramp_frame *frame, unsigned long body, unsigned long caller)
 {
-	if (unlikely(kpmc_arch_has_kprobe(body)))
-		return kpmc_trampoline_enter_shared(frame, body, caller);
-	return enter(frame, *kpmc_probe_of(body), caller);
+	bool is_shared = kpmc_arch_has_kprobe(body);
+	struct kpmc_probe *probe = *kpmc_probe_of(body);
+
+	return unlikely(is_shared) ? enter_shared(frame, probe, caller) : enter(frame, probe, caller);
 }
 
 static noinline void leave_late(struct kpmc_probe *probe, unsigned long flags)
@@ -55,15 +61,20 @@ static noinline void leave_late(struct kpmc_probe *probe, unsigned long flags)
 	kpmc_inflight_put(probe->inflight);
 }
 
-void kpmc_trampoline_leave(struct kpmc_probe *probe, struct kpmc_tramp_frame *frame)
+void kpmc_trampoline_leave(unsigned long result, struct kpmc_tramp_frame *frame,
+			   struct kpmc_probe *probe)
 {
 	struct kpmc_site *site;
+	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
 	raw_local_irq_save(flags);
-	site = READ_ONCE(probe->site);
+	/* Plain loads let arm64 do both in one instruction. The first must not be repeated. */
+	site = data_race(probe->site);
+	cpu = raw_cpu_ptr(probe->cpus);
+	OPTIMIZER_HIDE_VAR(site);
 	if (likely(site))
-		kpmc_fast_leave(site, (unsigned long)frame, flags);
+		kpmc_fast_leave(site, (unsigned long)frame, flags, cpu);
 	else
 		leave_late(probe, flags);
 }

@@ -17,7 +17,8 @@ DEFINE_STATIC_CALL_NULL(kpmc_leave, kpmc_leave_fn);
 /* Only one kpmc is loaded at a time, and it comes here from its init and exit alone. */
 static LIST_HEAD(orphans);
 
-void kpmc_leave_orphan(struct kpmc_probe *probe)
+void kpmc_leave_orphan(unsigned long result, struct kpmc_tramp_frame *frame,
+		       struct kpmc_probe *probe)
 {
 	kpmc_inflight_put(probe->inflight);
 }
@@ -54,6 +55,7 @@ const struct kpmc_resident kpmc_resident = {
 	.shared_trampoline = kpmc_shared_trampoline,
 	.stubs = kpmc_route_stubs,
 	.connect = connect,
+	.leave_orphan = kpmc_leave_orphan,
 	.adopt = adopt,
 };
 EXPORT_SYMBOL_GPL(kpmc_resident);

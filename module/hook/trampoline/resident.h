@@ -14,7 +14,7 @@
 
 #include "abi.h"
 
-#define KPMC_RESIDENT_VERSION 1
+#define KPMC_RESIDENT_VERSION 2
 
 /* The start of a kvmalloc()ed block of probes. It holds @owner until the count is zero. */
 struct kpmc_inflight {
@@ -39,7 +39,9 @@ struct kpmc_resident {
 	const struct kpmc_route_stub *stubs;	/* by route */
 	/* Says what the two call, or with NULLs that kpmc is going. */
 	void (*connect)(kpmc_enter_fn *enter, kpmc_enter_fn *enter_shared, kpmc_leave_fn *leave);
-	/* Takes over freeing a block whose probes have no leave handler any more. */
+	/* The leave handler for calls that outlive kpmc. It only counts them out. */
+	kpmc_leave_fn *leave_orphan;
+	/* Takes over freeing a block whose probes have that handler. */
 	void (*adopt)(struct kpmc_inflight *block);
 };
 
@@ -49,7 +51,7 @@ extern const struct kpmc_resident kpmc_resident;
 void kpmc_trampoline(void);
 void kpmc_shared_trampoline(void);
 extern const struct kpmc_route_stub kpmc_route_stubs[];
-asmlinkage void kpmc_leave_orphan(struct kpmc_probe *probe);
+kpmc_leave_fn kpmc_leave_orphan;
 
 /* Any context. The block may be freed as soon as the count is down. */
 static inline void kpmc_inflight_put(struct kpmc_inflight *inflight)

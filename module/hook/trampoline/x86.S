@@ -3,6 +3,8 @@
 #include <linux/cfi_types.h>
 #include <linux/linkage.h>
 #include <linux/objtool.h>
+#include <asm/alternative.h>
+#include <asm/cpufeatures.h>
 #include <asm/ibt.h>
 #include <asm/nops.h>
 #include <asm/nospec-branch.h>
@@ -29,11 +31,7 @@
 .endm
 
 	.text
-/*
- * Goes to %r11. A body has no ENDBR, so it is entered by a return, which needs
- * no retpoline. It costs two mispredictions: the CPU expects this return to go
- * back to our call, and so it expects the body's own to go to the site.
- */
+/* Goes to %r11 by a return, which needs no ENDBR there and no retpoline. */
 SYM_FUNC_START_LOCAL(kpmc_enter_body)
 	push	%r11
 	UNWIND_HINT_FUNC
@@ -71,21 +69,42 @@ SYM_TYPED_FUNC_START(\name)
 	restore_registers
 	jnz	.Lcopy_arguments\@
 .Lcall\@:
+	ALTERNATIVE_2 "jmp .Lindirect_call\@", "", X86_FEATURE_RETPOLINE, "", X86_FEATURE_IBT
 	call	kpmc_enter_body
+.Lreturned\@:
 
 	/* The results are saved over the frame, which also wipes its magic number. */
-	mov	FRAME + KPMC_TRAMP_FRAME_PROBE(%rbp), %rdi
+	mov	%rdx, FRAME + KPMC_TRAMP_FRAME_MAGIC(%rbp)
+	mov	FRAME + KPMC_TRAMP_FRAME_PROBE(%rbp), %rdx
 	mov	%rax, FRAME(%rbp)
-	mov	%rdx, FRAME + 8(%rbp)
+	mov	%rax, %rdi
 	lea	FRAME(%rbp), %rsi
-	cmpq	$0, KPMC_PROBE_LEAVE(%rdi)
-	jz	.Lorphan\@
+	cmpq	$kpmc_leave_orphan, KPMC_PROBE_LEAVE(%rdx)
+	je	.Lorphan\@
 	call	__SCT__kpmc_leave
 .Lleft\@:
 	mov	FRAME(%rbp), %rax
 	mov	FRAME + 8(%rbp), %rdx
 	leave
 	RET
+
+/*
+ * The CPU expects the next return to go to the body, where the site's call came from. One return
+ * is spent on dropping that, and then calls and returns are paired. An indirect call that needs
+ * an ENDBR or a retpoline is no use, and with kpmc_enter_body two returns are mispredicted.
+ */
+.Lindirect_call\@:
+	UNWIND_HINT_SAVE
+	push	$.Ldropped\@
+	UNWIND_HINT_FUNC
+	RET
+	/* The unwinder goes by the byte before a return address. */
+	UNWIND_HINT_RESTORE
+	nop
+.Ldropped\@:
+	ANNOTATE_NOENDBR
+	CALL_NOSPEC r11
+	jmp	.Lreturned\@
 
 .Lorphan\@:
 	call	kpmc_leave_orphan

@@ -2,11 +2,12 @@
 /*
  * Where counts go.
  *
- * At most one frame runs on a CPU: the innermost call of the innermost context. Running
- * means only that the counters' advance will go to its own count. It is paused, by reading
- * the counters, for a callee, for our handlers, for an interrupt and while its task is
- * switched out. So a frame gathers its function's own cost, plus the short way between our
- * handlers and that function, which is a calibrated constant.
+ * A call counts the counters' advance from its start to its end. What its callees and their
+ * hooks have counted is noted when they close, and the rest is its own.
+ *
+ * Only the innermost call of a context is ever paused, by reading the counters: for the slow
+ * path's handlers, for an interrupt, and while its task is switched out. Its callers learn of
+ * those pauses when it closes.
  *
  * Everything here needs interrupts off and the guard.
  */
@@ -16,6 +17,14 @@
 #include "counter/read_atomic.h"
 #include "profile/profile.h"
 #include "profile/state/row.h"
+#include "profile/state/spare.h"
+
+/* Who is charged for what is counted while a frame is paused. */
+enum kpmc_account {
+	KPMC_TO_PROBES,
+	KPMC_TO_IRQ,
+	KPMC_TO_NOBODY,
+};
 
 u64 kpmc_read_event_slow(struct kpmc_slot *slot, struct kpmc_frame *frame);
 
@@ -24,14 +33,14 @@ static __always_inline u64 kpmc_read_event(struct kpmc_slot *slot, struct kpmc_f
 {
 	u64 now;
 
-	if (likely(kpmc_count_fast(slot, &now)))
+	if (likely(kpmc_count_fast(slot, kpmc_arch_running(), &now)))
 		return now;
 	return kpmc_read_event_slow(slot, frame);
 }
 
 static __always_inline void kpmc_pause_event(struct kpmc_counts *counts, u64 now)
 {
-	counts->own += now;
+	counts->raw += now;
 	counts->paused_at = now;
 }
 
@@ -44,79 +53,47 @@ static __always_inline void kpmc_pause(struct kpmc_cpu *cpu, struct kpmc_frame *
 	} while (++event < cpu->nr_events);
 }
 
-static __always_inline void kpmc_resume_event(struct kpmc_counts *counts, struct kpmc_counts *payer,
-					      enum kpmc_account account, u64 now)
+/* It has no branch, since the frame counts what follows the reading. */
+static __always_inline void kpmc_resume_event(struct kpmc_counts *counts, enum kpmc_account account,
+					      u64 now)
 {
-	counts->own -= now;
-	payer->account[account] += now - payer->paused_at;
+	u64 pause = now - counts->paused_at, to_probes = -(u64)(account == KPMC_TO_PROBES);
+
+	if (!__builtin_constant_p(account))
+		OPTIMIZER_HIDE_VAR(to_probes);
+	counts->raw += (pause & to_probes) - now;
+	counts->probes += pause & to_probes;
+	counts->irq += pause * (account == KPMC_TO_IRQ);
 }
 
-/* What was counted during the pause goes to @account of @payer: @frame itself, or cpu->sink. */
 static __always_inline void kpmc_resume(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-					struct kpmc_frame *payer, enum kpmc_account account)
+					enum kpmc_account account)
 {
 	size_t event = 0;
 
+	frame->is_nested = true;
 	do {
-		kpmc_resume_event(&frame->counts[event], &payer->counts[event], account,
+		kpmc_resume_event(&frame->counts[event], account,
 				  kpmc_read_event(&cpu->slots[event], frame));
 	} while (++event < cpu->nr_events);
 }
 
-/* What one call has cost of one event. docs/results.md defines the three. */
-struct kpmc_call_cost {
-	u64 self;
-	u64 total;
-	u64 raw;
-};
-
-static __always_inline struct kpmc_call_cost kpmc_call_cost(const struct kpmc_counts *counts,
-							    const struct kpmc_overhead *overhead)
+/* For a part of an interrupt that the frame was not paused for. */
+static __always_inline void kpmc_move_to_irq(struct kpmc_counts *counts, u64 part)
 {
-	/* Noise can make a small call read less than the empty stub did. */
-	u64 self = max_t(s64, counts->own - overhead->inside, 0);
-
-	return (struct kpmc_call_cost){
-		.self = self,
-		.total = self + counts->callees,
-		.raw = counts->own + counts->callees + counts->account[KPMC_TO_PROBES],
-	};
+	counts->raw -= part;
+	counts->irq += part;
 }
 
-/* Moves a hook's overhead, which the frame has counted as its own, to the probes' account. */
-static __always_inline void kpmc_take_off(struct kpmc_counts *counts, u64 overhead)
+/* Brings a caller up to its callee's last pause, and pauses it there. @flags are the callee's. */
+static __always_inline void kpmc_pause_caller(struct kpmc_counts *caller,
+					      const struct kpmc_counts *callee, u32 flags)
 {
-	counts->own -= overhead;
-	counts->account[KPMC_TO_PROBES] += overhead;
-}
-
-/*
- * A caller is paused twice for a callee's hook: from the entry until the callee starts, and
- * from the callee's exit until the caller resumes. This ends the first pause, whose beginning
- * kpmc_frame_open() has subtracted, and begins the second.
- */
-static __always_inline void kpmc_take_over_pause(struct kpmc_counts *caller,
-						 const struct kpmc_counts *callee)
-{
-	caller->account[KPMC_TO_PROBES] += caller->paused_at;
+	if (flags & KPMC_FRAME_PAUSED_CALLER)
+		kpmc_resume_event(caller, KPMC_TO_PROBES, callee->began_at);
+	caller->raw += callee->raw;
+	caller->irq += callee->irq;
 	caller->paused_at = callee->paused_at;
-}
-
-static __always_inline void kpmc_charge_caller(struct kpmc_counts *caller,
-					       const struct kpmc_counts *callee,
-					       struct kpmc_call_cost cost,
-					       const struct kpmc_overhead *overhead)
-{
-	/*
-	 * A callee that read less than the empty stub was raised to 0, and its caller's
-	 * total must not rise with it. On x86 a return thunk can make that difference.
-	 */
-	u64 raised = cost.self - (callee->own - overhead->inside);
-
-	kpmc_take_off(caller, overhead->around + raised);
-	kpmc_take_over_pause(caller, callee);
-	caller->account[KPMC_TO_PROBES] += cost.raw - cost.total;
-	caller->callees += cost.total;
 }
 
 /* Pause the frame before calling any function below. */
@@ -128,9 +105,7 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 /* Does that to every frame above @keep, or with NULL to all. */
 void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 			const struct kpmc_frame *keep, enum kpmc_loss why);
-/* Writes the call to the profile's stream, unless it is below the thresholds. */
+/* Writes the call and cpu->costs to the profile's stream, unless they are below the thresholds. */
 void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
-/* Keeps what a call of a stub has read, for calibration. */
-void kpmc_note_trial(const struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
 
 #endif

@@ -28,8 +28,33 @@ struct kpmc_admission kpmc_admit(struct kpmc_cpu *cpu, const struct kpmc_context
 				 struct kpmc_caller caller);
 /* Applies the filter alone. */
 bool kpmc_is_wanted(const struct kpmc_site *site, enum kpmc_level level);
+
 /* Returns the level that a call really runs at, given the one that its hook reported. */
-enum kpmc_level kpmc_level_of(const struct kpmc_site *site, enum kpmc_level level);
+static __always_inline enum kpmc_level kpmc_level_of(const struct kpmc_site *site,
+						     enum kpmc_level level)
+{
+	/* A span's hook always passes KPMC_LEVEL_TASK, so find its real level here. */
+	if (unlikely(site->pairing == KPMC_PAIR_LATEST))
+		level = kpmc_level(preempt_count());
+	return level == KPMC_LEVEL_TASK && kpmc_in_task_softirq(current) ? KPMC_LEVEL_SOFTIRQ :
+									   level;
+}
+
+static __always_inline bool kpmc_in_task(void)
+{
+	return !(preempt_count() & kpmc_above(KPMC_LEVEL_TASK)) && !kpmc_in_task_softirq(current);
+}
+
+/* Applies the filter to a call that has no measured caller, and keeps the verdict if it lasts. */
+static __always_inline bool kpmc_filter_root(struct kpmc_cpu *cpu)
+{
+	const struct kpmc_filter *filter = &cpu->profile->filter;
+	bool in_task = kpmc_in_task(), wanted = kpmc_filter_passes(filter, in_task);
+
+	if (in_task && kpmc_verdict_lasts(filter, wanted))
+		*(wanted ? &cpu->wanted : &cpu->unwanted) = current;
+	return wanted;
+}
 
 /* Whether the profile is in the phase in which @site is measured. */
 static __always_inline bool kpmc_is_live(const struct kpmc_site *site)

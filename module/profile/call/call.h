@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * How a call opens and closes. Every path goes through the two functions here.
+ * How a call opens and closes. Every path goes through the functions here.
  *
- *	entry	pause the caller -> admit -> kpmc_frame_open() -> start the new frame
- *	exit	pause the frame -> kpmc_frame_close() -> resume the caller
+ *	entry	[pause the caller -> admit] -> kpmc_frame_open() -> read: the call starts
+ *	exit	read: it ends -> kpmc_find_costs() -> kpmc_frame_close() -> [resume the caller]
  *
- * Pausing, starting and resuming read the counters: see account.h. Whatever runs between a
- * pause and the next start or resume is measured, and is in no call's cost.
+ * Only the slow path takes the steps in brackets, which read the counters too. So its work is
+ * measured, and may branch freely. The fast path lets the caller run on, and takes the same
+ * instructions for every callee. Those are calibrated, and come off the caller at the close.
  *
- * Both functions take the kind of call as a constant, and the compiler drops the steps that
- * this kind cannot need. fast.h and fast.c use the first two kinds, and slow.c the third.
- * The kind is chosen again at the exit, from the frame's flags.
+ * The functions take the kind of call as a constant, and the compiler drops the steps that
+ * this kind cannot need. A call that opened on the fast path may close on either.
  */
 #ifndef KPMC_PROFILE_CALL_CALL_H
 #define KPMC_PROFILE_CALL_CALL_H
@@ -21,10 +21,11 @@
 #include "admit.h"
 
 enum kpmc_call_kind {
-	/* It has no measured caller or callee, and is not disturbed. It uses cpu->cached. */
+	/* It has no measured caller or callee, and is not disturbed. */
 	KPMC_CALL_ALONE,
 	/* It may have both, but is not disturbed, has no key, and is in no recursion. */
 	KPMC_CALL_PLAIN,
+	/* The slow path's. */
 	KPMC_CALL_ANY,
 };
 
@@ -36,128 +37,171 @@ static __always_inline size_t kpmc_nr_or_any(const struct kpmc_cpu *cpu, size_t 
 	return nr == KPMC_ANY_NR ? cpu->nr_events : nr;
 }
 
-/*
- * The fast path's loops over the events run to KPMC_MAX_EVENTS, are unrolled whole, and end
- * by this test. That makes every offset a constant. There is always at least one event.
- */
-static __always_inline bool kpmc_is_past_last(size_t event, size_t nr_events)
+/* With a constant @nr this leaves no loop, and arrays by event stay in registers. */
+#define kpmc_for_each_event(i, cpu, nr) \
+	_Pragma("GCC unroll 8") for (size_t i = 0, end = kpmc_nr_or_any(cpu, nr); i < end; i++)
+
+/* Returns the bits of the sites of @parent and of its callers. */
+static __always_inline u64 kpmc_open_sites(const struct kpmc_frame *parent)
 {
-	return event && event == nr_events;
+	return parent->caller_bits | parent->site->bits;
 }
 
-/*
- * Makes @frame the innermost call of @context, and returns its cookie. The caller's frame, if
- * there is one, has been paused. The new frame is not started yet.
- */
-static __always_inline u64 kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_context *context,
-					   struct kpmc_frame *frame, struct kpmc_site *site,
-					   u64 cookie, struct kpmc_admission admission, size_t nr,
-					   enum kpmc_call_kind kind)
+/* Makes @frame, which is a spare, the innermost call of @context. It is not started yet. */
+static __always_inline void kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_context *context,
+					    struct kpmc_frame *frame, struct kpmc_site *site,
+					    u64 cookie, struct kpmc_admission admission,
+					    enum kpmc_call_kind kind)
 {
-	struct kpmc_frame *parent;
-	size_t i = 0;
+	struct kpmc_frame *parent = kind == KPMC_CALL_ALONE ? NULL : context->top;
+	struct kpmc_row *row = kpmc_site_row(cpu, site);
 
+	if (kind == KPMC_CALL_PLAIN || parent)
+		frame->caller_bits = kpmc_open_sites(parent);
+	frame->site = site;
+	frame->row = row;
+	frame->cookie = cookie;
+	frame->flags = admission.flags;
+	frame->is_nested = kind == KPMC_CALL_PLAIN;
+	if (kind == KPMC_CALL_PLAIN)
+		parent->is_nested = true;
+	kpmc_note_interrupts(frame);
+	if (kind == KPMC_CALL_ANY) {
+		frame->row_shift = admission.row - site->row;
+		frame->flags |= parent ? KPMC_FRAME_PAUSED_CALLER : 0;
+		row = kpmc_row(cpu, admission.row);
+	}
+	row->opened++;
+	/* Once it is the top, an NMI may add to its flags. */
+	barrier();
+	context->top = frame;
 	if (unlikely(admission.flags & KPMC_FRAME_STREAMED))
 		frame->began_ns = ktime_get_mono_fast_ns();
-	parent = kind == KPMC_CALL_ALONE ? NULL : context->top;
-	cookie = cookie ?: (cpu->last_handle += 2);
-	context->top = frame;
-	frame->site = site;
-	frame->cookie = cookie;
-	frame->flags = admission.flags | (parent ? KPMC_FRAME_NESTED : 0);
-	kpmc_note_interrupts(frame);
-
-	/* cpu->cached already has no parent, a depth of 1 and cleared counts. */
-	if (kind != KPMC_CALL_ALONE) {
-		frame->parent = parent;
-		frame->outer = NULL;
-		frame->caller_bits = parent ? parent->caller_bits | parent->site->bit : 0;
-		frame->row_shift = kind == KPMC_CALL_ANY ? admission.row - site->row : 0;
-		frame->depth = parent ? parent->depth + 1 : 1;
-		nr = kpmc_nr_or_any(cpu, nr);
-		do {
-			kpmc_counts_clear(&frame->counts[i]);
-			/* The reading at the end of this pause is added at the close. */
-			if (parent)
-				parent->counts[i].account[KPMC_TO_PROBES] -=
-					parent->counts[i].paused_at;
-		} while (++i < nr);
-	}
-	(kind == KPMC_CALL_ANY ? kpmc_row(cpu, admission.row) : kpmc_site_row(cpu, site))->opened++;
-	return cookie;
 }
 
-/* Where a closing call goes. Without --by, all three rows are the same. */
+/*
+ * Fills in @costs. On the slow path the frame is paused. On the fast one it ended at the
+ * readings in @now, and false is returned unless all its costs can take that path.
+ */
+static __always_inline bool kpmc_find_costs(const struct kpmc_cpu *cpu,
+					    const struct kpmc_frame *frame, const u64 *now,
+					    struct kpmc_call_cost *costs, size_t nr,
+					    enum kpmc_call_kind kind)
+{
+	kpmc_for_each_event(i, cpu, nr) {
+		const struct kpmc_stats *stats = &frame->row->stats[i];
+		const struct kpmc_counts *counts = &frame->counts[i];
+		struct kpmc_call_cost *cost = &costs[i];
+
+		cost->raw = (kind == KPMC_CALL_ANY ? counts->raw : now[i]) - counts->began_at;
+		cost->callees = kind == KPMC_CALL_ALONE ? 0 : counts->callees;
+		cost->probes = kind == KPMC_CALL_ALONE ? 0 : counts->probes;
+		cost->probes += kind == KPMC_CALL_ANY ? kpmc_overhead(cpu, frame->site, i)->inside :
+							stats->inside;
+		cost->total = cost->raw - cost->probes;
+		/* Noise can make a small call read less than the empty stub did. */
+		if (kind != KPMC_CALL_ALONE && unlikely((s64)cost->total < (s64)cost->callees)) {
+			if (kind == KPMC_CALL_PLAIN)
+				return false;
+			cost->total = cost->callees;
+		}
+		if (kind == KPMC_CALL_ANY)
+			continue;
+		cost->above_min = cost->total - stats->min;
+		if (unlikely(cost->above_min >= stats->fast_span))
+			return false;
+	}
+	return true;
+}
+
+/* Where a closing call goes. Without --by or a recursion, the two rows are the same. */
 struct kpmc_closing {
 	struct kpmc_frame *frame;
-	struct kpmc_frame *parent;
 	struct kpmc_row *row;
-	struct kpmc_row *site_row;	/* has the overhead */
 	struct kpmc_row *total_row;	/* in a recursion, that of the outermost call */
 };
 
-static __always_inline void kpmc_add_to_distribution(struct kpmc_stats *stats, u64 cost)
+static __always_inline void kpmc_add_to_distribution(struct kpmc_cpu *cpu, struct kpmc_closing call,
+						     size_t i, struct kpmc_call_cost cost,
+						     enum kpmc_call_kind kind)
 {
-	u64 min = stats->cost.min, max = stats->cost.max;
-
-	if (unlikely(cost < min)) {
-		stats->cost.min = cost;
-		stats->cost.at_min = 1;
-	} else {
-		stats->cost.at_min += cost == min;
-	}
-	if (unlikely(cost > max))
-		stats->cost.max = cost;
-	stats->buckets[kpmc_bucket_of(cost)]++;
-}
-
-/* Adds what the call has counted of event @i to its row, and to its caller. */
-static __always_inline void kpmc_close_event(struct kpmc_closing call, size_t i,
-					     const struct kpmc_counts *counts,
-					     enum kpmc_call_kind kind)
-{
-	const struct kpmc_overhead *overhead = &call.site_row->stats[i].overhead;
-	struct kpmc_call_cost cost = kpmc_call_cost(counts, overhead);
 	struct kpmc_stats *stats = &call.row->stats[i];
-	u64 irq = counts->account[KPMC_TO_IRQ];
+	const u64 last = BIT(KPMC_LOCAL_BITS) - 1;
 
 	if (kind == KPMC_CALL_ANY) {
-		struct kpmc_cost *totals = &call.total_row->stats[i].cost;
-
-		/*
-		 * A recursion counts once in the totals. Each call adds what its inner ones
-		 * have not, so that those are kept even if the outermost never returns.
-		 */
-		totals->total += cost.total - counts->inner_cost;
-		totals->raw += cost.raw - counts->inner_raw;
-		totals->irq += irq - counts->inner_irq;
-		stats->cost.self += cost.self;
-		stats->cost.sum += cost.total;
-		if (unlikely(call.frame->flags & KPMC_FRAME_DISTURBED))
-			stats->cost.disturbed_sum += cost.total;
+		if (unlikely(cost.total < stats->min)) {
+			stats->min = cost.total;
+			stats->at_min = 0;
+		}
+		stats->max = max(stats->max, cost.total);
+		cost.above_min = cost.total - stats->min;
+	}
+	stats->at_min += !cost.above_min;
+	if (kind != KPMC_CALL_ANY) {
+		stats->buckets[kpmc_bounded_bucket_of(cost.total)]++;
+	} else if (likely(stats->buckets && cost.total <= last)) {
+		stats->buckets[kpmc_bounded_bucket_of(cost.total)]++;
+		stats->fast_span = min(stats->max, last) - stats->min + 1;
 	} else {
-		stats->fast_cost += cost.total;
-		stats->fast_raw += cost.raw;
+		atomic_long_inc(&kpmc_shared_buckets(cpu->profile, kpmc_frame_row(call.frame),
+						     i)[kpmc_bucket_of(cost.total)]);
 	}
-	kpmc_add_to_distribution(stats, cost.total);
-	if (kind == KPMC_CALL_PLAIN)
-		stats->cost.self -= cost.total - cost.self;
+}
 
-	if (!call.parent) {
-		/* The frame is about to become cpu->cached. */
-		if (kind == KPMC_CALL_PLAIN)
-			kpmc_counts_clear(&call.frame->counts[i]);
+static __always_inline void kpmc_add_to_sums(struct kpmc_closing call, size_t i,
+					     struct kpmc_call_cost cost, enum kpmc_call_kind kind)
+{
+	const struct kpmc_counts *counts = &call.frame->counts[i];
+	struct kpmc_stats *stats = &call.row->stats[i], *totals = &call.total_row->stats[i];
+	struct kpmc_frame *outer = call.frame->outer;
+
+	if (kind != KPMC_CALL_ANY) {
+		/* Readers add stats->inside to the raw sum, for each call that closed here. */
+		stats->fast_total += cost.total;
+		if (kind == KPMC_CALL_PLAIN) {
+			stats->self -= counts->callees;
+			stats->raw += counts->probes;
+		}
 		return;
 	}
-	kpmc_charge_caller(&call.parent->counts[i], counts, cost, overhead);
-	if (kind != KPMC_CALL_ANY)
-		return;
-	call.parent->counts[i].account[KPMC_TO_IRQ] += irq;
-	if (unlikely(call.frame->outer)) {
-		call.frame->outer->counts[i].inner_cost += cost.total;
-		call.frame->outer->counts[i].inner_raw += cost.raw;
-		call.frame->outer->counts[i].inner_irq += irq;
+	/*
+	 * A recursion counts once in the totals. Each call adds what its inner ones have not,
+	 * so that those are kept even if the outermost never returns.
+	 */
+	totals->total += cost.total - counts->inner_cost;
+	totals->raw += cost.raw - counts->inner_raw;
+	totals->irq += counts->irq - counts->inner_irq;
+	stats->self += cost.total - cost.callees;
+	stats->sum += cost.total;
+	if (unlikely(call.frame->flags & KPMC_FRAME_DISTURBED))
+		stats->disturbed_sum += cost.total;
+	if (unlikely(outer)) {
+		outer->counts[i].inner_cost += cost.total;
+		outer->counts[i].inner_raw += cost.raw;
+		outer->counts[i].inner_irq += counts->irq;
 	}
+}
+
+/*
+ * Notes the call and its hook in @parent, which the slow path also pauses. If the cost was raised
+ * to 0, the caller's total does not rise with it. On x86 a return thunk can make that difference.
+ */
+static __always_inline void kpmc_charge_caller(const struct kpmc_cpu *cpu, struct kpmc_closing call,
+					       struct kpmc_frame *parent, size_t i,
+					       struct kpmc_call_cost cost, enum kpmc_call_kind kind)
+{
+	struct kpmc_counts *caller = &parent->counts[i];
+	s64 around = call.row->stats[i].around;
+
+	if (kind == KPMC_CALL_ANY) {
+		u32 flags = call.frame->flags;
+
+		around = kpmc_overhead(cpu, call.frame->site, i)->around
+			 [flags & KPMC_FRAME_PAUSED_CALLER ? KPMC_SLOW_SLOW : KPMC_FAST_SLOW];
+		kpmc_pause_caller(caller, &call.frame->counts[i], flags);
+	}
+	caller->callees += cost.total;
+	caller->probes += cost.probes + around;
 }
 
 /* Readers on other CPUs must never see half of a call. Returns what the end needs. */
@@ -186,57 +230,43 @@ static __always_inline void kpmc_row_write_end(struct kpmc_closing call, u64 seq
 	raw_write_seqcount_end(&call.row->sequence);
 }
 
-/*
- * Records @frame, which is the paused top of @context, and frees it. Returns its caller's
- * frame, which is still paused, or NULL. A plain call with a caller needs room on the free list.
- */
-static __always_inline struct kpmc_frame *
-kpmc_frame_close(struct kpmc_cpu *cpu, struct kpmc_context *context, struct kpmc_frame *frame,
-		 size_t nr, enum kpmc_call_kind kind)
+/* Records @frame, which is the top of @context, and takes it off. */
+static __always_inline void kpmc_frame_close(struct kpmc_cpu *cpu, struct kpmc_context *context,
+					     struct kpmc_frame *frame,
+					     const struct kpmc_call_cost *costs, size_t nr,
+					     enum kpmc_call_kind kind)
 {
-	struct kpmc_row *row = kpmc_site_row(cpu, frame->site);
-	struct kpmc_closing call = {
-		frame, kind == KPMC_CALL_ALONE ? NULL : frame->parent, row, row, row
-	};
-	/* Loaded here, it is still in a register. After the barrier it would be loaded again. */
-	u64 first = frame->counts[0].own, sequence;
-	size_t i = 0;
+	struct kpmc_frame *parent = kind == KPMC_CALL_ALONE ? NULL : frame->parent;
+	/* With a stand-in for a root's caller, the fast path needs no test for each event. */
+	struct kpmc_frame *payer = kind == KPMC_CALL_PLAIN ? parent ?: cpu->sink : parent;
+	struct kpmc_closing call = { frame, frame->row, frame->row };
+	u64 sequence;
 
 	if (kind == KPMC_CALL_ANY) {
 		call.row = kpmc_row(cpu, kpmc_frame_row(frame));
 		call.total_row = frame->outer ? kpmc_row(cpu, frame->total_row) : call.row;
+		kpmc_row_offer_histograms(cpu, call.row);
 	}
 	sequence = kpmc_row_write_begin(call, kind);
-	if (kind == KPMC_CALL_ALONE) {
-		nr = kpmc_nr_or_any(cpu, nr);
-#pragma GCC unroll 16
-		for (; i < KPMC_MAX_EVENTS; i++) {
-			/* All its other counts are known to be 0, and need no loads. */
-			struct kpmc_counts counts = {};
-
-			if (kpmc_is_past_last(i, nr))
-				break;
-			counts.own = i ? frame->counts[i].own : first;
-			kpmc_close_event(call, i, &counts, kind);
+	kpmc_for_each_event(i, cpu, nr) {
+		kpmc_add_to_sums(call, i, costs[i], kind);
+		if (kind == KPMC_CALL_PLAIN || payer)
+			kpmc_charge_caller(cpu, call, payer, i, costs[i], kind);
+		if (kind == KPMC_CALL_PLAIN) {
+			frame->counts[i].callees = 0;
+			frame->counts[i].probes = 0;
 		}
-	} else {
-		do {
-			kpmc_close_event(call, i, &frame->counts[i], kind);
-		} while (++i < kpmc_nr_or_any(cpu, nr));
+		kpmc_add_to_distribution(cpu, call, i, costs[i], kind);
 	}
 	kpmc_row_write_end(call, sequence, kind);
 
-	context->top = call.parent;
-	if (call.parent)
-		call.parent->flags |= KPMC_FRAME_HAS_CALLEE |
-			(kind == KPMC_CALL_ANY ? frame->flags & KPMC_FRAME_INHERITED : 0);
-	if (kind == KPMC_CALL_ANY)
-		kpmc_frame_free(cpu, frame);
-	else if (call.parent)
-		kpmc_free_list_add(cpu, frame);
-	else
-		cpu->cached = frame;
-	return call.parent;
+	if (kind != KPMC_CALL_ANY) {
+		context->top = parent;
+		return;
+	}
+	if (parent)
+		parent->flags |= frame->flags & KPMC_FRAME_INHERITED;
+	kpmc_pop_frame(cpu, context, kpmc_nr_or_any(cpu, nr), true);
 }
 
 #endif

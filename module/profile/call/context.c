@@ -4,6 +4,8 @@
  *
  * An interrupt pauses the running frame and pushes a context on cpu->stack, in which its own
  * calls nest. Its exit pops that, and resumes the frame with the counts between going to "irq".
+ * A hard interrupt that finds no call open is only counted, until a call of its own needs more.
+ *
  * A context switch pauses the running frame, moves the task's frames to profile->sleepers,
  * and takes the next task's frames from there.
  */
@@ -29,8 +31,23 @@ struct kpmc_context *kpmc_context_push(struct kpmc_cpu *cpu, enum kpmc_level lev
 	if (beneath->top)
 		beneath->top->flags |= KPMC_FRAME_DISTURBED;
 	if (likely(beneath != &cpu->stack[KPMC_MAX_CONTEXTS - 1]))
-		*++cpu->context = KPMC_CONTEXT(level, 0);
+		kpmc_context_init(++cpu->context, level, 0);
 	return cpu->context;
+}
+
+bool __kpmc_push_deferred_irqs(struct kpmc_cpu *cpu)
+{
+	struct kpmc_context *context = cpu->context;
+
+	/* An NMI leaves the count alone, because it may have come in the middle of a change. */
+	if (kpmc_level(preempt_count()) != KPMC_LEVEL_HARDIRQ)
+		return false;
+	if (context->level != KPMC_LEVEL_HARDIRQ)
+		context = kpmc_context_push(cpu, KPMC_LEVEL_HARDIRQ);
+	if (context->level == KPMC_LEVEL_HARDIRQ)
+		context->nesting += cpu->deferred_irqs;
+	cpu->deferred_irqs = 0;
+	return true;
 }
 
 /*
@@ -53,8 +70,7 @@ void kpmc_context_pop(struct kpmc_cpu *cpu)
 		note_exit_softirqs(cpu, cpu->context[1].level);
 	for (unsigned int i = 0; top && i < cpu->nr_events; i++) {
 		cpu->irq_left_at[i] = kpmc_read_event(&cpu->slots[i], top);
-		kpmc_resume_event(&top->counts[i], &top->counts[i], KPMC_TO_IRQ,
-				  cpu->irq_left_at[i]);
+		kpmc_resume_event(&top->counts[i], KPMC_TO_IRQ, cpu->irq_left_at[i]);
 	}
 }
 
@@ -83,8 +99,7 @@ static noinline void pause_for_interrupt(struct kpmc_cpu *cpu, struct kpmc_frame
 		struct kpmc_counts *counts = &frame->counts[i];
 		u64 part = min(cpu->entry_exit[kind][i], counts->paused_at - cpu->irq_left_at[i]);
 
-		counts->own -= part;
-		counts->account[KPMC_TO_IRQ] += part;
+		kpmc_move_to_irq(counts, part);
 	}
 }
 
@@ -110,10 +125,8 @@ static __always_inline void enter_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 static noinline void take_off_timer_exit(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
 	cpu->nr_disturbances[KPMC_LOCAL_TIMER]++;
-	for (unsigned int i = 0; !need_resched() && i < cpu->nr_events; i++) {
-		frame->counts[i].own -= cpu->entry_exit[KPMC_LOCAL_TIMER][i];
-		frame->counts[i].account[KPMC_TO_IRQ] += cpu->entry_exit[KPMC_LOCAL_TIMER][i];
-	}
+	for (unsigned int i = 0; !need_resched() && i < cpu->nr_events; i++)
+		kpmc_move_to_irq(&frame->counts[i], cpu->entry_exit[KPMC_LOCAL_TIMER][i]);
 }
 
 static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_level level,
@@ -136,7 +149,7 @@ static __always_inline void leave_interrupt(struct kpmc_cpu *cpu, enum kpmc_leve
 		while (context->top && context->top->site->kind != KPMC_TARGET_KERNEL)
 			kpmc_discard(cpu, context, KPMC_LOSS_UNPAIRED);
 		if (context->top)
-			kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
+			kpmc_resume(cpu, context->top, KPMC_TO_PROBES);
 	}
 	if (!context->top)
 		return kpmc_context_pop(cpu);
@@ -164,29 +177,65 @@ static __always_inline void cross_interrupt(struct kpmc_profile *profile, bool e
 			leave_interrupt(cpu, level, kind);
 		kpmc_guard_exit(cpu);
 	} else {
-		kpmc_disturb(cpu);
+		kpmc_disturb_handler(cpu);
 	}
 	raw_local_irq_restore(flags);
 }
 
-noinline __flatten void kpmc_interrupt_begins(struct kpmc_profile *profile)
+static noinline __flatten void begin_interrupt(struct kpmc_profile *profile,
+					       enum kpmc_disturbance kind)
 {
-	cross_interrupt(profile, true, KPMC_HARDIRQ);
+	cross_interrupt(profile, true, kind);
 }
 
-noinline __flatten void kpmc_interrupt_ends(struct kpmc_profile *profile)
+static noinline __flatten void end_interrupt(struct kpmc_profile *profile,
+					     enum kpmc_disturbance kind)
 {
-	cross_interrupt(profile, false, KPMC_HARDIRQ);
+	cross_interrupt(profile, false, kind);
+}
+
+/* Then interrupts are off, and only an NMI can come between. So the count needs no guard. */
+static __always_inline bool in_hardirq_itself(void)
+{
+	return (preempt_count() & (NMI_MASK | HARDIRQ_MASK)) == HARDIRQ_OFFSET;
+}
+
+static __always_inline void begin_hardirq(struct kpmc_profile *profile, enum kpmc_disturbance kind)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	if (unlikely(!in_hardirq_itself() || cpu->context->top))
+		return begin_interrupt(profile, kind);
+	cpu->deferred_irqs++;
+}
+
+static __always_inline void end_hardirq(struct kpmc_profile *profile, enum kpmc_disturbance kind)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
+
+	if (unlikely(!in_hardirq_itself() || !cpu->deferred_irqs))
+		return end_interrupt(profile, kind);
+	cpu->deferred_irqs--;
+}
+
+void kpmc_interrupt_begins(struct kpmc_profile *profile)
+{
+	begin_interrupt(profile, KPMC_HARDIRQ);
+}
+
+void kpmc_interrupt_ends(struct kpmc_profile *profile)
+{
+	end_interrupt(profile, KPMC_HARDIRQ);
 }
 
 static void on_irq_entry(void *profile, int irq, struct irqaction *action)
 {
-	kpmc_interrupt_begins(profile);
+	begin_hardirq(profile, KPMC_HARDIRQ);
 }
 
 static void on_irq_exit(void *profile, int irq, struct irqaction *action, int ret)
 {
-	kpmc_interrupt_ends(profile);
+	end_hardirq(profile, KPMC_HARDIRQ);
 }
 
 /* A task cannot have interrupted one of our handlers, so the guard is free. */
@@ -222,22 +271,22 @@ static void on_softirq_exit(void *profile, unsigned int vector)
 
 static void on_vector_entry(void *profile, int vector)
 {
-	kpmc_interrupt_begins(profile);
+	begin_hardirq(profile, KPMC_HARDIRQ);
 }
 
 static void on_vector_exit(void *profile, int vector)
 {
-	kpmc_interrupt_ends(profile);
+	end_hardirq(profile, KPMC_HARDIRQ);
 }
 
-static __flatten void on_local_timer_exit(void *profile, int vector)
+static void on_local_timer_exit(void *profile, int vector)
 {
-	cross_interrupt(profile, false, KPMC_LOCAL_TIMER);
+	end_hardirq(profile, KPMC_LOCAL_TIMER);
 }
 
-static __flatten void on_reschedule_entry(void *profile, int vector)
+static void on_reschedule_entry(void *profile, int vector)
 {
-	cross_interrupt(profile, true, KPMC_RESCHEDULE_IPI);
+	begin_hardirq(profile, KPMC_RESCHEDULE_IPI);
 }
 
 /* Discards what should not be open at a switch, such as a region that was never ended. */
@@ -261,22 +310,24 @@ static noinline void switch_out(struct kpmc_cpu *cpu, const struct task_struct *
 		kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_EXITED);
 		return;
 	}
-	top->flags |= KPMC_FRAME_DISTURBED;
 	if (preempt)
 		kpmc_task_preempted(cpu, top);
-	kpmc_sleeper_add(&cpu->profile->sleepers, prev, top);
+	kpmc_sleeper_add(&cpu->profile->sleepers, prev, kpmc_set_aside(cpu, cpu->stack));
 }
 
 static noinline void switch_in(struct kpmc_cpu *cpu, struct kpmc_frame *top)
 {
+	kpmc_put_back(cpu, cpu->stack, top);
 	kpmc_schedule_checkpoint(cpu, top);
-	kpmc_resume(cpu, top, cpu->sink, KPMC_TO_PROBES);
+	kpmc_resume(cpu, top, KPMC_TO_NOBODY);
 }
 
 /* Interrupts are off, and our handlers do not schedule, so the guard is free. */
 static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct *prev,
 				  const struct task_struct *next, bool preempt)
 {
+	struct kpmc_frame *top;
+
 	kpmc_guard_try_enter(cpu);
 	if (unlikely(cpu->task != prev || cpu->context != cpu->stack || cpu->switching.top))
 		clear_leftovers(cpu, prev);
@@ -285,19 +336,21 @@ static noinline void switch_calls(struct kpmc_cpu *cpu, const struct task_struct
 	if (kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))
 		kpmc_task_softirq_switch(cpu, prev, next);
 	cpu->task = next;
-	cpu->stack->top = kpmc_sleeper_take(&cpu->profile->sleepers, next);
-	if (cpu->stack->top)
-		switch_in(cpu, cpu->stack->top);
+	top = kpmc_sleeper_take(&cpu->profile->sleepers, next);
+	if (top)
+		switch_in(cpu, top);
 	kpmc_guard_exit(cpu);
 }
 
-/* If neither task has a call open, this writes one word, and needs no guard. */
+/* If neither task has a call open, this needs no guard. */
 static void on_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state)
 {
 	struct kpmc_profile *profile = data;
 	struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
+	cpu->wanted = NULL;
+	cpu->unwanted = NULL;
 	if (cpu->context != cpu->stack || cpu->stack->top || cpu->switching.top ||
 	    kpmc_may_be_sleeper(&profile->sleepers, next) ||
 	    kpmc_in_task_softirq(prev) || kpmc_in_task_softirq(next))

@@ -17,9 +17,7 @@ void kpmc_task_softirq_begins(struct kpmc_cpu *cpu)
 	if (!top)
 		return;
 	kpmc_pause(cpu, top);
-	top->flags |= KPMC_FRAME_DISTURBED;
-	kpmc_sleeper_add(&cpu->profile->sleepers, aside(current), top);
-	cpu->stack->top = NULL;
+	kpmc_sleeper_add(&cpu->profile->sleepers, aside(current), kpmc_set_aside(cpu, cpu->stack));
 }
 
 void kpmc_task_softirq_ends(struct kpmc_cpu *cpu)
@@ -27,9 +25,10 @@ void kpmc_task_softirq_ends(struct kpmc_cpu *cpu)
 	struct kpmc_frame *top = kpmc_sleeper_take(&cpu->profile->sleepers, aside(current));
 
 	kpmc_discard_above(cpu, cpu->stack, NULL, KPMC_LOSS_UNPAIRED);
-	cpu->stack->top = top;
-	if (top)
-		kpmc_resume(cpu, top, top, KPMC_TO_IRQ);
+	if (!top)
+		return;
+	kpmc_put_back(cpu, cpu->stack, top);
+	kpmc_resume(cpu, top, KPMC_TO_IRQ);
 }
 
 /* Restarts their pause. If the softirq was running, "irq" gets what was counted so far. */
@@ -44,7 +43,7 @@ static void catch_up(struct kpmc_cpu *cpu, const struct task_struct *task, bool 
 		u64 now = kpmc_read_event(&cpu->slots[i], top);
 
 		if (was_running)
-			counts->account[KPMC_TO_IRQ] += now - counts->paused_at;
+			counts->irq += now - counts->paused_at;
 		counts->paused_at = now;
 	}
 	kpmc_sleeper_add(&cpu->profile->sleepers, aside(task), top);

@@ -31,7 +31,7 @@ static bool read_own(struct kpmc_cpu *cpu, const struct kpmc_frame *frame, size_
 
 	if (kpmc_read_slot(slot, kpmc_slot_event(slot), &now))
 		return false;
-	*own = frame->counts[event].own + now - READ_ONCE(slot->offset);
+	*own = kpmc_own(&frame->counts[event]) + now - READ_ONCE(slot->offset);
 	return true;
 }
 
@@ -54,12 +54,9 @@ static void nmi_ends(struct kpmc_cpu *cpu)
 	u64 own;
 
 	checkpoint->frame = NULL;
-	for (unsigned int i = 0; frame && frame == cpu->context->top && i < cpu->nr_events; i++) {
-		if ((checkpoint->events & BIT(i)) && read_own(cpu, frame, i, &own)) {
-			frame->counts[i].own -= own - checkpoint->own[i];
-			frame->counts[i].account[KPMC_TO_IRQ] += own - checkpoint->own[i];
-		}
-	}
+	for (unsigned int i = 0; frame && frame == cpu->context->top && i < cpu->nr_events; i++)
+		if ((checkpoint->events & BIT(i)) && read_own(cpu, frame, i, &own))
+			kpmc_move_to_irq(&frame->counts[i], own - checkpoint->own[i]);
 }
 
 static __always_inline int run_for_profiles(void (*action)(struct kpmc_cpu *cpu))
@@ -71,10 +68,12 @@ static __always_inline int run_for_profiles(void (*action)(struct kpmc_cpu *cpu)
 	hlist_for_each_entry_rcu(profile, &nmi_profiles, nmi_node) {
 		struct kpmc_cpu *cpu = raw_cpu_ptr(profile->cpus);
 
-		kpmc_disturb(cpu);
 		if (kpmc_guard_try_enter(cpu)) {
+			kpmc_disturb(cpu);
 			action(cpu);
 			kpmc_guard_exit(cpu);
+		} else {
+			kpmc_disturb_handler(cpu);
 		}
 	}
 	raw_cpu_write(kpmc_driver_at_rest, false);

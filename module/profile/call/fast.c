@@ -3,22 +3,20 @@
  * The parts of the fast path that are not inline. fast.h has the rules that they keep to. Many
  * are noinline so that a rare case's stack frame is not set up for the common one.
  */
+#include "common/events.h"
+#include "compat/compiler.h"
+#include "context.h"
 #include "fast.h"
 
-static __always_inline void start_event(struct kpmc_counts *own, struct kpmc_counts *caller,
-					u64 now)
-{
-	own->own = -now;
-	caller->paused_at = now;
-}
+/* No CPU's PMU has many more counters. */
+#define MAX_UNROLLED 8
 
-static noinline __noclone u64 start_slow_read(u64 cookie, struct kpmc_frame *frame,
-					      struct kpmc_frame *caller, unsigned long flags,
-					   struct kpmc_cpu *cpu, size_t from)
+static noinline __noclone u64 start_any(u64 cookie, struct kpmc_frame *frame,
+					const struct kpmc_slot *slots, unsigned long flags,
+					struct kpmc_cpu *cpu)
 {
-	for (size_t i = from; i < cpu->nr_events; i++)
-		start_event(&frame->counts[i], &caller->counts[i],
-			    kpmc_read_event(&cpu->slots[i], frame));
+	for (size_t i = 0; i < cpu->nr_events; i++)
+		frame->counts[i].began_at = kpmc_read_event(&cpu->slots[i], frame);
 
 	/*
 	 * A call on a CPU that is going offline may never return, and no task exits to tell
@@ -32,52 +30,18 @@ static noinline __noclone u64 start_slow_read(u64 cookie, struct kpmc_frame *fra
 	return kpmc_handler_exit(cpu, cookie, flags);
 }
 
-static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame, struct kpmc_frame *caller,
-				 unsigned long flags, struct kpmc_cpu *cpu, size_t nr)
+static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame,
+				 const struct kpmc_slot *slots, unsigned long flags,
+				 struct kpmc_cpu *cpu, size_t nr)
 {
-	const struct kpmc_slot *slots = cpu->slots;
-	u64 now;
+	u64 running = kpmc_arch_running(), now;
 
-	nr = kpmc_nr_or_any(cpu, nr);
-#pragma GCC unroll 16
-	for (size_t i = 0; i < KPMC_MAX_EVENTS; i++) {
-		if (kpmc_is_past_last(i, nr))
-			break;
-		if (unlikely(!kpmc_count_fast(&slots[i], &now)))
-			return start_slow_read(cookie, frame, caller, flags, cpu, i);
-		start_event(&frame->counts[i], &caller->counts[i], now);
+	kpmc_for_each_event(i, cpu, nr) {
+		if (unlikely(!kpmc_count_fast(&slots[i], running, &now)))
+			return start_any(cookie, frame, slots, flags, cpu);
+		frame->counts[i].began_at = now;
 	}
 	return kpmc_handler_exit(cpu, cookie, flags);
-}
-
-noinline __noclone u64 kpmc_start_one(u64 cookie, struct kpmc_frame *frame,
-				      struct kpmc_frame *caller, unsigned long flags,
-				      struct kpmc_cpu *cpu)
-{
-	return start(cookie, frame, caller, flags, cpu, 1);
-}
-
-noinline __noclone u64 kpmc_start_two(u64 cookie, struct kpmc_frame *frame,
-				      struct kpmc_frame *caller, unsigned long flags,
-				      struct kpmc_cpu *cpu)
-{
-	return start(cookie, frame, caller, flags, cpu, 2);
-}
-
-noinline __noclone u64 kpmc_start_many(u64 cookie, struct kpmc_frame *frame,
-				       struct kpmc_frame *caller, unsigned long flags,
-				       struct kpmc_cpu *cpu)
-{
-	return start(cookie, frame, caller, flags, cpu, KPMC_ANY_NR);
-}
-
-static __always_inline u64 start_opened(struct kpmc_cpu *cpu, struct kpmc_frame *frame,
-					unsigned long flags)
-{
-	if (!frame)
-		return kpmc_handler_exit(cpu, 0, flags);
-	return kpmc_start_frame(frame->cookie, frame, frame->parent ?: frame, flags, cpu,
-				KPMC_ANY_NR);
 }
 
 static noinline u64 miss(struct kpmc_site *site, enum kpmc_level level, unsigned long flags)
@@ -87,7 +51,7 @@ static noinline u64 miss(struct kpmc_site *site, enum kpmc_level level, unsigned
 	return 0;
 }
 
-static noinline void pause_running(struct kpmc_cpu *cpu)
+static __always_inline void pause_running(struct kpmc_cpu *cpu)
 {
 	struct kpmc_frame *frame;
 
@@ -97,6 +61,17 @@ static noinline void pause_running(struct kpmc_cpu *cpu)
 	frame = kpmc_context(cpu)->top;
 	if (frame)
 		kpmc_pause(cpu, frame);
+}
+
+static __always_inline u64 open_slow(u64 cookie, struct kpmc_site *site, enum kpmc_level level,
+				     unsigned long flags, struct kpmc_cpu *cpu,
+				     struct kpmc_caller caller)
+{
+	struct kpmc_frame *frame = kpmc_slow_open(cpu, site, level, cookie, caller);
+
+	if (!frame)
+		return kpmc_handler_exit(cpu, 0, flags);
+	return kpmc_start_frame(cookie, frame, flags, cpu);
 }
 
 u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 cookie,
@@ -110,70 +85,24 @@ u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 cookie,
 	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, level, flags);
 	pause_running(cpu);
-	return start_opened(cpu, kpmc_slow_open(cpu, site, level, cookie, caller), flags);
+	return open_slow(kpmc_cookie_or_handle(cookie, cpu), site, level, flags, cpu, caller);
 }
 
-static noinline __noclone u64 enter_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					 unsigned long flags, struct kpmc_cpu *cpu)
-{
-	return start_opened(cpu, kpmc_slow_open(cpu, site, kpmc_level(preempt_count()), cookie,
-						(struct kpmc_caller){ .address = caller }), flags);
-}
-
-static noinline __noclone u64 pause_and_enter_slow(u64 cookie, struct kpmc_site *site,
-						   unsigned long caller, unsigned long flags,
-					      struct kpmc_cpu *cpu)
+noinline u64 kpmc_enter_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
+			     unsigned long flags, struct kpmc_cpu *cpu)
 {
 	pause_running(cpu);
-	return enter_slow(cookie, site, caller, flags, cpu);
+	return open_slow(cookie, site, kpmc_level(preempt_count()), flags, cpu,
+			 (struct kpmc_caller){ .address = caller });
 }
 
-/* Whether the call can open as KPMC_CALL_PLAIN, under the frame that is on top. */
-static __always_inline bool is_plain_callee(u64 cookie, const struct kpmc_site *site,
-					    const struct kpmc_cpu *cpu)
-{
-	const struct kpmc_context *context = cpu->context;
-	const struct kpmc_frame *parent = context->top;
-
-	return !site->selective && kpmc_is_live(site) && !(preempt_count() & context->above) &&
-	       cpu->free_frames && kpmc_has_room(site, parent, cookie) &&
-	       !((parent->caller_bits | parent->site->bit) & site->bit) &&
-	       (!cpu->filtered || kpmc_filter_passes(&cpu->profile->filter, context == cpu->stack));
-}
-
-static __always_inline u64 enter_callee(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					unsigned long flags, struct kpmc_cpu *cpu, size_t nr)
-{
-	struct kpmc_frame *parent = cpu->context->top, *frame = cpu->free_frames;
-
-	if (unlikely(!is_plain_callee(cookie, site, cpu)))
-		return enter_slow(cookie, site, caller, flags, cpu);
-	cpu->free_frames = frame->parent;
-	cookie = kpmc_frame_open(cpu, cpu->context, frame, site, cookie, (struct kpmc_admission){},
-				 nr, KPMC_CALL_PLAIN);
-	return kpmc_start_frame(cookie, frame, parent, flags, cpu, nr);
-}
-
-static noinline __noclone u64 enter_callee_any(u64 cookie, struct kpmc_site *site,
-					       unsigned long caller, unsigned long flags,
-					       struct kpmc_cpu *cpu)
-{
-	kpmc_pause(cpu, cpu->context->top);
-	return enter_callee(cookie, site, caller, flags, cpu, KPMC_ANY_NR);
-}
-
-noinline u64 kpmc_enter_other(u64 cookie, struct kpmc_site *site, unsigned long caller,
+noinline u64 kpmc_enter_root_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
 				  unsigned long flags, struct kpmc_cpu *cpu)
 {
-	struct kpmc_frame *parent = cpu->context->top;
-	u64 now;
-
-	if (unlikely(cpu->task != current || !parent))
-		return pause_and_enter_slow(cookie, site, caller, flags, cpu);
-	if (cpu->nr_events > 1 || unlikely(!kpmc_count_fast(cpu->slots, &now)))
-		return enter_callee_any(cookie, site, caller, flags, cpu);
-	kpmc_pause_event(parent->counts, now);
-	return enter_callee(cookie, site, caller, flags, cpu, 1);
+	if (!kpmc_push_deferred_irqs(cpu))
+		return kpmc_enter_slow(cookie, site, caller, flags, cpu);
+	kpmc_guard_exit(cpu);
+	return kpmc_fast_enter(cookie, site, caller, flags, cpu);
 }
 
 u64 kpmc_guard_and_enter(u64 cookie, struct kpmc_site *site, unsigned long caller,
@@ -181,113 +110,193 @@ u64 kpmc_guard_and_enter(u64 cookie, struct kpmc_site *site, unsigned long calle
 {
 	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, kpmc_level(preempt_count()), flags);
-	return kpmc_enter_other(cookie, site, caller, flags, cpu);
+	return kpmc_enter_slow(kpmc_cookie_or_handle(cookie, cpu), site, caller, flags, cpu);
 }
 
-static noinline __noclone u64 enter_streamed(u64 cookie, struct kpmc_site *site,
-					     unsigned long caller, unsigned long flags,
-					     struct kpmc_cpu *cpu)
+/* For --every and streams. The call has passed the filter, and has no measured caller. */
+static noinline __noclone u64 enter_selective(u64 cookie, struct kpmc_site *site,
+					      unsigned long caller, unsigned long flags,
+					      struct kpmc_cpu *cpu)
 {
-	return kpmc_open_alone(cookie, site, flags, cpu, cpu->context, KPMC_FRAME_STREAMED,
-			       KPMC_ANY_NR);
+	struct kpmc_context *context = kpmc_context(cpu);
+
+	if (unlikely(!kpmc_can_open_alone(context)))
+		return kpmc_enter_root_slow(cookie, site, caller, flags, cpu);
+	kpmc_restart_countdown(cpu, site);
+	return kpmc_open_alone(cookie, site, flags, cpu, context,
+			       site->streamed ? KPMC_FRAME_STREAMED : 0);
+}
+
+static __always_inline u64 enter_wanted(u64 cookie, struct kpmc_site *site, unsigned long caller,
+					unsigned long flags, struct kpmc_cpu *cpu,
+					struct kpmc_context *context)
+{
+	if (site->selective) {
+		if (kpmc_counts_down(cpu, site))
+			return kpmc_handler_exit(cpu, 0, flags);
+		return enter_selective(cookie, site, caller, flags, cpu);
+	}
+	return kpmc_enter_root(cookie, site, caller, flags, cpu, context);
+}
+
+static noinline __noclone u64 filter_and_enter(u64 cookie, struct kpmc_site *site,
+					       unsigned long caller, unsigned long flags,
+					       struct kpmc_cpu *cpu)
+{
+	if (!kpmc_filter_root(cpu))
+		return kpmc_handler_exit(cpu, 0, flags);
+	return enter_wanted(cookie, site, caller, flags, cpu, kpmc_context(cpu));
 }
 
 u64 kpmc_enter_filtered(u64 cookie, struct kpmc_site *site, unsigned long caller,
 			unsigned long flags, struct kpmc_cpu *cpu)
 {
-	if (unlikely(!kpmc_guard_try_enter(cpu)))
-		return miss(site, kpmc_level(preempt_count()), flags);
-	if (unlikely(READ_ONCE(cpu->mode) == KPMC_FAST_STOPPED ||
-		     !kpmc_can_open_alone(cpu, cpu->context)))
-		return kpmc_enter_other(cookie, site, caller, flags, cpu);
-	kpmc_restart_countdown(cpu, site);
-	if (site->profile->stream)
-		return enter_streamed(cookie, site, caller, flags, cpu);
-	return kpmc_open_alone(cookie, site, flags, cpu, cpu->context, 0, KPMC_ANY_NR);
+	struct kpmc_context *context;
+
+	if (unlikely(READ_ONCE(cpu->exit_flags)))
+		return kpmc_guard_and_enter(cookie, site, caller, flags, cpu);
+	kpmc_guard_enter(cpu);
+	context = kpmc_context(cpu);
+	if (context->top)
+		return kpmc_enter_callee(cookie, site, caller, flags, cpu, context);
+	if (unlikely(cpu->wanted != current || !kpmc_in_task()))
+		return filter_and_enter(cookie, site, caller, flags, cpu);
+	return enter_wanted(cookie, site, caller, flags, cpu, context);
 }
 
-static noinline __noclone void resume_any(struct kpmc_frame *frame, unsigned long flags,
+/* Every exit on the slow path ends here, so that its way back to a caller is a constant. */
+static noinline __noclone void leave_slow(struct kpmc_site *site, u64 cookie,
+					  const struct kpmc_slot *slots, unsigned long flags,
 					  struct kpmc_cpu *cpu)
-{
-	kpmc_resume(cpu, frame, frame, KPMC_TO_PROBES);
-	kpmc_handler_exit(cpu, 0, flags);
-}
-
-/* Every exit that has a caller ends here, so that the way back to it is a constant. */
-static noinline __noclone void resume(struct kpmc_frame *frame, unsigned long flags,
-				      struct kpmc_cpu *cpu)
-{
-	u64 now;
-
-	if (cpu->nr_events > 1 || unlikely(!kpmc_count_fast(cpu->slots, &now)))
-		return resume_any(frame, flags, cpu);
-	kpmc_resume_event(frame->counts, frame->counts, KPMC_TO_PROBES, now);
-	kpmc_handler_exit(cpu, 0, flags);
-}
-
-static __always_inline void resume_caller(struct kpmc_frame *frame, unsigned long flags,
-					  struct kpmc_cpu *cpu)
-{
-	if (frame)
-		resume(frame, flags, cpu);
-	else
-		kpmc_handler_exit(cpu, 0, flags);
-}
-
-static __always_inline void close_plain(struct kpmc_context *context, unsigned long flags,
-					struct kpmc_cpu *cpu, size_t nr)
-{
-	struct kpmc_frame *caller = kpmc_frame_close(cpu, context, context->top, nr,
-						     KPMC_CALL_PLAIN);
-
-	resume_caller(caller, flags, cpu);
-}
-
-static noinline __noclone void close_plain_any(struct kpmc_context *context, unsigned long flags,
-					       struct kpmc_cpu *cpu)
-{
-	if (context->top->flags & KPMC_FRAME_STREAMED)
-		kpmc_emit_call(cpu, context->top);
-	close_plain(context, flags, cpu, KPMC_ANY_NR);
-}
-
-static noinline __noclone void close_slow(struct kpmc_site *site, u64 cookie,
-					  unsigned long flags, struct kpmc_cpu *cpu)
-{
-	resume_caller(kpmc_slow_close(cpu, site, cookie), flags, cpu);
-}
-
-noinline void kpmc_leave_other(struct kpmc_site *site, u64 cookie, unsigned long flags,
-				struct kpmc_cpu *cpu)
-{
-	const u32 plain = KPMC_FRAME_NESTED | KPMC_FRAME_HAS_CALLEE | KPMC_FRAME_STREAMED;
-	struct kpmc_context *context = kpmc_context(cpu);
-	const struct kpmc_frame *frame = context->top;
-
-	if (unlikely(!frame || frame->cookie != cookie || (frame->flags & ~plain) ||
-		     kpmc_was_interrupted(frame) ||
-		     (frame->parent && !kpmc_free_list_has_room(cpu))))
-		close_slow(site, cookie, flags, cpu);
-	else if (cpu->nr_events > 1 || (frame->flags & KPMC_FRAME_STREAMED))
-		close_plain_any(context, flags, cpu);
-	else
-		close_plain(context, flags, cpu, 1);
-}
-
-void kpmc_leave_slow_read(struct kpmc_site *site, u64 cookie, unsigned long flags,
-			  struct kpmc_cpu *cpu, size_t from)
 {
 	struct kpmc_frame *frame = kpmc_context(cpu)->top;
 
-	for (size_t i = from; i < cpu->nr_events; i++)
-		kpmc_pause_event(&frame->counts[i], kpmc_read_event(&cpu->slots[i], frame));
-	kpmc_leave_other(site, cookie, flags, cpu);
+	for (size_t i = 0; frame && i < cpu->nr_events; i++)
+		kpmc_pause_event(&frame->counts[i], cpu->readings[i]);
+	frame = kpmc_slow_close(cpu, site, cookie);
+	if (frame)
+		kpmc_resume(cpu, frame, KPMC_TO_PROBES);
+	kpmc_handler_exit(cpu, 0, flags);
 }
 
-noinline void kpmc_leave_many(struct kpmc_site *site, u64 cookie, unsigned long flags,
-			      struct kpmc_cpu *cpu)
+static noinline __noclone void leave_streamed(const struct kpmc_frame *frame, unsigned long flags,
+					      struct kpmc_cpu *cpu)
 {
-	kpmc_leave_nr(site, cookie, flags, cpu, KPMC_ANY_NR);
+	kpmc_emit_call(cpu, frame);
+	kpmc_handler_exit(cpu, 0, flags);
+}
+
+static __always_inline bool try_close(struct kpmc_cpu *cpu, struct kpmc_context *context,
+				      struct kpmc_frame *frame, const u64 *now,
+				      struct kpmc_call_cost *costs, size_t nr,
+				      enum kpmc_call_kind kind)
+{
+	if (unlikely(!kpmc_find_costs(cpu, frame, now, costs, nr, kind)))
+		return false;
+	kpmc_frame_close(cpu, context, frame, costs, nr, kind);
+	return true;
+}
+
+/* A call in cpu->switching is not found here, and so takes the slow path. */
+static __always_inline void close(struct kpmc_site *site, u64 cookie, const struct kpmc_slot *slots,
+				  unsigned long flags, struct kpmc_cpu *cpu, const u64 *now,
+				  struct kpmc_call_cost *costs, size_t nr)
+{
+	struct kpmc_context *context = cpu->context;
+	struct kpmc_frame *frame = context->top;
+
+	if (likely(frame && !kpmc_was_interrupted(frame))) {
+		if (frame->cookie == cookie && !frame->any_flags) {
+			if (try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_ALONE))
+				goto out;
+		} else if (likely(frame->cookie == cookie && !(frame->flags & ~KPMC_FRAME_STREAMED)) &&
+			   try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_PLAIN)) {
+			if (likely(!(frame->flags & KPMC_FRAME_STREAMED)))
+				goto out;
+			kpmc_for_each_event(i, cpu, nr)
+				cpu->costs[i].total = costs[i].total;
+			return leave_streamed(frame, flags, cpu);
+		}
+	}
+	kpmc_for_each_event(i, cpu, nr)
+		cpu->readings[i] = now[i];
+	return leave_slow(site, cookie, slots, flags, cpu);
+out:
+	kpmc_handler_exit(cpu, 0, flags);
+}
+
+static noinline __noclone void finish_any(struct kpmc_site *site, u64 cookie,
+					  const struct kpmc_slot *slots, unsigned long flags,
+					  struct kpmc_cpu *cpu)
+{
+	struct kpmc_frame *frame = kpmc_context(cpu)->top ?: cpu->sink;
+
+	for (size_t i = 0; i < cpu->nr_events; i++)
+		cpu->readings[i] = kpmc_read_event(&cpu->slots[i], frame);
+	close(site, cookie, slots, flags, cpu, cpu->readings, cpu->costs, KPMC_ANY_NR);
+}
+
+static __always_inline void finish(struct kpmc_site *site, u64 cookie,
+				   const struct kpmc_slot *slots, unsigned long flags,
+				   struct kpmc_cpu *cpu, size_t nr)
+{
+	/* Zeroing these would keep them on the stack. */
+	struct kpmc_call_cost costs[MAX_UNROLLED] __uninitialized;
+	u64 now[MAX_UNROLLED] __uninitialized;
+	u64 running = kpmc_arch_running();
+
+	kpmc_for_each_event(i, cpu, nr)
+		if (unlikely(!kpmc_count_fast(&slots[i], running, &now[i])))
+			return finish_any(site, cookie, slots, flags, cpu);
+	close(site, cookie, slots, flags, cpu, now, costs, nr);
+}
+
+#define DEFINE_FAST_PATH(linkage, nr)								\
+linkage noinline u64 kpmc_start_##nr(u64 cookie, struct kpmc_frame *frame,			\
+				     const struct kpmc_slot *slots, unsigned long flags,	\
+				     struct kpmc_cpu *cpu)					\
+{												\
+	return start(cookie, frame, slots, flags, cpu, nr);					\
+}												\
+												\
+linkage noinline void kpmc_finish_##nr(struct kpmc_site *site, u64 cookie,			\
+				       const struct kpmc_slot *slots, unsigned long flags,	\
+				       struct kpmc_cpu *cpu)					\
+{												\
+	finish(site, cookie, slots, flags, cpu, nr);						\
+}
+
+DEFINE_FAST_PATH(, 1)
+DEFINE_FAST_PATH(, 2)
+DEFINE_FAST_PATH(static, 3)
+DEFINE_FAST_PATH(static, 4)
+DEFINE_FAST_PATH(static, 5)
+DEFINE_FAST_PATH(static, 6)
+DEFINE_FAST_PATH(static, 7)
+DEFINE_FAST_PATH(static, 8)
+
+void kpmc_fast_path_init(struct kpmc_profile *profile)
+{
+	static const struct {
+		kpmc_start_fn *start;
+		kpmc_finish_fn *finish;
+	} by_nr[MAX_UNROLLED + 1] = {
+		[KPMC_ANY_NR] = { start_any, finish_any },
+		{ kpmc_start_1, kpmc_finish_1 }, { kpmc_start_2, kpmc_finish_2 },
+		{ kpmc_start_3, kpmc_finish_3 }, { kpmc_start_4, kpmc_finish_4 },
+		{ kpmc_start_5, kpmc_finish_5 }, { kpmc_start_6, kpmc_finish_6 },
+		{ kpmc_start_7, kpmc_finish_7 }, { kpmc_start_8, kpmc_finish_8 },
+	};
+	size_t nr = profile->nr_events <= MAX_UNROLLED ? profile->nr_events : KPMC_ANY_NR;
+	int id;
+
+	for (unsigned int i = 0; i < profile->nr_events; i++)
+		if (!kpmc_is_hardware(&profile->set->events[i]))
+			nr = KPMC_ANY_NR;
+	for_each_possible_cpu(id) {
+		per_cpu_ptr(profile->cpus, id)->start = by_nr[nr].start;
+		per_cpu_ptr(profile->cpus, id)->finish = by_nr[nr].finish;
+	}
 }
 
 void kpmc_leave_unmeasured(struct kpmc_site *site, u64 cookie, unsigned long flags)
@@ -301,5 +310,5 @@ void kpmc_call_leave(struct kpmc_site *site, u64 cookie)
 	unsigned long flags;
 
 	raw_local_irq_save(flags);
-	kpmc_fast_leave(site, cookie, flags);
+	kpmc_fast_leave(site, cookie, flags, raw_cpu_ptr(site->cpus));
 }

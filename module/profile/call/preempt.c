@@ -25,7 +25,7 @@ void kpmc_schedule_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 	checkpoint->frame = frame;
 	checkpoint->is_leaving = false;
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
-		checkpoint->own[i] = frame->counts[i].own;
+		checkpoint->own[i] = kpmc_own(&frame->counts[i]);
 		checkpoint->callees[i] = frame->counts[i].callees;
 	}
 }
@@ -42,9 +42,11 @@ static bool has_checkpoint(const struct kpmc_cpu *cpu, const struct kpmc_frame *
 static void restore_checkpoint(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 {
 	for (unsigned int i = 0; i < cpu->nr_events; i++) {
+		struct kpmc_counts *counts = &frame->counts[i];
+
 		if (cpu->profile->work_events & BIT(i)) {
-			frame->counts[i].own = cpu->in_schedule.own[i];
-			frame->counts[i].callees = cpu->in_schedule.callees[i];
+			counts->callees = cpu->in_schedule.callees[i];
+			counts->raw = cpu->in_schedule.own[i] + counts->callees + counts->probes;
 		}
 	}
 }
@@ -56,7 +58,7 @@ void kpmc_task_preempted(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
 	restore_checkpoint(cpu, frame);
 	cpu->nr_disturbances[KPMC_PREEMPTION]++;
 	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		frame->counts[i].own -= cpu->entry_exit[KPMC_PREEMPTION][i];
+		frame->counts[i].raw -= cpu->entry_exit[KPMC_PREEMPTION][i];
 }
 
 static void pause_and(void (*action)(struct kpmc_cpu *cpu, struct kpmc_frame *frame),
@@ -71,7 +73,7 @@ static void pause_and(void (*action)(struct kpmc_cpu *cpu, struct kpmc_frame *fr
 	    kpmc_guard_try_enter(cpu)) {
 		kpmc_pause(cpu, frame);
 		action(cpu, frame);
-		kpmc_resume(cpu, frame, frame, KPMC_TO_PROBES);
+		kpmc_resume(cpu, frame, KPMC_TO_PROBES);
 		kpmc_guard_exit(cpu);
 	}
 	raw_local_irq_restore(flags);

@@ -4,6 +4,7 @@
 #include "compat/compiler.h"
 #include "context.h"
 #include "slow.h"
+#include "trial.h"
 
 /* If the call is part of a recursion, this links it to the next call of its site further out. */
 static noinline void find_outer(struct kpmc_frame *frame)
@@ -27,15 +28,21 @@ struct kpmc_frame *kpmc_slow_push(struct kpmc_cpu *cpu, struct kpmc_context *con
 
 	if (parent && unlikely(!kpmc_has_room(site, parent, cookie)))
 		return NULL;
-	frame = kpmc_frame_alloc(cpu);
+	frame = kpmc_get_spare(cpu, context);
 	if (unlikely(!frame))
 		return NULL;
 
-	kpmc_frame_open(cpu, context, frame, site, cookie, admission, KPMC_ANY_NR, KPMC_CALL_ANY);
+	cpu->unwanted = NULL;
 	if (site->profile->keys.max || !context->nesting || !kpmc_has_unique_cookies(site->pairing))
-		frame->flags |= KPMC_FRAME_SLOW;
-	if (frame->caller_bits & site->bit)
+		admission.flags |= KPMC_FRAME_SLOW;
+	kpmc_frame_open(cpu, context, frame, site, cookie, admission, KPMC_CALL_ANY);
+	if (!(site->bits & ~frame->caller_bits))
 		find_outer(frame);
+	/* Its callees must meet the filter. These bits send them here, as a recursion would. */
+	if (unlikely(admission.flags & KPMC_FRAME_PLACEHOLDER))
+		frame->caller_bits = U64_MAX;
+	if (unlikely(site->stub))
+		kpmc_trial_begins(cpu, context);
 	return frame;
 }
 
@@ -43,7 +50,7 @@ struct kpmc_frame *kpmc_slow_push(struct kpmc_cpu *cpu, struct kpmc_context *con
 static void resume_context(struct kpmc_cpu *cpu, struct kpmc_context *context)
 {
 	if (context->top)
-		kpmc_resume(cpu, context->top, context->top, KPMC_TO_PROBES);
+		kpmc_resume(cpu, context->top, KPMC_TO_PROBES);
 	else if (unlikely(!context->nesting))
 		kpmc_context_pop(cpu);
 }
@@ -67,9 +74,11 @@ __flatten struct kpmc_frame *kpmc_slow_open(struct kpmc_cpu *cpu, struct kpmc_si
 					    struct kpmc_caller caller)
 {
 	struct kpmc_admission admission = { .row = site->row };
-	struct kpmc_context *context = kpmc_context(cpu);
+	struct kpmc_context *context;
 	struct kpmc_frame *frame = NULL;
 
+	kpmc_push_deferred_irqs(cpu);
+	context = kpmc_context(cpu);
 	if (unlikely(!kpmc_is_live(site))) {
 		/*
 		 * The caller now includes this unmeasured call. The flag sends it to the slow
@@ -97,6 +106,7 @@ void kpmc_slow_cancel(struct kpmc_cpu *cpu)
 	struct kpmc_context *context = kpmc_context(cpu);
 
 	kpmc_count_exit(context->top->site);
+	kpmc_pause(cpu, context->top);
 	kpmc_discard(cpu, context, KPMC_LOSS_UNREADABLE);
 	resume_context(cpu, context);
 }
@@ -130,6 +140,16 @@ void kpmc_count_exit(struct kpmc_site *site)
 	local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->exits);
 }
 
+static __always_inline void close(struct kpmc_cpu *cpu, struct kpmc_context *context, size_t nr)
+{
+	struct kpmc_frame *frame = context->top;
+
+	kpmc_find_costs(cpu, frame, NULL, cpu->costs, nr, KPMC_CALL_ANY);
+	if (frame->flags & KPMC_FRAME_STREAMED)
+		kpmc_emit_call(cpu, frame);
+	kpmc_frame_close(cpu, context, frame, cpu->costs, nr, KPMC_CALL_ANY);
+}
+
 void kpmc_slow_pop(struct kpmc_cpu *cpu, struct kpmc_context *context)
 {
 	struct kpmc_frame *frame = context->top;
@@ -140,15 +160,13 @@ void kpmc_slow_pop(struct kpmc_cpu *cpu, struct kpmc_context *context)
 	}
 	if (kpmc_was_interrupted(frame))
 		frame->flags |= KPMC_FRAME_DISTURBED;
-	if (frame->flags & KPMC_FRAME_STUB)
-		kpmc_note_trial(cpu, frame);
-	else if (frame->flags & KPMC_FRAME_STREAMED)
-		kpmc_emit_call(cpu, frame);
-	/* Every user call closes here, and with one event the compiler can drop the loop. */
+	if (unlikely(frame->site->stub))
+		kpmc_trial_ends(cpu, frame);
+	/* Every user call closes here, and with one event the compiler can drop the loops. */
 	if (cpu->nr_events == 1)
-		kpmc_frame_close(cpu, context, frame, 1, KPMC_CALL_ANY);
+		close(cpu, context, 1);
 	else
-		kpmc_frame_close(cpu, context, frame, KPMC_ANY_NR, KPMC_CALL_ANY);
+		close(cpu, context, KPMC_ANY_NR);
 }
 
 static bool matches(const struct kpmc_frame *frame, const struct kpmc_site *site, u64 cookie)

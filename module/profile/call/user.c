@@ -12,6 +12,7 @@
 
 #include "fibers.h"
 #include "slow.h"
+#include "trial.h"
 #include "user.h"
 
 /* No two fibers have their calls as close as this. */
@@ -105,8 +106,11 @@ static struct kpmc_frame *push(struct kpmc_cpu *cpu, struct kpmc_context *contex
 	struct kpmc_frame *frame = kpmc_slow_push(cpu, context, site, admission, cookie);
 
 	for (unsigned int i = 0; frame && i < cpu->nr_events; i++) {
-		frame->counts[i].own = 0;
-		frame->counts[i].paused_at = frame->parent ? frame->parent->counts[i].paused_at : 0;
+		struct kpmc_counts *counts = &frame->counts[i];
+
+		counts->began_at = frame->parent ? frame->parent->counts[i].paused_at : 0;
+		counts->paused_at = counts->began_at;
+		counts->raw = counts->began_at;
 	}
 	return frame;
 }
@@ -145,10 +149,8 @@ static struct kpmc_frame *enter(struct kpmc_cpu *cpu, struct kpmc_context *conte
 	struct kpmc_frame *frame = NULL;
 
 	if (site == kpmc_leaf_stub(cpu->profile)) {
-		/* kpmc_note_trial() tells by these flags which variant the outer stub has hit. */
 		if (context->top)
-			context->top->flags |= hit->variant == KPMC_UPROBE_STEPPED ?
-					       KPMC_FRAME_HAS_CALLEE : KPMC_FRAME_PASSED_OVER;
+			kpmc_trial_hits(cpu, hit->variant);
 		return NULL;
 	}
 	if (!is_new_call(cpu, context, site, hit->cookie))
@@ -257,17 +259,17 @@ static struct kpmc_frame *switch_fibers(struct kpmc_cpu *cpu, struct kpmc_contex
 
 	if (point->flags & KPMC_POINT_SAVES) {
 		if (context->top && can_be_saved(context->top, point, *fiber))
-			swap(frame, context->top);
+			frame = kpmc_set_aside(cpu, context);
 		kpmc_fiber_save(cpu, hit->detail->fibers, *fiber++, frame);
 	}
 	while ((frame = user_frame(context->top)))
 		drop(cpu, context, frame, KPMC_LOSS_SWITCHED);
 	if (!(point->flags & KPMC_POINT_RESTORES) || context->top)
 		return NULL;
-	context->top = kpmc_fiber_restore(hit->detail->fibers, *fiber);
-	if (context->top)
-		context->top->flags |= KPMC_FRAME_DISTURBED;
-	return context->top;
+	frame = kpmc_fiber_restore(hit->detail->fibers, *fiber);
+	if (frame)
+		kpmc_put_back(cpu, context, frame);
+	return frame;
 }
 
 /* Entries come first among the points. Returns the last frame that it opened or restored. */
@@ -326,9 +328,9 @@ void kpmc_user_hit(const struct kpmc_hit *hit)
 	top = context->top;
 	if (top) {
 		for (unsigned int i = 0; i < cpu->nr_events; i++)
-			kpmc_take_off(&top->counts[i], cpu->uprobe_overhead[hit->variant][i]);
+			top->counts[i].probes += cpu->uprobe_overhead[hit->variant][i];
 		/* A call that was just opened or restored is not charged for the pause. */
-		kpmc_resume(cpu, top, top == opened ? cpu->sink : top, KPMC_TO_PROBES);
+		kpmc_resume(cpu, top, top == opened ? KPMC_TO_NOBODY : KPMC_TO_PROBES);
 	}
 	kpmc_guard_exit(cpu);
 	raw_local_irq_restore(flags);

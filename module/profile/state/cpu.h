@@ -11,17 +11,18 @@
 
 #include <linux/kpmc.h>
 #include <linux/sched.h>
-#include <uapi/linux/kpmc_stream.h>
 
 #include "frame.h"
 #include "keys.h"
 #include "profile/hook.h"
 
+struct kpmc_cpu;
 struct kpmc_slot;
 
 /* The open calls of a task, or of an interrupt on top of one. */
 struct kpmc_context {
 	struct kpmc_frame *top;		/* the innermost call, or NULL */
+	struct kpmc_frame *root;	/* the outermost, open or spare, or NULL: see spare.h */
 	unsigned int above;		/* kpmc_above(@level) */
 	unsigned int level;		/* enum kpmc_level */
 	/*
@@ -34,20 +35,28 @@ struct kpmc_context {
 /* Each level needs one, and more where a softirq runs inside a profiled irq_exit(). */
 #define KPMC_MAX_CONTEXTS 8
 
-#define KPMC_CONTEXT(at, depth) \
-	((struct kpmc_context){ .above = kpmc_above(at), .level = (at), .nesting = (depth) })
+static __always_inline void kpmc_context_init(struct kpmc_context *context, enum kpmc_level level,
+					      unsigned int nesting)
+{
+	context->above = kpmc_above(level);
+	context->level = level;
+	context->nesting = nesting;
+}
 
-/* Which copy of the fast path a CPU runs: that for one event, two or any number, or none. */
-enum kpmc_fast_mode {
-	KPMC_FAST_ONE,
-	KPMC_FAST_TWO,
-	KPMC_FAST_ANY,
-	KPMC_FAST_STOPPED,
+/* The two parts of the fast path that are compiled for each number of events: see call/fast.h. */
+typedef u64 kpmc_start_fn(u64 cookie, struct kpmc_frame *frame, const struct kpmc_slot *slots,
+			  unsigned long flags, struct kpmc_cpu *cpu);
+typedef void kpmc_finish_fn(struct kpmc_site *site, u64 cookie, const struct kpmc_slot *slots,
+			    unsigned long flags, struct kpmc_cpu *cpu);
+
+/* What one call has cost of one event. docs/results.md defines the first two. */
+struct kpmc_call_cost {
+	u64 raw;
+	u64 total;
+	u64 callees;			/* the part of @total that is not its own */
+	u64 probes;			/* what was taken off @raw */
+	u64 above_min;			/* on the fast path: @total less the row's least */
 };
-
-/* The value of entry_flags and exit_flags outside the guard, and the bit of a filter. */
-#define KPMC_IDLE_IN(mode)	((mode) << BITS_PER_BYTE)
-#define KPMC_FILTERED		BIT(2 * BITS_PER_BYTE)
 
 /* What can take the CPU from a call that has not asked to sleep. */
 enum kpmc_disturbance {
@@ -72,37 +81,47 @@ struct kpmc_cpu {
 	/* These are all zero in the commonest case, so the fast path tests them with one load. */
 	union {
 		struct {
-			bool busy;	/* the guard */
-			u8 mode;	/* enum kpmc_fast_mode; a stop writes it from any CPU */
-			bool filtered;	/* the profile has a filter, --every or a stream */
+			u16 busy;	/* the guard */
+			u16 stopped;	/* written from any CPU */
+			u32 filtered;	/* the profile has a filter, --every or a stream */
 		};
-		__le16 exit_flags;
-		__le32 entry_flags;
+		u32 exit_flags;
+		u64 entry_flags;
 	};
-	unsigned int nr_events;
+	kpmc_start_fn *start;
 	struct kpmc_slot *slots;
+	kpmc_finish_fn *finish;
 	const struct task_struct *task;		/* as sched_switch last said; at first NULL */
 	struct kpmc_context *context;		/* the innermost of @stack */
 	/*
-	 * The frame of the last call that closed on the fast path with no caller, or NULL.
-	 * Most of its fields are still right for the next such call, which reuses it.
+	 * The filter's verdict on the task that runs, if it is known and cannot change before
+	 * the next switch. An unwanted task has no call open.
 	 */
-	struct kpmc_frame *cached;
+	const struct task_struct *wanted;
+	const struct task_struct *unwanted;
+	/* Interrupts that have begun with no call open, and have no context until they need one. */
+	unsigned int deferred_irqs;
+	unsigned int nr_events;
+	unsigned int spare_depth;		/* see spare.h */
 	struct kpmc_frame *free_frames;		/* the first one's depth is the list's length */
 	u64 last_handle;
 	void *rows;
 	size_t row_size;
+	/* Histograms that no row has yet, and how many calls a row needs to get its own. */
+	u32 *free_buckets;
+	unsigned int nr_free_histograms;	/* each has all the events */
+	unsigned int calls_for_histogram;
 	struct kpmc_profile *profile;
 	struct kpmc_pool *pool;
 	unsigned int core_type;			/* an index, for calibration */
-	struct kpmc_frame *sink;		/* is charged for what belongs to no call */
+	struct kpmc_frame *sink;		/* stands in where there is no frame */
 	struct kpmc_context stack[KPMC_MAX_CONTEXTS];
 	/* For calls between the sched_switch tracepoint and the switch itself. */
 	struct kpmc_context switching;
-	/* Scratch space, to keep these off the stack. The costs are the record's values. */
+	/* Scratch space, to keep these off the stack. */
 	struct kpmc_key key;
-	struct kpmc_record record;
-	u64 costs[KPMC_MAX_EVENTS];
+	u64 readings[KPMC_MAX_EVENTS];
+	struct kpmc_call_cost costs[KPMC_MAX_EVENTS];
 	/* What one hit of a uprobe adds on this core type, as calibrated. */
 	s64 uprobe_overhead[KPMC_NR_UPROBE_VARIANTS][KPMC_MAX_EVENTS];
 	u64 uprobe_spread[KPMC_MAX_EVENTS];
@@ -141,10 +160,11 @@ static __always_inline void kpmc_guard_exit(struct kpmc_cpu *cpu)
 /* Returns the current context. It has no branch, so that a call costs the same in either. */
 static __always_inline struct kpmc_context *kpmc_context(struct kpmc_cpu *cpu)
 {
+	const struct task_struct *task = cpu->task;
 	struct kpmc_context *context = cpu->context;
 
 	OPTIMIZER_HIDE_VAR(context);
-	return cpu->task == current ? context : &cpu->switching;
+	return task == current ? context : &cpu->switching;
 }
 
 /*
@@ -159,41 +179,14 @@ static __always_inline void kpmc_disturb(struct kpmc_cpu *cpu)
 		top->flags |= KPMC_FRAME_DISTURBED;
 }
 
-/* Returns NULL if the pool is empty too. */
-static __always_inline struct kpmc_frame *kpmc_frame_alloc(struct kpmc_cpu *cpu)
+/* For an NMI that finds the guard taken. The top frame may be closing, so its caller pays. */
+static __always_inline void kpmc_disturb_handler(struct kpmc_cpu *cpu)
 {
-	struct kpmc_frame *frame = cpu->cached;
+	struct kpmc_frame *top = READ_ONCE(cpu->context)->top;
 
-	/* This must go first, because the fast path overwrites it when the new frame closes. */
-	if (frame) {
-		cpu->cached = NULL;
-		return frame;
-	}
-	frame = cpu->free_frames;
-	if (unlikely(!frame))
-		return kpmc_pool_pop(cpu->pool);
-	cpu->free_frames = frame->parent;
-	return frame;
-}
-
-static __always_inline bool kpmc_free_list_has_room(const struct kpmc_cpu *cpu)
-{
-	return !cpu->free_frames || cpu->free_frames->depth < KPMC_MAX_FREE_FRAMES;
-}
-
-static __always_inline void kpmc_free_list_add(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
-{
-	frame->parent = cpu->free_frames;
-	frame->depth = frame->parent ? frame->parent->depth + 1 : 1;
-	cpu->free_frames = frame;
-}
-
-static __always_inline void kpmc_frame_free(struct kpmc_cpu *cpu, struct kpmc_frame *frame)
-{
-	if (likely(kpmc_free_list_has_room(cpu)))
-		kpmc_free_list_add(cpu, frame);
-	else
-		kpmc_pool_push(cpu->pool, frame);
+	kpmc_disturb(cpu);
+	if (top && top->parent)
+		top->parent->flags |= KPMC_FRAME_DISTURBED;
 }
 
 #endif

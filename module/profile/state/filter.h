@@ -76,4 +76,14 @@ static __always_inline bool kpmc_filter_passes(const struct kpmc_filter *filter,
 	return !filter->on_cpus || cpumask_test_cpu(raw_smp_processor_id(), filter->cpus);
 }
 
+/*
+ * Whether that verdict holds for as long as the task runs. It can be moved to another cgroup
+ * meanwhile, and an exec can give it its leader's id or begin the workload.
+ */
+static __always_inline bool kpmc_verdict_lasts(const struct kpmc_filter *filter, bool passes)
+{
+	return !filter->cgroup && !current->in_execve &&
+	       (passes || !filter->workload || task_tgid(current) != filter->workload);
+}
+
 #endif

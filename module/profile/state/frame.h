@@ -11,68 +11,77 @@
 #include "compat/irq_stat.h"
 #endif
 
+struct kpmc_row;
 struct kpmc_site;
-
-/* Who is charged for what is counted while a frame is paused. */
-enum kpmc_account {
-	KPMC_TO_PROBES,
-	KPMC_TO_IRQ,
-	KPMC_NR_ACCOUNTS,
-};
 
 /* What an open call has counted of one event. All sums are modulo 2^64. */
 struct kpmc_counts {
-	/* Its own code's count. While the frame runs, add the counter's reading to get that. */
-	u64 own;
-	/* The reading at its last pause. While a callee is open, the one at the callee's start. */
-	u64 paused_at;
-	u64 account[KPMC_NR_ACCOUNTS];	/* counted during its pauses, and its callees' */
-	u64 callees;			/* the cost of its measured callees */
+	u64 began_at;			/* the reading at its start */
+	/*
+	 * What it has counted without interrupts and other tasks, plus @began_at. While it runs,
+	 * add the counter's reading too. So this stays 0 in a call that is not disturbed.
+	 */
+	u64 raw;
+	u64 callees;			/* of that, the cost of its measured callees */
+	u64 probes;			/* and that of their hooks and our handlers */
+	u64 irq;			/* what interrupts counted, in its callees too */
+	u64 paused_at;			/* the reading at its last pause */
 	/* In a recursion: what inner calls of the same site have added to the totals already. */
 	u64 inner_cost;
 	u64 inner_raw;
 	u64 inner_irq;
 };
 
-/* Any flag at all keeps a frame from closing as KPMC_CALL_ALONE: see call/call.h. */
-#define KPMC_FRAME_STUB		BIT(0)	/* a call that calibration made */
+/* Any flag but KPMC_FRAME_STREAMED sends a frame to the slow path when it closes. */
+#define KPMC_FRAME_PAUSED_CALLER BIT(0)	/* it was opened on the slow path, and has a parent */
 #define KPMC_FRAME_DISTURBED	BIT(1)	/* it slept, was preempted or was interrupted */
 #define KPMC_FRAME_PLACEHOLDER	BIT(2)	/* not measured, but its exit must find a frame */
-#define KPMC_FRAME_HAS_CALLEE	BIT(3)	/* it had a profiled callee that was measured */
-#define KPMC_FRAME_PASSED_OVER	BIT(4)	/* it had one that was not */
+#define KPMC_FRAME_UNREADABLE	BIT(3)	/* a counter could not be read, so it is discarded */
+#define KPMC_FRAME_PASSED_OVER	BIT(4)	/* it had a profiled callee that was not measured */
 #define KPMC_FRAME_ENDED_AT_JUMP BIT(5)
-#define KPMC_FRAME_UNREADABLE	BIT(6)	/* a counter could not be read, so it is discarded */
-#define KPMC_FRAME_STREAMED	BIT(7)	/* it gets a record of its own */
-#define KPMC_FRAME_NESTED	BIT(8)	/* it has a parent */
-/* It must close on the slow path: it has a key, holds a recursion, or ends a context. */
-#define KPMC_FRAME_SLOW		BIT(9)
+#define KPMC_FRAME_STREAMED	BIT(6)	/* it gets a record of its own */
+/* It has a key, is in a recursion, ends a context, or is a stub's. */
+#define KPMC_FRAME_SLOW		BIT(7)
 /* A user call has jumped to its own entry or another's, whose breakpoint comes next. */
-#define KPMC_FRAME_LOOPING	BIT(10)
-#define KPMC_FRAME_TAIL_CALLING	BIT(11)
+#define KPMC_FRAME_LOOPING	BIT(8)
+#define KPMC_FRAME_TAIL_CALLING	BIT(9)
 /* The scheduler's hook has taken a checkpoint of it. */
-#define KPMC_FRAME_SCHEDULING	BIT(12)
+#define KPMC_FRAME_SCHEDULING	BIT(10)
 /* A caller gets these from a callee that closes. */
 #define KPMC_FRAME_INHERITED	(KPMC_FRAME_DISTURBED | KPMC_FRAME_UNREADABLE)
 
-/* A frame belongs to one CPU at a time, or to a task that is switched out. */
+/*
+ * A frame belongs to one CPU at a time, or to a task that is switched out. Fields that the
+ * fast path uses together are neighbours, so that arm64 has one instruction for two.
+ */
 struct kpmc_frame {
 	struct kpmc_frame *parent;	/* its caller; or if it is free, the next free frame */
+	struct kpmc_frame *callee;	/* open or spare, or NULL: see spare.h */
 	struct kpmc_site *site;
+	struct kpmc_row *row;		/* its site's, on the CPU where it was opened */
 	u64 cookie;
+	/* The fast path clears and tests these two as one. */
+	union {
+		struct {
+			u32 flags;	/* KPMC_FRAME_* */
+			/* It has a caller, or its @callees or @probes may not be 0. */
+			u32 is_nested;
+		};
+		u64 any_flags;
+	};
+	u64 caller_bits;		/* a Bloom filter of its callers' sites */
 	struct kpmc_frame *outer;	/* in a recursion: the nearest open call of its site */
-	u64 caller_bits;		/* a Bloom filter of its callers' sites, to find those */
 	u32 row_shift;			/* with --by: its key's row minus its site's; or 0 */
 	u32 total_row;			/* with @outer: the row of the outermost such call */
-	u32 flags;			/* KPMC_FRAME_* */
 	u32 depth;			/* the length of the chain of parents, with this frame */
+#ifdef CONFIG_X86
+	u32 untraced_irqs;		/* its CPU's count of them when it was opened */
+#endif
 	union {
 		u32 next_free;		/* in the pool: an index plus one */
 		u64 began_ns;		/* with KPMC_FRAME_STREAMED */
 	};
-#ifdef CONFIG_X86
-	u32 untraced_irqs;		/* its CPU's count of them when it was opened */
-#endif
-	struct kpmc_counts counts[] __aligned(16);
+	struct kpmc_counts counts[];
 };
 
 /*
@@ -100,15 +109,29 @@ static __always_inline bool kpmc_was_interrupted(const struct kpmc_frame *frame)
 }
 #endif
 
-/* This leaves out @own and @paused_at, which the first reading of a call sets. */
-static __always_inline void kpmc_counts_clear(struct kpmc_counts *counts)
+/* Leaves out what its callees and our probes have counted. */
+static __always_inline u64 kpmc_own(const struct kpmc_counts *counts)
 {
-	counts->account[KPMC_TO_PROBES] = 0;
-	counts->account[KPMC_TO_IRQ] = 0;
-	counts->callees = 0;
-	counts->inner_cost = 0;
-	counts->inner_raw = 0;
-	counts->inner_irq = 0;
+	return counts->raw - counts->callees - counts->probes;
+}
+
+/* Resets what opening a call on the fast path does not write. */
+static __always_inline void kpmc_frame_clear(struct kpmc_frame *frame, size_t nr_events)
+{
+	struct kpmc_counts *counts = frame->counts;
+
+	frame->caller_bits = 0;
+	frame->outer = NULL;
+	frame->row_shift = 0;
+	do {
+		counts->raw = 0;
+		counts->callees = 0;
+		counts->probes = 0;
+		counts->irq = 0;
+		counts->inner_cost = 0;
+		counts->inner_raw = 0;
+		counts->inner_irq = 0;
+	} while (++counts < frame->counts + nr_events);
 }
 
 /* A lock-free stack, for the frames that are on no CPU's own free list. */
@@ -118,9 +141,6 @@ struct kpmc_pool {
 	/* The low half is the top's index plus one. The high half counts changes, against ABA. */
 	atomic64_t top ____cacheline_aligned;
 };
-
-/* The longest that a CPU's own free list may be. */
-#define KPMC_MAX_FREE_FRAMES 64
 
 size_t kpmc_frame_size(unsigned int nr_events);
 int kpmc_pool_init(struct kpmc_pool *pool, unsigned int nr_frames, unsigned int nr_events);

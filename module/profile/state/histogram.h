@@ -11,26 +11,34 @@
 #include <linux/kernel.h>
 #include <linux/math64.h>
 
+#include "arch/arch.h"
+
 #define KPMC_EXACT_BITS		6
 #define KPMC_BOUNDED_BITS	40
 #define KPMC_STEPS		18
 #define KPMC_NR_EXACT		((unsigned int)BIT(KPMC_EXACT_BITS))
 #define KPMC_NR_BUCKETS	(KPMC_NR_EXACT + (KPMC_BOUNDED_BITS - KPMC_EXACT_BITS) * KPMC_STEPS + 1)
 
-static __always_inline size_t kpmc_bucket_of(u64 cost)
-{
-	size_t zeroes, steps = KPMC_STEPS;
+/* A CPU's own histogram ends at this power of two. Dearer calls can afford a shared one. */
+#define KPMC_LOCAL_BITS		18
+#define KPMC_NR_LOCAL_BUCKETS	(KPMC_NR_EXACT + (KPMC_LOCAL_BITS - KPMC_EXACT_BITS) * KPMC_STEPS)
 
-	if (cost < KPMC_NR_EXACT)
-		return cost;
-	if (unlikely(cost >> KPMC_BOUNDED_BITS))
-		return KPMC_NR_BUCKETS - 1;
+/* For a cost below 2^40. It takes the same instructions for each. */
+static __always_inline size_t kpmc_bounded_bucket_of(u64 cost)
+{
 	/* With its top bit at the top, the cost is from a half to one. */
-	zeroes = __builtin_clzll(cost);
+	size_t zeroes = kpmc_arch_leading_zeroes(cost), steps = KPMC_STEPS;
+
 	/* Else GCC multiplies by shifting and adding, in more instructions. */
 	OPTIMIZER_HIDE_VAR(steps);
-	return mul_u64_u64_shr(cost << zeroes, 2 * KPMC_STEPS, 64) - zeroes * steps +
-	       KPMC_NR_EXACT + (62 - KPMC_EXACT_BITS) * KPMC_STEPS;
+	return kpmc_arch_select(cost, KPMC_NR_EXACT,
+				mul_u64_u64_shr(cost << zeroes % 64, 2 * KPMC_STEPS, 64) -
+				zeroes * steps + KPMC_NR_EXACT + (62 - KPMC_EXACT_BITS) * KPMC_STEPS);
+}
+
+static __always_inline size_t kpmc_bucket_of(u64 cost)
+{
+	return cost >> KPMC_BOUNDED_BITS ? KPMC_NR_BUCKETS - 1 : kpmc_bounded_bucket_of(cost);
 }
 
 static inline u64 kpmc_bucket_low(unsigned int bucket)

@@ -6,6 +6,10 @@
  *
  * The targets' rows come first, then the keys'. The last row is never read: stubs and
  * placeholders use it, so that they need no special case.
+ *
+ * Histograms are large, and on a big machine few rows are busy on any one CPU. So a row has
+ * one histogram for all CPUs, which they add to atomically. A CPU also has a pool, from which
+ * a row that is called often there gets its own for small costs. Readers add them all up.
  */
 #ifndef KPMC_PROFILE_STATE_ROW_H
 #define KPMC_PROFILE_STATE_ROW_H
@@ -26,27 +30,37 @@ enum kpmc_loss {
 	KPMC_NR_LOSSES,
 };
 
-/* One event of a row. */
+/* One event of a row. struct kpmc_cost explains most of the fields. */
 struct kpmc_stats {
-	struct kpmc_cost cost;
 	/*
-	 * The fast path adds a call to these two sums, and not to four in @cost. It only takes
-	 * the callees' cost off cost.self. Readers put the two parts together.
+	 * The fast path takes a call whose cost is less than @fast_span above @min. Such a call
+	 * is neither a new least nor a new greatest, and has a bucket in @buckets.
 	 */
-	u64 fast_cost;
-	u64 fast_raw;
-	/* In a target's own row: as calibrated for this CPU's core type. */
-	struct kpmc_overhead overhead;
-	u32 buckets[KPMC_NR_BUCKETS];
+	u64 min;
+	u64 fast_span;
+	u64 at_min;
+	/* That path keeps this one sum, and readers add it to @self, @raw, @total and @sum. */
+	u64 fast_total;
+	/* In a target's own row: a copy of what the fast path needs of its overhead. */
+	s64 inside;
+	s64 around;
+	u32 *buckets;			/* KPMC_NR_LOCAL_BUCKETS of them; or NULL */
+	u64 self;
+	u64 raw;
+	u64 total;
+	u64 irq;
+	u64 sum;
+	u64 disturbed_sum;
+	u64 max;
 };
 
 struct kpmc_row {
-	u64 opened;
 	/*
 	 * The fast path's sequence count, which is odd while it writes. Half of it is the
 	 * number of calls that closed there, so that path needs no other counter.
 	 */
 	u64 fast_sequence;
+	u64 opened;
 	seqcount_t sequence;		/* the slow path's */
 	u32 countdown;			/* for --every: calls to pass over before the next */
 	u64 calls;			/* those that closed on the slow path */
@@ -77,15 +91,26 @@ static __always_inline struct kpmc_row *kpmc_site_row(const struct kpmc_cpu *cpu
 	return cpu->rows + site->row_offset;
 }
 
-static __always_inline struct kpmc_overhead *
+static __always_inline struct kpmc_hook_overhead *
 kpmc_overhead(const struct kpmc_cpu *cpu, const struct kpmc_site *site, size_t event)
 {
-	return &kpmc_site_row(cpu, site)->stats[event].overhead;
+	return &site->overheads[event][cpu->core_type];
 }
 
 static __always_inline u32 kpmc_frame_row(const struct kpmc_frame *frame)
 {
 	return frame->site->row + frame->row_shift;
+}
+
+/* Gives @row histograms from this CPU's pool, if it has none and has been called enough. */
+static __always_inline void kpmc_row_offer_histograms(struct kpmc_cpu *cpu, struct kpmc_row *row)
+{
+	if (likely(row->stats->buckets) || row->calls < cpu->calls_for_histogram ||
+	    !cpu->nr_free_histograms)
+		return;
+	cpu->nr_free_histograms--;
+	for (size_t i = 0; i < cpu->nr_events; i++, cpu->free_buckets += KPMC_NR_LOCAL_BUCKETS)
+		WRITE_ONCE(row->stats[i].buckets, cpu->free_buckets);
 }
 
 /* These two pair with add_closed() in results.c. */
@@ -100,8 +125,8 @@ static __always_inline u64 kpmc_fast_write_begin(struct kpmc_row *row)
 
 static __always_inline void kpmc_fast_write_end(struct kpmc_row *row, u64 sequence)
 {
-	smp_wmb();	/* A reader must see every figure before it is even again. */
-	WRITE_ONCE(row->fast_sequence, sequence + 2);
+	/* A reader must see every figure before it is even again. */
+	smp_store_release(&row->fast_sequence, sequence + 2);
 }
 
 #endif

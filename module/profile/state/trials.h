@@ -5,22 +5,20 @@
 
 #include <linux/completion.h>
 
-struct kpmc_profile;
+#include "profile/hook.h"
 
 #define KPMC_MAX_READINGS	64
-/* Any further core type is treated as the first. */
-#define KPMC_MAX_CORE_TYPES	4
 
 enum kpmc_trial {
 	KPMC_TRIAL_LEAF,
 	KPMC_TRIAL_AROUND_TWIN,
-	KPMC_TRIAL_AROUND_LEAF,
 	KPMC_TRIAL_AROUND_PASSED,
-	KPMC_NR_TRIALS,
+	KPMC_TRIAL_AROUND_LEAF,		/* and one more for each further enum kpmc_paths */
+	KPMC_NR_TRIALS = KPMC_TRIAL_AROUND_LEAF + KPMC_NR_PATHS,
 
-	/* Uprobes use the last two for their two variants, and do not use the first. */
-	KPMC_TRIAL_AROUND_STEPPED = KPMC_TRIAL_AROUND_LEAF,
+	/* Uprobes have only the twin, and these for their two variants. */
 	KPMC_TRIAL_AROUND_EMULATED = KPMC_TRIAL_AROUND_PASSED,
+	KPMC_TRIAL_AROUND_STEPPED = KPMC_TRIAL_AROUND_LEAF,
 };
 
 /* Only handlers in @task write to it, or while that task waits, handlers in @thread. */
@@ -30,7 +28,8 @@ struct kpmc_trials {
 	struct completion thread_done;
 	void (*thread_work)(struct kpmc_profile *profile);
 	int err;			/* of that work */
-	enum kpmc_trial first;		/* the trials before this one are not used */
+	bool of_uprobes;
+	enum kpmc_trial next;		/* otherwise, what the outer stub is about to try */
 	unsigned int nr_types;
 	unsigned int first_cpu[KPMC_MAX_CORE_TYPES];
 	unsigned int nr[KPMC_MAX_CORE_TYPES][KPMC_NR_TRIALS];
