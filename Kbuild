@@ -59,10 +59,12 @@ kpmc-untraced := counter/kfuncs counter/read_atomic \
 		trial user)
 $(foreach file,$(kpmc-untraced), \
 	$(eval CFLAGS_REMOVE_module/$(file).o := $$(CC_FLAGS_FTRACE) -fconserve-stack))
-# With tail calls, their entry points need no stack frame. The fast path relies on them.
+# With tail calls, their entry points need no stack frame. The fast path relies on them. With
+# -fcse-follow-jumps, GCC copies their arguments to other registers and back.
+kpmc-tail-calls := -foptimize-sibling-calls $(call cc-option,-fno-cse-follow-jumps)
 $(foreach file,counter/kfuncs counter/read_atomic hook/kretprobe hook/region \
 	hook/trampoline/handlers profile/call/context profile/call/fast, \
-	$(eval CFLAGS_module/$(file).o := -foptimize-sibling-calls))
+	$(eval CFLAGS_module/$(file).o := $(kpmc-tail-calls)))
 # Its leaf functions must have the length that they are written with.
 CFLAGS_module/user/self_test.o := -momit-leaf-frame-pointer
 KCOV_INSTRUMENT_module/user/self_test.o := n

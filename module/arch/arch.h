@@ -39,11 +39,13 @@
  * void kpmc_arch_spin(constant)
  *	Executes so many instructions: an even number, from 4 to 65536.
  *
- * u64 kpmc_arch_leading_zeroes(u64 value)
- *	For 0 it returns anything, where __builtin_clzll() would be undefined.
+ * unsigned long kpmc_arch_irq_save(void)
+ * void kpmc_arch_irq_restore(unsigned long flags)
+ *	Like raw_local_irq_save() and raw_local_irq_restore(), but in the same
+ *	number of instructions whether interrupts were on or off.
  *
- * u64 kpmc_arch_select(u64 value, constant, u64 otherwise)
- *	@value if it is below the constant, or else @otherwise, with no branch.
+ * kpmc_arch_pair(a, b)
+ *	A hint that these two variables were just loaded from neighbouring words.
  *
  * Those that look at the PMU need interrupts off. KPMC_OVERFLOWS_ARE_NMIS says whether the
  * driver can run even so.
@@ -51,6 +53,7 @@
 #ifndef KPMC_ARCH_H
 #define KPMC_ARCH_H
 
+#include <linux/irqflags.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
 

@@ -105,19 +105,23 @@ static __always_inline void kpmc_arch_spin(const unsigned int instructions)
 		     : : "i" (instructions / 2 - 1) : "x10", "cc");
 }
 
-static __always_inline u64 kpmc_arch_leading_zeroes(u64 value)
+static __always_inline unsigned long kpmc_arch_irq_save(void)
 {
-	u64 zeroes;
+	unsigned long flags = arch_local_save_flags();
 
-	asm("clz %0, %1" : "=r" (zeroes) : "r" (value));
-	return zeroes;
+	/* That option warns if a state such as an NMI's is left, even for a stricter one. */
+	if (!IS_ENABLED(CONFIG_ARM64_DEBUG_PRIORITY_MASKING) || !arch_irqs_disabled_flags(flags))
+		arch_local_irq_disable();
+	return flags;
 }
 
-static __always_inline u64 kpmc_arch_select(u64 value, const u64 below, u64 otherwise)
+static __always_inline void kpmc_arch_irq_restore(unsigned long flags)
 {
-	asm("cmp %1, %2\ncsel %0, %1, %0, lo" : "+r" (otherwise) : "r" (value), "rI" (below) : "cc");
-	return otherwise;
+	arch_local_irq_restore(flags);
 }
+
+/* GCC makes one LDP of two loads only if it needs both values at once. */
+#define kpmc_arch_pair(a, b) asm volatile("" : "+r" (a), "+r" (b))
 
 /* The handler stops the whole PMU while it works. */
 static __always_inline bool kpmc_arch_may_be_reloading(void)

@@ -89,19 +89,22 @@ static __always_inline void kpmc_arch_spin(const unsigned int instructions)
 		     : : "i" (instructions / 2 - 1) : "eax", "cc");
 }
 
-static __always_inline u64 kpmc_arch_leading_zeroes(u64 value)
+static __always_inline unsigned long kpmc_arch_irq_save(void)
 {
-	u64 top;
-
-	asm("bsr %1, %0" : "=r" (top) : "r" (value) : "cc");
-	return top ^ 63;
+	return arch_local_irq_save();
 }
 
-static __always_inline u64 kpmc_arch_select(u64 value, const u64 below, u64 otherwise)
+static __always_inline void kpmc_arch_irq_restore(unsigned long flags)
 {
-	asm("cmp %2, %1\ncmovb %1, %0" : "+r" (otherwise) : "r" (value), "re" (below) : "cc");
-	return otherwise;
+	/* Such a guest may not execute STI. */
+	if (cpu_feature_enabled(X86_FEATURE_XENPV))
+		arch_local_irq_restore(flags);
+	else
+		asm volatile("test %1, %k0\njz 1f\nsti\n1: jnz 2f\nnop\n2:"
+			     : : "r" (flags), "i" (X86_EFLAGS_IF) : "cc", "memory");
 }
+
+#define kpmc_arch_pair(a, b) do { } while (0)
 
 /* Overflows are NMIs, and the handler leaves no other trace for us to see. */
 static __always_inline bool kpmc_arch_may_be_reloading(void)

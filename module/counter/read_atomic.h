@@ -59,7 +59,11 @@ static __always_inline bool kpmc_sample_fast(const struct kpmc_slot *slot,
  */
 static __always_inline bool kpmc_count_fast(const struct kpmc_slot *slot, u64 running, u64 *count)
 {
-	return kpmc_sample_fast(slot, READ_ONCE(slot->fast_event), running, count);
+	/* READ_ONCE() would cost an instruction for the address. The load must not be repeated. */
+	const struct perf_event *event = data_race(slot->fast_event);
+
+	OPTIMIZER_HIDE_VAR(event);
+	return kpmc_sample_fast(slot, event, running, count);
 }
 
 static __always_inline bool kpmc_read_fast(const struct kpmc_slot *slot,

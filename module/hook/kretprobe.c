@@ -37,11 +37,11 @@ static noinline u64 enter(struct kpmc_site *site, unsigned int probed_count, uns
 {
 	unsigned long flags;
 
-	if (unlikely(probed_count != preempt_count()))
+	if (unlikely(probed_count != preempt_count() || site->wants_caller))
 		return kpmc_call_enter(site, kpmc_level(probed_count), 0,
 				       (struct kpmc_caller){ .address = caller });
-	raw_local_irq_save(flags);
-	return kpmc_fast_enter(0, site, caller, flags, raw_cpu_ptr(site->cpus));
+	flags = kpmc_arch_irq_save();
+	return kpmc_fast_enter(0, site, raw_cpu_ptr(site->cpus), flags);
 }
 
 static __always_inline bool is_shared(const struct probe *probe)
@@ -65,6 +65,9 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	probe = container_of(kretprobe, struct probe, kretprobe);
 	if (unlikely(is_shared(probe)))
 		kpmc_note_shared(probe->site);
+	/* The kernel's pool of instances turns interrupts on again only if they were on. */
+	if (kprobe_ftrace(&kretprobe->kp) && raw_irqs_disabled())
+		kpmc_note_irqs_off(probe->site);
 	data->site = probe->site;
 	data->cookie = enter(data->site, kpmc_arch_probed_count(&kretprobe->kp),
 			     kpmc_arch_caller(regs));

@@ -102,7 +102,11 @@ EXPORT_SYMBOL_GPL(kpmc_region_destroy);
 /* Asking for the return address costs a stack frame, so it is done here, after a tail call. */
 static noinline u64 begin_with_caller(struct kpmc_site *site, unsigned long flags)
 {
-	return kpmc_guard_and_enter(0, site, _RET_IP_, flags, raw_cpu_ptr(site->cpus));
+	u64 token = kpmc_call_enter(site, kpmc_level(preempt_count()), 0,
+				    (struct kpmc_caller){ .address = _RET_IP_ });
+
+	kpmc_arch_irq_restore(flags);
+	return token;
 }
 
 /*
@@ -118,15 +122,15 @@ u64 __kpmc_region_begin(struct kpmc_region *region)
 
 	if (IS_ERR_OR_NULL(region))
 		return 0;
-	raw_local_irq_save(flags);
+	flags = kpmc_arch_irq_save();
 	site = rcu_dereference_raw(region->site);
 	if (unlikely(!site)) {
-		raw_local_irq_restore(flags);
+		kpmc_arch_irq_restore(flags);
 		return 0;
 	}
 	if (unlikely(site->wants_caller))
 		return begin_with_caller(site, flags);
-	return kpmc_fast_enter(0, site, 0, flags, raw_cpu_ptr(site->cpus));
+	return kpmc_fast_enter(0, site, raw_cpu_ptr(site->cpus), flags);
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_begin);
 
@@ -140,12 +144,12 @@ void __kpmc_region_end(struct kpmc_region *region, u64 token)
 	struct kpmc_site *site;
 	unsigned long flags;
 
-	raw_local_irq_save(flags);
+	flags = kpmc_arch_irq_save();
 	site = rcu_dereference_raw(region->site);
 	if (likely(site))
-		kpmc_fast_leave(site, token, flags, raw_cpu_ptr(site->cpus));
+		kpmc_fast_leave(site, token, raw_cpu_ptr(site->cpus), flags);
 	else
-		raw_local_irq_restore(flags);
+		kpmc_arch_irq_restore(flags);
 }
 EXPORT_SYMBOL_GPL(__kpmc_region_end);
 

@@ -3,11 +3,12 @@
  * Measures what the hooks themselves count, so that it can be taken off.
  *
  * The real handlers are put on an empty function, the leaf stub. Its own reading is the
- * overhead inside a call. A second stub, the outer one, is then measured around three things:
+ * overhead inside a call. A second stub, the outer one, is then measured around these:
  *
  *	a twin of the leaf that has no hook		the baseline
  *	the leaf, measured, by each enum kpmc_paths	what such a callee adds to its caller
  *	the leaf, passed over				what one that is filtered out adds
+ *	the same, with interrupts off			what that changes in the hook
  *
  * A user function can pass any number of breakpoints, so there it is one hit that is
  * measured. The outer stub goes around a twin, and around a breakpoint of each variant.
@@ -104,7 +105,13 @@ static struct kpmc_hook_overhead overhead_of(struct kpmc_trials *trials, unsigne
 			  percentile(trials, type, event, inner, 10),
 	};
 
-	for (int paths = 0; paths < (trials->of_uprobes ? 1 : KPMC_NR_PATHS); paths++)
+	if (trials->of_uprobes) {
+		overhead.around[0] = overhead.inside - bare;
+		return overhead;
+	}
+	overhead.irqs_off = percentile(trials, type, event, KPMC_TRIAL_AROUND_IRQS_OFF, 50) - bare -
+			    overhead.passed;
+	for (int paths = 0; paths < KPMC_NR_PATHS; paths++)
 		overhead.around[paths] =
 			percentile(trials, type, event, KPMC_TRIAL_AROUND_LEAF + paths, 50) - bare;
 	return overhead;
@@ -176,7 +183,11 @@ static void run_rounds(struct kpmc_profile *profile)
 			break;
 		for (int trial = KPMC_TRIAL_AROUND_TWIN; trial < KPMC_NR_TRIALS; trial++) {
 			profile->trials->next = trial;
+			if (trial == KPMC_TRIAL_AROUND_IRQS_OFF)
+				local_irq_disable();
 			call_within_outer(profile, trial != KPMC_TRIAL_AROUND_TWIN);
+			if (trial == KPMC_TRIAL_AROUND_IRQS_OFF)
+				local_irq_enable();
 		}
 		cond_resched();
 	}

@@ -60,6 +60,7 @@ struct kpmc_hook_overhead {
 	s64 inside;
 	s64 around[KPMC_NR_PATHS];
 	s64 passed;
+	s64 irqs_off;			/* what a caller counts more if interrupts are off */
 	u64 spread;
 };
 
@@ -68,7 +69,7 @@ struct kpmc_site {
 	struct kpmc_profile *profile;
 	struct kpmc_cpu __percpu *cpus;		/* a copy of profile->cpus, to save a load */
 	size_t row_offset;			/* @row, in bytes */
-	u64 bits;				/* its bits in frame->caller_bits */
+	u64 bits;				/* its bits in frame->open_sites */
 	struct kpmc_hook_overhead (*overheads)[KPMC_MAX_CORE_TYPES];	/* by event */
 	enum kpmc_phase phase;			/* of the profile, in which it is measured */
 	enum kpmc_pairing pairing;
@@ -114,6 +115,8 @@ struct kpmc_hook {
 	/* Detaches from all of its sites, and waits for its handlers. It runs in a worker. */
 	void (*detach)(struct kpmc_site *sites, unsigned int nr_sites);
 
+	/* For a hook that uses kpmc_fast_enter() whatever site->wants_caller says. It is atomic. */
+	unsigned long (*caller)(u64 cookie);
 	/* Optional: brings site->notes and site->missed up to date. */
 	void (*inspect)(struct kpmc_site *site);
 	/* Optional: how much memory attaching to one site takes, if that is much. */

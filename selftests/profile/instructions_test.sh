@@ -52,8 +52,8 @@ test_kernel_functions() {
 	equal 'true false' "$(json fxc_1_ret $COST/within_spread) $(json fxc_2003_loop $COST/within_spread)"
 	[ "$(json fxc_empty $COST/calibration/overhead)" -gt 20 ] || fail "no overhead was measured"
 	equal 0 "$(json fxc_empty $COST/calibration/spread)"
-	# Each of its 23 callees brought two traps.
-	[ "$(json fxc_7069_parent $COST/raw)" -gt $((50 * (7069 + 23 * 500))) ] || fail "raw is too low"
+	# Each of its 23 callees brought its hook.
+	[ "$(json fxc_7069_parent $COST/raw)" -gt $((50 * (7069 + 23 * 200))) ] || fail "raw is too low"
 	json fxc_2003_loop ratios/ipc | grep -qE '^(1\.00|0\.99)' || fail "cycles are instructions here"
 }
 

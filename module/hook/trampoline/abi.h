@@ -36,7 +36,7 @@ struct kpmc_inflight;
 struct kpmc_tramp_frame;
 
 /* The first fills in frame->probe. @body is where the site's own call returns to. */
-typedef u64 kpmc_enter_fn(struct kpmc_tramp_frame *frame, unsigned long body, unsigned long caller);
+typedef u64 kpmc_enter_fn(struct kpmc_tramp_frame *frame, unsigned long body);
 /* @result is first because on arm64 it is in that register anyway. */
 typedef void kpmc_leave_fn(unsigned long result, struct kpmc_tramp_frame *frame,
 			   struct kpmc_probe *probe);

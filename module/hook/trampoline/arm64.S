@@ -83,7 +83,6 @@ SYM_CODE_START(\name)
 
 	add	x0, sp, #SAVED_SIZE
 	mov	x1, x30
-	mov	x2, x9
 	ldr_l	x3, \enter			// a static call's key begins with its function
 	blr	x3
 	ldp	x2, x3, [sp, #16]

@@ -257,6 +257,7 @@ const struct kpmc_hook kpmc_trampoline_hook = {
 	.pairing = KPMC_PAIR_BY_FRAME,
 	.attach_all = attach_all,
 	.detach = detach,
+	.caller = kpmc_trampoline_caller,
 	.inspect = inspect,
 	.attach_stub = attach_stub,
 	.call_stub = call_stub,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A call's way through the trampoline. Nothing here sleeps, allocates or locks. */
-#include <linux/irqflags.h>
 #include <linux/sched/task_stack.h>
 
 #include "arch/probes.h"
@@ -19,8 +18,7 @@ void kpmc_on_shared_site(unsigned long ip, unsigned long caller, struct ftrace_o
 		WRITE_ONCE((*kpmc_probe_of(body))->bypassed, true);
 }
 
-static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe,
-				 unsigned long caller)
+static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe)
 {
 	unsigned long flags;
 
@@ -28,53 +26,59 @@ static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_pro
 	if (!frame)
 		__builtin_unreachable();
 	frame->probe = probe;
-	raw_local_irq_save(flags);
-	return kpmc_fast_enter((unsigned long)frame, probe->site, caller, flags,
-			       raw_cpu_ptr(probe->cpus));
+	flags = kpmc_arch_irq_save();
+	return kpmc_fast_enter((unsigned long)frame, probe->site, raw_cpu_ptr(probe->cpus), flags);
 }
 
-static noinline __noclone u64 enter_shared(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe,
-					   unsigned long caller)
+static noinline __noclone u64 enter_shared(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe)
 {
 	kpmc_note_shared(probe->site);
-	return enter(frame, probe, caller);
+	return enter(frame, probe);
 }
 
 /* Unregistering from ftrace waits for every task that is on its way to these two. */
-u64 kpmc_trampoline_enter_shared(struct kpmc_tramp_frame *frame, unsigned long body,
-				 unsigned long caller)
+u64 kpmc_trampoline_enter_shared(struct kpmc_tramp_frame *frame, unsigned long body)
 {
-	return enter_shared(frame, *kpmc_probe_of(body), caller);
+	return enter_shared(frame, *kpmc_probe_of(body));
 }
 
-u64 kpmc_trampoline_enter(struct kpmc_tramp_frame *frame, unsigned long body, unsigned long caller)
+u64 kpmc_trampoline_enter(struct kpmc_tramp_frame *frame, unsigned long body)
 {
 	bool is_shared = kpmc_arch_has_kprobe(body);
 	struct kpmc_probe *probe = *kpmc_probe_of(body);
 
-	return unlikely(is_shared) ? enter_shared(frame, probe, caller) : enter(frame, probe, caller);
+	return unlikely(is_shared) ? enter_shared(frame, probe) : enter(frame, probe);
+}
+
+/* Both architectures have a frame record above the frame. */
+unsigned long kpmc_trampoline_caller(u64 cookie)
+{
+	const struct kpmc_tramp_frame *frame = (void *)(unsigned long)cookie;
+
+	return READ_ONCE_NOCHECK(((const unsigned long *)(frame + 1))[1]);
 }
 
 static noinline void leave_late(struct kpmc_probe *probe, unsigned long flags)
 {
-	raw_local_irq_restore(flags);
+	kpmc_arch_irq_restore(flags);
 	kpmc_inflight_put(probe->inflight);
 }
 
 void kpmc_trampoline_leave(unsigned long result, struct kpmc_tramp_frame *frame,
 			   struct kpmc_probe *probe)
 {
+	struct kpmc_cpu __percpu *cpus;
 	struct kpmc_site *site;
-	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
-	raw_local_irq_save(flags);
+	flags = kpmc_arch_irq_save();
 	/* Plain loads let arm64 do both in one instruction. The first must not be repeated. */
 	site = data_race(probe->site);
-	cpu = raw_cpu_ptr(probe->cpus);
+	cpus = probe->cpus;
+	kpmc_arch_pair(site, cpus);
 	OPTIMIZER_HIDE_VAR(site);
 	if (likely(site))
-		kpmc_fast_leave(site, (unsigned long)frame, flags, cpu);
+		kpmc_fast_leave(site, (unsigned long)frame, raw_cpu_ptr(cpus), flags);
 	else
 		leave_late(probe, flags);
 }
@@ -84,11 +88,11 @@ static void abandon_call(struct kpmc_probe *probe)
 	struct kpmc_site *site;
 	unsigned long flags;
 
-	raw_local_irq_save(flags);
+	flags = kpmc_arch_irq_save();
 	site = READ_ONCE(probe->site);
 	if (site) {
 		kpmc_count_exit(site);
-		raw_local_irq_restore(flags);
+		kpmc_arch_irq_restore(flags);
 	} else {
 		leave_late(probe, flags);
 	}

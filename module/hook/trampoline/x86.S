@@ -57,7 +57,6 @@ SYM_TYPED_FUNC_START(\name)
 
 	lea	FRAME(%rbp), %rdi
 	mov	%\own_body, %rsi
-	mov	8(%rbp), %rdx
 	call	\enter
 	test	%rax, %rax
 	jz	.Lnot_measured\@

@@ -41,23 +41,16 @@ static __always_inline size_t kpmc_nr_or_any(const struct kpmc_cpu *cpu, size_t 
 #define kpmc_for_each_event(i, cpu, nr) \
 	_Pragma("GCC unroll 8") for (size_t i = 0, end = kpmc_nr_or_any(cpu, nr); i < end; i++)
 
-/* Returns the bits of the sites of @parent and of its callers. */
-static __always_inline u64 kpmc_open_sites(const struct kpmc_frame *parent)
-{
-	return parent->caller_bits | parent->site->bits;
-}
-
-/* Makes @frame, which is a spare, the innermost call of @context. It is not started yet. */
+/* Makes @frame, the spare above @parent, the innermost call of @context. It is not started yet. */
 static __always_inline void kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_context *context,
-					    struct kpmc_frame *frame, struct kpmc_site *site,
-					    u64 cookie, struct kpmc_admission admission,
+					    struct kpmc_frame *frame, struct kpmc_frame *parent,
+					    struct kpmc_site *site, u64 cookie,
+					    struct kpmc_admission admission,
 					    enum kpmc_call_kind kind)
 {
-	struct kpmc_frame *parent = kind == KPMC_CALL_ALONE ? NULL : context->top;
 	struct kpmc_row *row = kpmc_site_row(cpu, site);
 
-	if (kind == KPMC_CALL_PLAIN || parent)
-		frame->caller_bits = kpmc_open_sites(parent);
+	frame->open_sites = site->bits | (kind == KPMC_CALL_PLAIN || parent ? parent->open_sites : 0);
 	frame->site = site;
 	frame->row = row;
 	frame->cookie = cookie;
@@ -92,13 +85,16 @@ static __always_inline bool kpmc_find_costs(const struct kpmc_cpu *cpu,
 		const struct kpmc_stats *stats = &frame->row->stats[i];
 		const struct kpmc_counts *counts = &frame->counts[i];
 		struct kpmc_call_cost *cost = &costs[i];
+		u64 min = stats->min, span = stats->fast_span;
 
+		if (kind != KPMC_CALL_ANY)
+			kpmc_arch_pair(min, span);
 		cost->raw = (kind == KPMC_CALL_ANY ? counts->raw : now[i]) - counts->began_at;
 		cost->callees = kind == KPMC_CALL_ALONE ? 0 : counts->callees;
 		cost->probes = kind == KPMC_CALL_ALONE ? 0 : counts->probes;
-		cost->probes += kind == KPMC_CALL_ANY ? kpmc_overhead(cpu, frame->site, i)->inside :
-							stats->inside;
-		cost->total = cost->raw - cost->probes;
+		cost->inside = kind == KPMC_CALL_ANY ? kpmc_overhead(cpu, frame->site, i)->inside :
+						       stats->inside;
+		cost->total = cost->raw - cost->probes - cost->inside;
 		/* Noise can make a small call read less than the empty stub did. */
 		if (kind != KPMC_CALL_ALONE && unlikely((s64)cost->total < (s64)cost->callees)) {
 			if (kind == KPMC_CALL_PLAIN)
@@ -107,8 +103,8 @@ static __always_inline bool kpmc_find_costs(const struct kpmc_cpu *cpu,
 		}
 		if (kind == KPMC_CALL_ANY)
 			continue;
-		cost->above_min = cost->total - stats->min;
-		if (unlikely(cost->above_min >= stats->fast_span))
+		cost->above_min = cost->total - min;
+		if (unlikely(cost->above_min >= span))
 			return false;
 	}
 	return true;
@@ -138,9 +134,9 @@ static __always_inline void kpmc_add_to_distribution(struct kpmc_cpu *cpu, struc
 	}
 	stats->at_min += !cost.above_min;
 	if (kind != KPMC_CALL_ANY) {
-		stats->buckets[kpmc_bounded_bucket_of(cost.total)]++;
+		stats->buckets[kpmc_local_bucket_of(cost.total)]++;
 	} else if (likely(stats->buckets && cost.total <= last)) {
-		stats->buckets[kpmc_bounded_bucket_of(cost.total)]++;
+		stats->buckets[kpmc_local_bucket_of(cost.total)]++;
 		stats->fast_span = min(stats->max, last) - stats->min + 1;
 	} else {
 		atomic_long_inc(&kpmc_shared_buckets(cpu->profile, kpmc_frame_row(call.frame),
@@ -156,12 +152,12 @@ static __always_inline void kpmc_add_to_sums(struct kpmc_closing call, size_t i,
 	struct kpmc_frame *outer = call.frame->outer;
 
 	if (kind != KPMC_CALL_ANY) {
+		if (kind == KPMC_CALL_PLAIN) {
+			stats->self -= cost.callees;
+			stats->raw += cost.probes;
+		}
 		/* Readers add stats->inside to the raw sum, for each call that closed here. */
 		stats->fast_total += cost.total;
-		if (kind == KPMC_CALL_PLAIN) {
-			stats->self -= counts->callees;
-			stats->raw += counts->probes;
-		}
 		return;
 	}
 	/*
@@ -192,6 +188,7 @@ static __always_inline void kpmc_charge_caller(const struct kpmc_cpu *cpu, struc
 {
 	struct kpmc_counts *caller = &parent->counts[i];
 	s64 around = call.row->stats[i].around;
+	u64 callees, probes;
 
 	if (kind == KPMC_CALL_ANY) {
 		u32 flags = call.frame->flags;
@@ -200,8 +197,11 @@ static __always_inline void kpmc_charge_caller(const struct kpmc_cpu *cpu, struc
 			 [flags & KPMC_FRAME_PAUSED_CALLER ? KPMC_SLOW_SLOW : KPMC_FAST_SLOW];
 		kpmc_pause_caller(caller, &call.frame->counts[i], flags);
 	}
-	caller->callees += cost.total;
-	caller->probes += cost.probes + around;
+	callees = caller->callees;
+	probes = caller->probes;
+	kpmc_arch_pair(callees, probes);
+	caller->callees = callees + cost.total;
+	caller->probes = probes + cost.probes + cost.inside + around;
 }
 
 /* Readers on other CPUs must never see half of a call. Returns what the end needs. */
@@ -250,13 +250,13 @@ static __always_inline void kpmc_frame_close(struct kpmc_cpu *cpu, struct kpmc_c
 	sequence = kpmc_row_write_begin(call, kind);
 	kpmc_for_each_event(i, cpu, nr) {
 		kpmc_add_to_sums(call, i, costs[i], kind);
+		kpmc_add_to_distribution(cpu, call, i, costs[i], kind);
 		if (kind == KPMC_CALL_PLAIN || payer)
 			kpmc_charge_caller(cpu, call, payer, i, costs[i], kind);
 		if (kind == KPMC_CALL_PLAIN) {
 			frame->counts[i].callees = 0;
 			frame->counts[i].probes = 0;
 		}
-		kpmc_add_to_distribution(cpu, call, i, costs[i], kind);
 	}
 	kpmc_row_write_end(call, sequence, kind);
 

@@ -11,9 +11,8 @@
 /* No CPU's PMU has many more counters. */
 #define MAX_UNROLLED 8
 
-static noinline __noclone u64 start_any(u64 cookie, struct kpmc_frame *frame,
-					const struct kpmc_slot *slots, unsigned long flags,
-					struct kpmc_cpu *cpu)
+static noinline __noclone u64 start_any(u64 cookie, struct kpmc_frame *frame, struct kpmc_cpu *cpu,
+					unsigned long flags)
 {
 	for (size_t i = 0; i < cpu->nr_events; i++)
 		frame->counts[i].began_at = kpmc_read_event(&cpu->slots[i], frame);
@@ -30,15 +29,15 @@ static noinline __noclone u64 start_any(u64 cookie, struct kpmc_frame *frame,
 	return kpmc_handler_exit(cpu, cookie, flags);
 }
 
-static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame,
-				 const struct kpmc_slot *slots, unsigned long flags,
-				 struct kpmc_cpu *cpu, size_t nr)
+static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame, struct kpmc_cpu *cpu,
+				 unsigned long flags, size_t nr)
 {
+	const struct kpmc_slot *slots = cpu->slots;
 	u64 running = kpmc_arch_running(), now;
 
 	kpmc_for_each_event(i, cpu, nr) {
 		if (unlikely(!kpmc_count_fast(&slots[i], running, &now)))
-			return start_any(cookie, frame, slots, flags, cpu);
+			return start_any(cookie, frame, cpu, flags);
 		frame->counts[i].began_at = now;
 	}
 	return kpmc_handler_exit(cpu, cookie, flags);
@@ -47,7 +46,7 @@ static __always_inline u64 start(u64 cookie, struct kpmc_frame *frame,
 static noinline u64 miss(struct kpmc_site *site, enum kpmc_level level, unsigned long flags)
 {
 	kpmc_count_miss(site, level);
-	raw_local_irq_restore(flags);
+	kpmc_arch_irq_restore(flags);
 	return 0;
 }
 
@@ -64,14 +63,14 @@ static __always_inline void pause_running(struct kpmc_cpu *cpu)
 }
 
 static __always_inline u64 open_slow(u64 cookie, struct kpmc_site *site, enum kpmc_level level,
-				     unsigned long flags, struct kpmc_cpu *cpu,
+				     struct kpmc_cpu *cpu, unsigned long flags,
 				     struct kpmc_caller caller)
 {
 	struct kpmc_frame *frame = kpmc_slow_open(cpu, site, level, cookie, caller);
 
 	if (!frame)
 		return kpmc_handler_exit(cpu, 0, flags);
-	return kpmc_start_frame(cookie, frame, flags, cpu);
+	return kpmc_start_frame(cookie, frame, cpu, flags);
 }
 
 u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 cookie,
@@ -80,94 +79,101 @@ u64 kpmc_call_enter(struct kpmc_site *site, enum kpmc_level level, u64 cookie,
 	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
-	raw_local_irq_save(flags);
+	flags = kpmc_arch_irq_save();
 	cpu = raw_cpu_ptr(site->cpus);
 	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, level, flags);
 	pause_running(cpu);
-	return open_slow(kpmc_cookie_or_handle(cookie, cpu), site, level, flags, cpu, caller);
+	return open_slow(kpmc_cookie_or_handle(cookie, cpu), site, level, cpu, flags, caller);
 }
 
-noinline u64 kpmc_enter_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
-			     unsigned long flags, struct kpmc_cpu *cpu)
+noinline u64 kpmc_enter_slow(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+			     unsigned long flags)
 {
+	struct kpmc_caller caller = {};
+
 	pause_running(cpu);
-	return open_slow(cookie, site, kpmc_level(preempt_count()), flags, cpu,
-			 (struct kpmc_caller){ .address = caller });
+	if (unlikely(site->wants_caller))
+		caller.address = site->hook->caller(cookie);
+	return open_slow(cookie, site, kpmc_level(preempt_count()), cpu, flags, caller);
 }
 
-noinline u64 kpmc_enter_root_slow(u64 cookie, struct kpmc_site *site, unsigned long caller,
-				  unsigned long flags, struct kpmc_cpu *cpu)
+noinline u64 kpmc_enter_root_slow(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+				  unsigned long flags)
 {
 	if (!kpmc_push_deferred_irqs(cpu))
-		return kpmc_enter_slow(cookie, site, caller, flags, cpu);
+		return kpmc_enter_slow(cookie, site, cpu, flags);
 	kpmc_guard_exit(cpu);
-	return kpmc_fast_enter(cookie, site, caller, flags, cpu);
+	return kpmc_fast_enter(cookie, site, cpu, flags);
 }
 
-u64 kpmc_guard_and_enter(u64 cookie, struct kpmc_site *site, unsigned long caller,
-			 unsigned long flags, struct kpmc_cpu *cpu)
+/* The CPU is inside the guard already, or has stopped. */
+static noinline __noclone u64 enter_late(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+					 unsigned long flags)
 {
 	if (unlikely(!kpmc_guard_try_enter(cpu)))
 		return miss(site, kpmc_level(preempt_count()), flags);
-	return kpmc_enter_slow(kpmc_cookie_or_handle(cookie, cpu), site, caller, flags, cpu);
+	return kpmc_enter_slow(cookie, site, cpu, flags);
 }
 
 /* For --every and streams. The call has passed the filter, and has no measured caller. */
 static noinline __noclone u64 enter_selective(u64 cookie, struct kpmc_site *site,
-					      unsigned long caller, unsigned long flags,
-					      struct kpmc_cpu *cpu)
+					      struct kpmc_cpu *cpu, unsigned long flags,
+					      struct kpmc_context *context)
 {
-	struct kpmc_context *context = kpmc_context(cpu);
-
-	if (unlikely(!kpmc_can_open_alone(context)))
-		return kpmc_enter_root_slow(cookie, site, caller, flags, cpu);
+	if (unlikely(!kpmc_can_open_alone(context, context->root)))
+		return kpmc_enter_root_slow(cookie, site, cpu, flags);
 	kpmc_restart_countdown(cpu, site);
-	return kpmc_open_alone(cookie, site, flags, cpu, context,
-			       site->streamed ? KPMC_FRAME_STREAMED : 0);
+	kpmc_frame_open(cpu, context, context->root, NULL, site, cookie,
+			(struct kpmc_admission){ .flags = site->streamed * KPMC_FRAME_STREAMED },
+			KPMC_CALL_ALONE);
+	return kpmc_start_frame(cookie, context->top, cpu, flags);
 }
 
-static __always_inline u64 enter_wanted(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					unsigned long flags, struct kpmc_cpu *cpu,
-					struct kpmc_context *context)
+static __always_inline u64 enter_wanted(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+					unsigned long flags, struct kpmc_context *context,
+					struct kpmc_frame *root)
 {
 	if (site->selective) {
 		if (kpmc_counts_down(cpu, site))
 			return kpmc_handler_exit(cpu, 0, flags);
-		return enter_selective(cookie, site, caller, flags, cpu);
+		return enter_selective(cookie, site, cpu, flags, context);
 	}
-	return kpmc_enter_root(cookie, site, caller, flags, cpu, context);
+	return kpmc_enter_root(cookie, site, cpu, flags, context, root);
 }
 
 static noinline __noclone u64 filter_and_enter(u64 cookie, struct kpmc_site *site,
-					       unsigned long caller, unsigned long flags,
-					       struct kpmc_cpu *cpu)
+					       struct kpmc_cpu *cpu, unsigned long flags,
+					       struct kpmc_context *context)
 {
 	if (!kpmc_filter_root(cpu))
 		return kpmc_handler_exit(cpu, 0, flags);
-	return enter_wanted(cookie, site, caller, flags, cpu, kpmc_context(cpu));
+	return enter_wanted(cookie, site, cpu, flags, context, context->root);
 }
 
-u64 kpmc_enter_filtered(u64 cookie, struct kpmc_site *site, unsigned long caller,
-			unsigned long flags, struct kpmc_cpu *cpu)
+u64 kpmc_enter_filtered(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+			unsigned long flags)
 {
+	struct kpmc_frame *top, *root;
 	struct kpmc_context *context;
 
 	if (unlikely(READ_ONCE(cpu->exit_flags)))
-		return kpmc_guard_and_enter(cookie, site, caller, flags, cpu);
+		return enter_late(cookie, site, cpu, flags);
 	kpmc_guard_enter(cpu);
 	context = kpmc_context(cpu);
-	if (context->top)
-		return kpmc_enter_callee(cookie, site, caller, flags, cpu, context);
+	top = context->top;
+	root = context->root;
+	kpmc_arch_pair(top, root);
+	if (top)
+		return kpmc_enter_callee(cookie, site, cpu, flags, context, top);
 	if (unlikely(cpu->wanted != current || !kpmc_in_task()))
-		return filter_and_enter(cookie, site, caller, flags, cpu);
-	return enter_wanted(cookie, site, caller, flags, cpu, context);
+		return filter_and_enter(cookie, site, cpu, flags, context);
+	return enter_wanted(cookie, site, cpu, flags, context, root);
 }
 
 /* Every exit on the slow path ends here, so that its way back to a caller is a constant. */
-static noinline __noclone void leave_slow(struct kpmc_site *site, u64 cookie,
-					  const struct kpmc_slot *slots, unsigned long flags,
-					  struct kpmc_cpu *cpu)
+static noinline __noclone void leave_slow(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
+					  unsigned long flags)
 {
 	struct kpmc_frame *frame = kpmc_context(cpu)->top;
 
@@ -179,8 +185,8 @@ static noinline __noclone void leave_slow(struct kpmc_site *site, u64 cookie,
 	kpmc_handler_exit(cpu, 0, flags);
 }
 
-static noinline __noclone void leave_streamed(const struct kpmc_frame *frame, unsigned long flags,
-					      struct kpmc_cpu *cpu)
+static noinline __noclone void leave_streamed(struct kpmc_site *site, const struct kpmc_frame *frame,
+					      struct kpmc_cpu *cpu, unsigned long flags)
 {
 	kpmc_emit_call(cpu, frame);
 	kpmc_handler_exit(cpu, 0, flags);
@@ -198,72 +204,79 @@ static __always_inline bool try_close(struct kpmc_cpu *cpu, struct kpmc_context 
 }
 
 /* A call in cpu->switching is not found here, and so takes the slow path. */
-static __always_inline void close(struct kpmc_site *site, u64 cookie, const struct kpmc_slot *slots,
-				  unsigned long flags, struct kpmc_cpu *cpu, const u64 *now,
-				  struct kpmc_call_cost *costs, size_t nr)
+static __always_inline void close(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
+				  unsigned long flags, struct kpmc_context *context,
+				  const u64 *now, struct kpmc_call_cost *costs, size_t nr)
 {
-	struct kpmc_context *context = cpu->context;
 	struct kpmc_frame *frame = context->top;
+	u64 its_cookie, any_flags;
 
-	if (likely(frame && !kpmc_was_interrupted(frame))) {
-		if (frame->cookie == cookie && !frame->any_flags) {
-			if (try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_ALONE))
-				goto out;
-		} else if (likely(frame->cookie == cookie && !(frame->flags & ~KPMC_FRAME_STREAMED)) &&
-			   try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_PLAIN)) {
-			if (likely(!(frame->flags & KPMC_FRAME_STREAMED)))
-				goto out;
+	if (unlikely(!frame || kpmc_was_interrupted(frame)))
+		goto slow;
+	its_cookie = frame->cookie;
+	any_flags = frame->any_flags;
+	kpmc_arch_pair(its_cookie, any_flags);
+	if (unlikely(its_cookie != cookie))
+		goto slow;
+	if (!any_flags) {
+		if (!try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_ALONE))
+			goto slow;
+	} else {
+		if (unlikely(kpmc_flags_of(any_flags) & ~KPMC_FRAME_STREAMED) ||
+		    !try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_PLAIN))
+			goto slow;
+		if (unlikely(kpmc_flags_of(any_flags) & KPMC_FRAME_STREAMED)) {
 			kpmc_for_each_event(i, cpu, nr)
 				cpu->costs[i].total = costs[i].total;
-			return leave_streamed(frame, flags, cpu);
+			return leave_streamed(site, frame, cpu, flags);
 		}
 	}
+	kpmc_handler_exit(cpu, 0, flags);
+	return;
+slow:
 	kpmc_for_each_event(i, cpu, nr)
 		cpu->readings[i] = now[i];
-	return leave_slow(site, cookie, slots, flags, cpu);
-out:
-	kpmc_handler_exit(cpu, 0, flags);
+	leave_slow(site, cookie, cpu, flags);
 }
 
-static noinline __noclone void finish_any(struct kpmc_site *site, u64 cookie,
-					  const struct kpmc_slot *slots, unsigned long flags,
-					  struct kpmc_cpu *cpu)
+static noinline __noclone void finish_any(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
+					  unsigned long flags)
 {
 	struct kpmc_frame *frame = kpmc_context(cpu)->top ?: cpu->sink;
 
 	for (size_t i = 0; i < cpu->nr_events; i++)
 		cpu->readings[i] = kpmc_read_event(&cpu->slots[i], frame);
-	close(site, cookie, slots, flags, cpu, cpu->readings, cpu->costs, KPMC_ANY_NR);
+	close(site, cookie, cpu, flags, cpu->context, cpu->readings, cpu->costs, KPMC_ANY_NR);
 }
 
-static __always_inline void finish(struct kpmc_site *site, u64 cookie,
-				   const struct kpmc_slot *slots, unsigned long flags,
-				   struct kpmc_cpu *cpu, size_t nr)
+static __always_inline void finish(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
+				   unsigned long flags, size_t nr)
 {
+	struct kpmc_context *context = cpu->context;
+	const struct kpmc_slot *slots = cpu->slots;
 	/* Zeroing these would keep them on the stack. */
 	struct kpmc_call_cost costs[MAX_UNROLLED] __uninitialized;
 	u64 now[MAX_UNROLLED] __uninitialized;
 	u64 running = kpmc_arch_running();
 
+	kpmc_arch_pair(context, slots);
 	kpmc_for_each_event(i, cpu, nr)
 		if (unlikely(!kpmc_count_fast(&slots[i], running, &now[i])))
-			return finish_any(site, cookie, slots, flags, cpu);
-	close(site, cookie, slots, flags, cpu, now, costs, nr);
+			return finish_any(site, cookie, cpu, flags);
+	close(site, cookie, cpu, flags, context, now, costs, nr);
 }
 
-#define DEFINE_FAST_PATH(linkage, nr)								\
-linkage noinline u64 kpmc_start_##nr(u64 cookie, struct kpmc_frame *frame,			\
-				     const struct kpmc_slot *slots, unsigned long flags,	\
-				     struct kpmc_cpu *cpu)					\
-{												\
-	return start(cookie, frame, slots, flags, cpu, nr);					\
-}												\
-												\
-linkage noinline void kpmc_finish_##nr(struct kpmc_site *site, u64 cookie,			\
-				       const struct kpmc_slot *slots, unsigned long flags,	\
-				       struct kpmc_cpu *cpu)					\
-{												\
-	finish(site, cookie, slots, flags, cpu, nr);						\
+#define DEFINE_FAST_PATH(linkage, nr)							\
+linkage noinline u64 kpmc_start_##nr(u64 cookie, struct kpmc_frame *frame,		\
+				     struct kpmc_cpu *cpu, unsigned long flags)		\
+{											\
+	return start(cookie, frame, cpu, flags, nr);					\
+}											\
+											\
+linkage noinline void kpmc_finish_##nr(struct kpmc_site *site, u64 cookie,		\
+				       struct kpmc_cpu *cpu, unsigned long flags)	\
+{											\
+	finish(site, cookie, cpu, flags, nr);						\
 }
 
 DEFINE_FAST_PATH(, 1)
@@ -302,13 +315,13 @@ void kpmc_fast_path_init(struct kpmc_profile *profile)
 void kpmc_leave_unmeasured(struct kpmc_site *site, u64 cookie, unsigned long flags)
 {
 	kpmc_count_exit(site);
-	raw_local_irq_restore(flags);
+	kpmc_arch_irq_restore(flags);
 }
 
 void kpmc_call_leave(struct kpmc_site *site, u64 cookie)
 {
 	unsigned long flags;
 
-	raw_local_irq_save(flags);
-	kpmc_fast_leave(site, cookie, flags, raw_cpu_ptr(site->cpus));
+	flags = kpmc_arch_irq_save();
+	kpmc_fast_leave(site, cookie, raw_cpu_ptr(site->cpus), flags);
 }

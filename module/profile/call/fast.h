@@ -20,7 +20,6 @@
 #define KPMC_PROFILE_CALL_FAST_H
 
 #include <linux/indirect_call_wrapper.h>
-#include <linux/irqflags.h>
 #include <linux/percpu.h>
 
 #include "slow.h"
@@ -39,8 +38,8 @@ void kpmc_fast_path_init(struct kpmc_profile *profile);
 
 /* The rest is for kpmc_fast_enter() and kpmc_fast_leave() below. */
 
-typedef u64 kpmc_entry_fn(u64 cookie, struct kpmc_site *site, unsigned long caller,
-			  unsigned long flags, struct kpmc_cpu *cpu);
+typedef u64 kpmc_entry_fn(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+			  unsigned long flags);
 
 /* These are called inside the guard. The second is for a call that has no measured caller. */
 kpmc_entry_fn kpmc_enter_slow, kpmc_enter_root_slow;
@@ -49,24 +48,26 @@ kpmc_start_fn kpmc_start_1, kpmc_start_2;
 kpmc_finish_fn kpmc_finish_1, kpmc_finish_2;
 
 /* These are called outside it. */
-kpmc_entry_fn kpmc_guard_and_enter, kpmc_enter_filtered;
+kpmc_entry_fn kpmc_enter_filtered;
 /* For a CPU that is inside the guard already, or has stopped. */
 void kpmc_leave_unmeasured(struct kpmc_site *site, u64 cookie, unsigned long flags);
 
 static __always_inline u64 kpmc_handler_exit(struct kpmc_cpu *cpu, u64 cookie, unsigned long flags)
 {
 	kpmc_guard_exit(cpu);
-	raw_local_irq_restore(flags);
+	kpmc_arch_irq_restore(flags);
+	/* Else GCC claims the result's register early, and has to keep a copy too. */
+	if (!__builtin_constant_p(cookie))
+		OPTIMIZER_HIDE_VAR(cookie);
 	return cookie;
 }
 
 static __always_inline u64 kpmc_start_frame(u64 cookie, struct kpmc_frame *frame,
-					    unsigned long flags, struct kpmc_cpu *cpu)
+					    struct kpmc_cpu *cpu, unsigned long flags)
 {
 	kpmc_start_fn *start = cpu->start;
 
-	return INDIRECT_CALL_2(start, kpmc_start_1, kpmc_start_2, cookie, frame, cpu->slots, flags,
-			       cpu);
+	return INDIRECT_CALL_2(start, kpmc_start_1, kpmc_start_2, cookie, frame, cpu, flags);
 }
 
 /* An NMI may be given the same one, but its call is over before ours begins. */
@@ -76,29 +77,21 @@ static __always_inline u64 kpmc_cookie_or_handle(u64 cookie, struct kpmc_cpu *cp
 }
 
 /* An interrupt that has no context yet needs one, which only the slow path makes. */
-static __always_inline bool kpmc_can_open_alone(const struct kpmc_context *context)
+static __always_inline bool kpmc_can_open_alone(const struct kpmc_context *context,
+						const struct kpmc_frame *root)
 {
-	return context->root && !(preempt_count() & context->above);
+	return root && !(preempt_count() & context->above);
 }
 
-static __always_inline u64 kpmc_open_alone(u64 cookie, struct kpmc_site *site, unsigned long flags,
-					   struct kpmc_cpu *cpu, struct kpmc_context *context,
-					   u32 frame_flags)
+static __always_inline u64 kpmc_enter_root(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+					   unsigned long flags, struct kpmc_context *context,
+					   struct kpmc_frame *root)
 {
-	struct kpmc_frame *frame = context->root;
-
-	kpmc_frame_open(cpu, context, frame, site, cookie,
-			(struct kpmc_admission){ .flags = frame_flags }, KPMC_CALL_ALONE);
-	return kpmc_start_frame(cookie, frame, flags, cpu);
-}
-
-static __always_inline u64 kpmc_enter_root(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					   unsigned long flags, struct kpmc_cpu *cpu,
-					   struct kpmc_context *context)
-{
-	if (unlikely(!kpmc_can_open_alone(context)))
-		return kpmc_enter_root_slow(cookie, site, caller, flags, cpu);
-	return kpmc_open_alone(cookie, site, flags, cpu, context, 0);
+	if (unlikely(!kpmc_can_open_alone(context, root)))
+		return kpmc_enter_root_slow(cookie, site, cpu, flags);
+	kpmc_frame_open(cpu, context, root, NULL, site, cookie, (struct kpmc_admission){},
+			KPMC_CALL_ALONE);
+	return kpmc_start_frame(cookie, root, cpu, flags);
 }
 
 /*
@@ -106,50 +99,55 @@ static __always_inline u64 kpmc_enter_root(u64 cookie, struct kpmc_site *site, u
  * depth, since there is a spare. Stacks are aligned to their size, or else this is only slower.
  */
 static __always_inline u64 kpmc_enter_callee(u64 cookie, struct kpmc_site *site,
-					     unsigned long caller, unsigned long flags,
-					     struct kpmc_cpu *cpu, struct kpmc_context *context)
+					     struct kpmc_cpu *cpu, unsigned long flags,
+					     struct kpmc_context *context, struct kpmc_frame *top)
 {
-	struct kpmc_frame *frame = context->top->callee;
-	u64 new_bits = site->bits & ~kpmc_open_sites(context->top);
-	unsigned long unusual = (preempt_count() & context->above) | !frame | !new_bits |
+	struct kpmc_frame *frame = top->callee;
+	unsigned long unusual = (preempt_count() & context->above) | !frame |
+				!(site->bits & ~top->open_sites) |
 				(~current_stack_pointer & THREAD_SIZE / 2);
 
 	/* This keeps the compiler from giving each test a branch of its own. */
 	OPTIMIZER_HIDE_VAR(unusual);
 	if (unlikely(unusual))
-		return kpmc_enter_slow(cookie, site, caller, flags, cpu);
-	kpmc_frame_open(cpu, context, frame, site, cookie, (struct kpmc_admission){},
+		return kpmc_enter_slow(cookie, site, cpu, flags);
+	kpmc_frame_open(cpu, context, frame, top, site, cookie, (struct kpmc_admission){},
 			KPMC_CALL_PLAIN);
-	return kpmc_start_frame(cookie, frame, flags, cpu);
+	return kpmc_start_frame(cookie, frame, cpu, flags);
 }
 
 /*
  * kpmc_call_enter() for a hook that runs at the level of the probed code, and has unique
- * cookies. The hook has turned interrupts off, and @flags is how they were.
+ * cookies. The hook has turned interrupts off, and @flags is how they were. If the site wants
+ * its caller, the hook must have ->caller.
  */
-static __always_inline u64 kpmc_fast_enter(u64 cookie, struct kpmc_site *site, unsigned long caller,
-					   unsigned long flags, struct kpmc_cpu *cpu)
+static __always_inline u64 kpmc_fast_enter(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
+					   unsigned long flags)
 {
+	struct kpmc_frame *top, *root;
 	struct kpmc_context *context;
 
 	if (unlikely(READ_ONCE(cpu->entry_flags))) {
 		if (cpu->unwanted != current)
-			return kpmc_enter_filtered(kpmc_cookie_or_handle(cookie, cpu), site, caller,
-						   flags, cpu);
-		raw_local_irq_restore(flags);
+			return kpmc_enter_filtered(kpmc_cookie_or_handle(cookie, cpu), site, cpu,
+						   flags);
+		kpmc_arch_irq_restore(flags);
 		return 0;
 	}
 	kpmc_guard_enter(cpu);
 	cookie = kpmc_cookie_or_handle(cookie, cpu);
 	context = kpmc_context(cpu);
-	if (context->top)
-		return kpmc_enter_callee(cookie, site, caller, flags, cpu, context);
-	return kpmc_enter_root(cookie, site, caller, flags, cpu, context);
+	top = context->top;
+	root = context->root;
+	kpmc_arch_pair(top, root);
+	if (top)
+		return kpmc_enter_callee(cookie, site, cpu, flags, context, top);
+	return kpmc_enter_root(cookie, site, cpu, flags, context, root);
 }
 
 /* kpmc_call_leave() for any hook that has turned interrupts off. */
-static __always_inline void kpmc_fast_leave(struct kpmc_site *site, u64 cookie, unsigned long flags,
-					    struct kpmc_cpu *cpu)
+static __always_inline void kpmc_fast_leave(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
+					    unsigned long flags)
 {
 	kpmc_finish_fn *finish;
 
@@ -157,7 +155,7 @@ static __always_inline void kpmc_fast_leave(struct kpmc_site *site, u64 cookie, 
 		return kpmc_leave_unmeasured(site, cookie, flags);
 	kpmc_guard_enter(cpu);
 	finish = cpu->finish;
-	INDIRECT_CALL_2(finish, kpmc_finish_1, kpmc_finish_2, site, cookie, cpu->slots, flags, cpu);
+	INDIRECT_CALL_2(finish, kpmc_finish_1, kpmc_finish_2, site, cookie, cpu, flags);
 }
 
 #endif

@@ -35,12 +35,12 @@ struct kpmc_frame *kpmc_slow_push(struct kpmc_cpu *cpu, struct kpmc_context *con
 	cpu->unwanted = NULL;
 	if (site->profile->keys.max || !context->nesting || !kpmc_has_unique_cookies(site->pairing))
 		admission.flags |= KPMC_FRAME_SLOW;
-	kpmc_frame_open(cpu, context, frame, site, cookie, admission, KPMC_CALL_ANY);
-	if (!(site->bits & ~frame->caller_bits))
+	kpmc_frame_open(cpu, context, frame, parent, site, cookie, admission, KPMC_CALL_ANY);
+	if (parent && !(site->bits & ~parent->open_sites))
 		find_outer(frame);
 	/* Its callees must meet the filter. These bits send them here, as a recursion would. */
 	if (unlikely(admission.flags & KPMC_FRAME_PLACEHOLDER))
-		frame->caller_bits = U64_MAX;
+		frame->open_sites = U64_MAX;
 	if (unlikely(site->stub))
 		kpmc_trial_begins(cpu, context);
 	return frame;
@@ -133,6 +133,22 @@ void kpmc_note_shared(struct kpmc_site *site)
 		kpmc_guard_exit(cpu);
 	}
 	raw_local_irq_restore(flags);
+}
+
+void kpmc_note_irqs_off(struct kpmc_site *site)
+{
+	struct kpmc_cpu *cpu = raw_cpu_ptr(site->cpus);
+	struct kpmc_context *context;
+
+	if (!kpmc_guard_try_enter(cpu))
+		return;
+	context = kpmc_context(cpu);
+	if (context->top && !(preempt_count() & context->above)) {
+		context->top->is_nested = true;
+		for (unsigned int i = 0; i < cpu->nr_events; i++)
+			context->top->counts[i].probes += kpmc_overhead(cpu, site, i)->irqs_off;
+	}
+	kpmc_guard_exit(cpu);
 }
 
 void kpmc_count_exit(struct kpmc_site *site)

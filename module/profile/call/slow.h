@@ -33,5 +33,7 @@ void kpmc_count_exit(struct kpmc_site *site);
  * the site and those of its open callers, and works in any context.
  */
 void kpmc_note_shared(struct kpmc_site *site);
+/* And this if interrupts are off, and its part in the kernel then takes other instructions. */
+void kpmc_note_irqs_off(struct kpmc_site *site);
 
 #endif

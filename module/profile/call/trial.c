@@ -9,7 +9,7 @@ bool kpmc_trial_wants(const struct kpmc_site *site)
 
 	if (trials->task != current && READ_ONCE(trials->thread) != current)
 		return false;
-	return site != kpmc_leaf_stub(site->profile) || trials->next != KPMC_TRIAL_AROUND_PASSED;
+	return site != kpmc_leaf_stub(site->profile) || trials->next >= KPMC_TRIAL_AROUND_LEAF;
 }
 
 /*

@@ -12,6 +12,7 @@
 #include <linux/kpmc.h>
 #include <linux/sched.h>
 
+#include "arch/arch.h"
 #include "frame.h"
 #include "keys.h"
 #include "profile/hook.h"
@@ -44,17 +45,18 @@ static __always_inline void kpmc_context_init(struct kpmc_context *context, enum
 }
 
 /* The two parts of the fast path that are compiled for each number of events: see call/fast.h. */
-typedef u64 kpmc_start_fn(u64 cookie, struct kpmc_frame *frame, const struct kpmc_slot *slots,
-			  unsigned long flags, struct kpmc_cpu *cpu);
-typedef void kpmc_finish_fn(struct kpmc_site *site, u64 cookie, const struct kpmc_slot *slots,
-			    unsigned long flags, struct kpmc_cpu *cpu);
+typedef u64 kpmc_start_fn(u64 cookie, struct kpmc_frame *frame, struct kpmc_cpu *cpu,
+			  unsigned long flags);
+typedef void kpmc_finish_fn(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
+			    unsigned long flags);
 
 /* What one call has cost of one event. docs/results.md defines the first two. */
 struct kpmc_call_cost {
 	u64 raw;
 	u64 total;
 	u64 callees;			/* the part of @total that is not its own */
-	u64 probes;			/* what was taken off @raw */
+	u64 probes;			/* what was taken off @raw for its callees' hooks */
+	s64 inside;			/* and for its own */
 	u64 above_min;			/* on the fast path: @total less the row's least */
 };
 
@@ -78,6 +80,11 @@ struct kpmc_checkpoint {
 };
 
 struct kpmc_cpu {
+	/*
+	 * For calls between the sched_switch tracepoint and the switch itself. It is first so
+	 * that kpmc_context() needs no instruction for its address.
+	 */
+	struct kpmc_context switching;
 	/* These are all zero in the commonest case, so the fast path tests them with one load. */
 	union {
 		struct {
@@ -89,10 +96,10 @@ struct kpmc_cpu {
 		u64 entry_flags;
 	};
 	kpmc_start_fn *start;
-	struct kpmc_slot *slots;
 	kpmc_finish_fn *finish;
 	const struct task_struct *task;		/* as sched_switch last said; at first NULL */
 	struct kpmc_context *context;		/* the innermost of @stack */
+	struct kpmc_slot *slots;
 	/*
 	 * The filter's verdict on the task that runs, if it is known and cannot change before
 	 * the next switch. An unwanted task has no call open.
@@ -116,8 +123,6 @@ struct kpmc_cpu {
 	unsigned int core_type;			/* an index, for calibration */
 	struct kpmc_frame *sink;		/* stands in where there is no frame */
 	struct kpmc_context stack[KPMC_MAX_CONTEXTS];
-	/* For calls between the sched_switch tracepoint and the switch itself. */
-	struct kpmc_context switching;
 	/* Scratch space, to keep these off the stack. */
 	struct kpmc_key key;
 	u64 readings[KPMC_MAX_EVENTS];
@@ -163,6 +168,7 @@ static __always_inline struct kpmc_context *kpmc_context(struct kpmc_cpu *cpu)
 	const struct task_struct *task = cpu->task;
 	struct kpmc_context *context = cpu->context;
 
+	kpmc_arch_pair(task, context);
 	OPTIMIZER_HIDE_VAR(context);
 	return task == current ? context : &cpu->switching;
 }

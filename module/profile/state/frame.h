@@ -5,7 +5,7 @@
 
 #include <linux/atomic.h>
 #include <linux/cache.h>
-#include <linux/types.h>
+#include <linux/kernel.h>
 
 #ifdef CONFIG_X86
 #include "compat/irq_stat.h"
@@ -33,13 +33,13 @@ struct kpmc_counts {
 };
 
 /* Any flag but KPMC_FRAME_STREAMED sends a frame to the slow path when it closes. */
-#define KPMC_FRAME_PAUSED_CALLER BIT(0)	/* it was opened on the slow path, and has a parent */
+#define KPMC_FRAME_STREAMED	BIT(0)	/* it gets a record of its own */
 #define KPMC_FRAME_DISTURBED	BIT(1)	/* it slept, was preempted or was interrupted */
 #define KPMC_FRAME_PLACEHOLDER	BIT(2)	/* not measured, but its exit must find a frame */
 #define KPMC_FRAME_UNREADABLE	BIT(3)	/* a counter could not be read, so it is discarded */
 #define KPMC_FRAME_PASSED_OVER	BIT(4)	/* it had a profiled callee that was not measured */
 #define KPMC_FRAME_ENDED_AT_JUMP BIT(5)
-#define KPMC_FRAME_STREAMED	BIT(6)	/* it gets a record of its own */
+#define KPMC_FRAME_PAUSED_CALLER BIT(6)	/* it was opened on the slow path, and has a parent */
 /* It has a key, is in a recursion, ends a context, or is a stub's. */
 #define KPMC_FRAME_SLOW		BIT(7)
 /* A user call has jumped to its own entry or another's, whose breakpoint comes next. */
@@ -57,8 +57,7 @@ struct kpmc_counts {
 struct kpmc_frame {
 	struct kpmc_frame *parent;	/* its caller; or if it is free, the next free frame */
 	struct kpmc_frame *callee;	/* open or spare, or NULL: see spare.h */
-	struct kpmc_site *site;
-	struct kpmc_row *row;		/* its site's, on the CPU where it was opened */
+	u64 open_sites;			/* a Bloom filter of its site and its callers' */
 	u64 cookie;
 	/* The fast path clears and tests these two as one. */
 	union {
@@ -69,7 +68,6 @@ struct kpmc_frame {
 		};
 		u64 any_flags;
 	};
-	u64 caller_bits;		/* a Bloom filter of its callers' sites */
 	struct kpmc_frame *outer;	/* in a recursion: the nearest open call of its site */
 	u32 row_shift;			/* with --by: its key's row minus its site's; or 0 */
 	u32 total_row;			/* with @outer: the row of the outermost such call */
@@ -81,8 +79,16 @@ struct kpmc_frame {
 		u32 next_free;		/* in the pool: an index plus one */
 		u64 began_ns;		/* with KPMC_FRAME_STREAMED */
 	};
+	struct kpmc_site *site;
+	struct kpmc_row *row;		/* its site's, on the CPU where it was opened */
 	struct kpmc_counts counts[];
 };
+
+/* Returns the flags that are in a copy of frame->any_flags. */
+static __always_inline u32 kpmc_flags_of(u64 any_flags)
+{
+	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? upper_32_bits(any_flags) : any_flags;
+}
 
 /*
  * Some of x86's interrupts pass no tracepoint, and show only in the kernel's counts
@@ -120,7 +126,6 @@ static __always_inline void kpmc_frame_clear(struct kpmc_frame *frame, size_t nr
 {
 	struct kpmc_counts *counts = frame->counts;
 
-	frame->caller_bits = 0;
 	frame->outer = NULL;
 	frame->row_shift = 0;
 	do {

@@ -42,8 +42,8 @@ struct kpmc_stats {
 	/* That path keeps this one sum, and readers add it to @self, @raw, @total and @sum. */
 	u64 fast_total;
 	/* In a target's own row: a copy of what the fast path needs of its overhead. */
-	s64 inside;
 	s64 around;
+	s64 inside;
 	u32 *buckets;			/* KPMC_NR_LOCAL_BUCKETS of them; or NULL */
 	u64 self;
 	u64 raw;

@@ -13,12 +13,13 @@ enum kpmc_trial {
 	KPMC_TRIAL_LEAF,
 	KPMC_TRIAL_AROUND_TWIN,
 	KPMC_TRIAL_AROUND_PASSED,
+	KPMC_TRIAL_AROUND_IRQS_OFF,	/* the last again, with interrupts off */
 	KPMC_TRIAL_AROUND_LEAF,		/* and one more for each further enum kpmc_paths */
 	KPMC_NR_TRIALS = KPMC_TRIAL_AROUND_LEAF + KPMC_NR_PATHS,
 
 	/* Uprobes have only the twin, and these for their two variants. */
 	KPMC_TRIAL_AROUND_EMULATED = KPMC_TRIAL_AROUND_PASSED,
-	KPMC_TRIAL_AROUND_STEPPED = KPMC_TRIAL_AROUND_LEAF,
+	KPMC_TRIAL_AROUND_STEPPED = KPMC_TRIAL_AROUND_IRQS_OFF,
 };
 
 /* Only handlers in @task write to it, or while that task waits, handlers in @thread. */
