@@ -27,6 +27,7 @@ kpmc-$(CONFIG_UPROBES) += $(addprefix module/profile/call/,fibers.o user.o) \
 	$(addprefix module/hook/uprobe/,attach.o file.o follow.o hit.o)
 kpmc-$(CONFIG_TRACEPOINTS) += module/hook/span.o
 kpmc-$(CONFIG_DEBUG_INFO_BTF_MODULES) += module/counter/kfuncs.o
+kpmc-$(CONFIG_KALLSYMS) += module/user/kallsyms_offset.o
 kpmc-$(CONFIG_DYNAMIC_FTRACE) += module/profile/call/ftrace_pin.o
 kpmc-$(CONFIG_PREEMPT_RT) += module/profile/call/context_rt.o
 kpmc-$(CONFIG_X86) += module/profile/call/context_x86.o

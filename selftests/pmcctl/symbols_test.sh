@@ -79,6 +79,33 @@ test_hidden_addresses() {
 	equal '1 3' "$(json fxc_namesake $COST/total) $(json vfs_write $COST/total)"
 }
 
+# hidden FILE COMMAND...: runs it as if the file were empty.
+hidden() {
+	local file="$1" status
+
+	shift
+	mount --bind /dev/null "$file"
+	"$@"
+	status=$?
+	umount "$file"
+	return $status
+}
+
+test_kcore_has_what_kallsyms_lists() {
+	[ -e /proc/kcore ] || return 0
+	exits 0 hidden /proc/kcore pmcctl list --functions '*'
+	says stdout '^vfs_read$'
+	says stdout '^pmc_calls:fxc_namesake#2$'
+	mv "$OUT/stdout" "$OUT/listed"
+	exits 0 hidden /proc/kallsyms pmcctl list --functions '*'
+	mv "$OUT/stdout" "$OUT/read"
+	cmp "$OUT/listed" "$OUT/read" || fail "the lists differ"
+	# The module refuses an address that has another name.
+	exits 0 hidden /proc/kallsyms pmcctl func vfs_write 'fxc_namesake#2' -e $TICK --format json -- \
+		sh -c "$(play call_namesakes 1)"
+	equal 2 "$(json fxc_namesake $COST/total)"
+}
+
 test_each_failure_has_its_message() {
 	refuses 1 "no function 'vfs_raed'.*did you mean vfs_read" pmcctl func vfs_raed
 	refuses 1 'it may have been inlined, so try its caller' pmcctl func kpmc_slot_event
@@ -87,6 +114,7 @@ test_each_failure_has_its_message() {
 	refuses 1 'could corrupt a counter' pmcctl func perf_event_update_userpage
 	refuses 1 'the kernel forbids it' pmcctl func notify_die -e cs
 	refuses 1 'as notrace' pmcctl func trace_clock_counter -e cs -- true
+	refuses 1 'is data, not a function' pmcctl func __start_rodata
 	refuses 1 'start-up code' pmcctl func start_kernel
 	refuses 1 'functions are too many: the limit is 4096' pmcctl func '[a-s]*'
 }

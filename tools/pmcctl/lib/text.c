@@ -49,6 +49,22 @@ char *xasprintf(const char *format, ...)
 	return check_alloc(text);
 }
 
+char *read_whole(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return NULL;
+	if (getdelim(&text, &size, '\0', file) < 0 || ferror(file)) {
+		free(text);
+		text = NULL;
+	}
+	fclose(file);
+	return text;
+}
+
 char *strim(char *text)
 {
 	size_t len;

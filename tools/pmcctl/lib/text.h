@@ -17,6 +17,9 @@ void *xcalloc(size_t nr, size_t size);
 /* Makes room for element @nr, by doubling. @array must only ever have been allocated by this. */
 void *grow_array(void *array, size_t nr, size_t size);
 
+/* Returns a file's text, to be freed; or NULL with errno set. */
+char *read_whole(const char *path);
+
 char *xstrdup(const char *text);
 PRINTF_LIKE(1, 2)
 char *xasprintf(const char *format, ...);

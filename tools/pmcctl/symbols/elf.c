@@ -51,7 +51,7 @@ static uint64_t offset_of(Elf *elf, uint64_t address)
 static void read_table(struct symbols *symbols, Elf_Scn *section)
 {
 	Elf_Data *data = elf_getdata(section, NULL);
-	Elf *elf = symbols->storage;
+	Elf *elf = symbols->elf;
 	GElf_Shdr header;
 	GElf_Sym entry;
 
@@ -104,7 +104,7 @@ static struct sections find_sections(Elf *elf)
 static void add_go_function(const char *name, uint64_t address, uint64_t size, void *data)
 {
 	struct symbols *symbols = data;
-	uint64_t offset = offset_of(symbols->storage, address);
+	uint64_t offset = offset_of(symbols->elf, address);
 
 	if (offset && *name)
 		add_symbol(symbols, (struct symbol){
@@ -130,7 +130,7 @@ static void read_best_table(struct symbols *symbols, const struct sections *sect
 static int read_elf(struct symbols *symbols)
 {
 	const char *path = symbols->path;
-	Elf *elf = symbols->storage;
+	Elf *elf = symbols->elf;
 	struct sections sections;
 	GElf_Ehdr header;
 
@@ -172,7 +172,7 @@ int load_file_symbols(struct symbols *symbols, const char *path, int fd)
 	if (!S_ISREG(status.st_mode))
 		return set_error("%s is not a regular file", path);
 	elf_version(EV_CURRENT);
-	symbols->storage = elf_begin(symbols->fd, ELF_C_READ, NULL);
+	symbols->elf = elf_begin(symbols->fd, ELF_C_READ, NULL);
 	return read_elf(symbols);
 }
 
@@ -181,13 +181,13 @@ void load_file_code(struct symbols *symbols, int fd)
 	struct sections sections;
 
 	elf_version(EV_CURRENT);
-	*symbols = (struct symbols){ .fd = -1, .storage = elf_begin(fd, ELF_C_READ, NULL) };
-	if (symbols->storage && elf_kind(symbols->storage) == ELF_K_ELF) {
-		sections = find_sections(symbols->storage);
+	*symbols = (struct symbols){ .fd = -1, .elf = elf_begin(fd, ELF_C_READ, NULL) };
+	if (symbols->elf && elf_kind(symbols->elf) == ELF_K_ELF) {
+		sections = find_sections(symbols->elf);
 		read_best_table(symbols, &sections);
 	}
-	elf_end(symbols->storage);
-	symbols->storage = NULL;
+	elf_end(symbols->elf);
+	symbols->elf = NULL;
 }
 
 void free_file_symbols(struct symbols *symbols)
@@ -195,7 +195,7 @@ void free_file_symbols(struct symbols *symbols)
 	for (size_t i = 0; i < symbols->nr; i++)
 		free((char *)symbols->all[i].name);
 	free(symbols->all);
-	elf_end(symbols->storage);
+	elf_end(symbols->elf);
 	if (symbols->fd >= 0)
 		close(symbols->fd);
 	free(symbols->path);

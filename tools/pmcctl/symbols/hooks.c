@@ -49,7 +49,10 @@ static int compare(const void *a, const void *b)
 {
 	const struct candidate *left = a, *right = b;
 
-	return strcmp(left->module, right->module) ?: strcmp(left->name, right->name);
+	/* This runs for every function of the kernel, and most are in no module. */
+	if (*left->module || *right->module)
+		return strcmp(left->module, right->module) ?: strcmp(left->name, right->name);
+	return strcmp(left->name, right->name);
 }
 
 /* Of several with one name this finds only one, so the others never get a prototype. */

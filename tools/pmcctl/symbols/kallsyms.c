@@ -5,29 +5,12 @@
 #include <string.h>
 #include <upmc_profile.h>
 
+#include "kcore.h"
 #include "lib/error.h"
-#include "symbols.h"
 
 #define KALLSYMS	"/proc/kallsyms"
 #define BLACKLIST	"/sys/kernel/debug/kprobes/blacklist"
 #define TRACEABLE	"/sys/kernel/tracing/available_filter_functions"
-
-/* NULL with errno set, or text to be freed. */
-static char *read_whole(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size = 0;
-
-	if (!file)
-		return NULL;
-	if (getdelim(&text, &size, '\0', file) < 0 || ferror(file)) {
-		free(text);
-		text = NULL;
-	}
-	fclose(file);
-	return text;
-}
 
 /* @text is "name", or "name [module]" with a space or a tab. */
 static const char *split_module(char *text)
@@ -41,7 +24,6 @@ static const char *split_module(char *text)
 	return module + 1;
 }
 
-/* kallsyms lists vmlinux first and by address, so its symbols after _etext are init code. */
 static void parse_line(struct symbols *symbols, char *line, bool all, bool *past_text)
 {
 	char *type = strchr(line, ' ');
@@ -53,16 +35,13 @@ static void parse_line(struct symbols *symbols, char *line, bool all, bool *past
 	symbol.module = split_module(type + 3);
 	if (!*symbol.name)
 		return;
-	symbol.is_data = !strchr("tTwW", type[1]);
+	symbol.is_data = !is_text_type(type[1]);
 	/* BPF programs and trampolines are made at run time, and cannot be profiled. */
 	if (!all && (!strcmp(symbol.module, "bpf") || !strncmp(symbol.module, "__builtin__", 11)))
 		return;
 	if (all || !symbol.is_data)
 		symbol.address = strtoull(line, NULL, 16);
-	if (*past_text && !symbol.module[0])
-		symbol.unfit = "start-up code, which the kernel has freed";
-	*past_text |= !strcmp(symbol.name, "_etext");
-	add_symbol(symbols, symbol);
+	add_kernel_symbol(symbols, symbol, past_text);
 }
 
 static int load(struct symbols *symbols, bool all)
@@ -70,9 +49,10 @@ static int load(struct symbols *symbols, bool all)
 	char *rest = read_whole(KALLSYMS), *line;
 	bool past_text = false;
 
-	*symbols = (struct symbols){ .storage = rest, .fd = -1 };
+	*symbols = (struct symbols){ .fd = -1 };
 	if (!rest)
 		return set_error("cannot read " KALLSYMS ": %m");
+	keep_text(symbols, rest);
 	while ((line = strsep(&rest, "\n")))
 		parse_line(symbols, line, all, &past_text);
 	return 0;
@@ -80,7 +60,22 @@ static int load(struct symbols *symbols, bool all)
 
 int load_kernel_symbols(struct symbols *symbols)
 {
+	if (load_from_kcore(symbols))
+		return 0;
+	free_kernel_symbols(symbols);
 	return load(symbols, false);
+}
+
+bool is_kernel_data(const char *name)
+{
+	struct symbols symbols;
+	bool found = false;
+
+	load(&symbols, false);
+	for_each_symbol(&symbols, symbol)
+		found |= symbol->is_data && !strcmp(symbol->name, name);
+	free_kernel_symbols(&symbols);
+	return found;
 }
 
 int load_kernel_code(struct symbols *symbols)
@@ -91,7 +86,9 @@ int load_kernel_code(struct symbols *symbols)
 void free_kernel_symbols(struct symbols *symbols)
 {
 	free(symbols->all);
-	free(symbols->storage);
+	for (size_t i = 0; i < symbols->nr_texts; i++)
+		free(symbols->texts[i]);
+	free(symbols->texts);
 }
 
 static int compare_symbols(const void *a, const void *b)
@@ -105,8 +102,8 @@ static int compare_symbols(const void *a, const void *b)
 /* A file whose lines end in "name" or "name [module]". Empty if it cannot be read. */
 static struct symbols read_list(const char *path)
 {
-	char *rest = read_whole(path), *line;
-	struct symbols list = { .storage = rest };
+	struct symbols list = {};
+	char *rest = keep_text(&list, read_whole(path)), *line;
 
 	while ((line = strsep(&rest, "\n"))) {
 		char *tab = strchr(line, '\t'), *name = tab ? tab + 1 : line;

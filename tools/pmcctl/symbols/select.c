@@ -97,7 +97,7 @@ static int explain_absence(const struct symbols *symbols, const char *module, co
 			upmc_near_offer(&near, symbol->name);
 	}
 	question = upmc_near_question(&near, NULL);
-	if (namesake && namesake->is_data)
+	if (namesake ? namesake->is_data : !symbols->path && is_kernel_data(name))
 		set_error("'%s' is data, not a function", name);
 	else if (namesake)
 		set_error("'%s' is not in %s: did you mean %s:%s?", name, place,

@@ -16,6 +16,26 @@ void add_symbol(struct symbols *symbols, struct symbol symbol)
 	symbols->all[symbols->nr++] = symbol;
 }
 
+char *keep_text(struct symbols *symbols, char *text)
+{
+	symbols->texts = grow_array(symbols->texts, symbols->nr_texts, sizeof(*symbols->texts));
+	symbols->texts[symbols->nr_texts++] = text;
+	return text;
+}
+
+bool is_text_type(char type)
+{
+	return type == 't' || type == 'T' || type == 'w' || type == 'W';
+}
+
+void add_kernel_symbol(struct symbols *symbols, struct symbol symbol, bool *past_text)
+{
+	if (*past_text && !symbol.module[0])
+		symbol.unfit = "start-up code, which the kernel has freed";
+	*past_text = *past_text || (*symbol.name == '_' && !strcmp(symbol.name, "_etext"));
+	add_symbol(symbols, symbol);
+}
+
 static bool is_word(const char *text, const char *word)
 {
 	size_t len = strlen(word);

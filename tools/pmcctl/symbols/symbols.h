@@ -24,7 +24,9 @@ struct symbols {
 	char *path;		/* NULL for the kernel */
 	int fd;
 	bool stripped;		/* only the exported functions are known */
-	void *storage;		/* the text of kallsyms, or a file's Elf */
+	void *elf;		/* a file's Elf, which holds its names */
+	char **texts;		/* what holds the kernel's */
+	size_t nr_texts;
 };
 
 #define for_each_symbol(symbols, each)			\
@@ -35,6 +37,12 @@ struct symbols {
 
 /* symbols.c */
 void add_symbol(struct symbols *symbols, struct symbol symbol);
+/* Takes over @text, and returns it. */
+char *keep_text(struct symbols *symbols, char *text);
+/* For a letter of nm's. */
+bool is_text_type(char type);
+/* Give it those of vmlinux by address. @past_text starts as false. */
+void add_kernel_symbol(struct symbols *symbols, struct symbol symbol, bool *past_text);
 /* Whether @dot begins a suffix, such as ".isra.0", that a compiler adds to a function's name. */
 bool is_compiler_suffix(const char *dot);
 /* The length of @name without such a suffix. */
@@ -49,7 +57,9 @@ void index_symbols(struct symbols *symbols);
 const struct symbol *symbol_at(const struct symbols *symbols, uint64_t address);
 
 /* kallsyms.c */
+/* It may leave out data. */
 int load_kernel_symbols(struct symbols *symbols);
+bool is_kernel_data(const char *name);
 /* For symbol_at(): also has code made at run time, and the addresses of data, which bound code. */
 int load_kernel_code(struct symbols *symbols);
 void free_kernel_symbols(struct symbols *symbols);
