@@ -96,10 +96,11 @@ test_kcore_has_what_kallsyms_lists() {
 	exits 0 hidden /proc/kcore pmcctl list --functions '*'
 	says stdout '^vfs_read$'
 	says stdout '^pmc_calls:fxc_namesake#2$'
-	mv "$OUT/stdout" "$OUT/listed"
+	# While it is in use, ftrace adds the names of modules' freed start-up code.
+	grep -v ':.*_init$' "$OUT/stdout" >"$OUT/listed"
 	exits 0 hidden /proc/kallsyms pmcctl list --functions '*'
-	mv "$OUT/stdout" "$OUT/read"
-	cmp "$OUT/listed" "$OUT/read" || fail "the lists differ"
+	grep -v ':.*_init$' "$OUT/stdout" >"$OUT/read"
+	diff "$OUT/listed" "$OUT/read" || fail "the lists differ"
 	# The module refuses an address that has another name.
 	exits 0 hidden /proc/kallsyms pmcctl func vfs_write 'fxc_namesake#2' -e $TICK --format json -- \
 		sh -c "$(play call_namesakes 1)"
