@@ -60,7 +60,10 @@ static void call_from_deep(void)
 
 static void in_region(void)
 {
-	kpmc_region_end(region, kpmc_region_begin(region));
+	u64 token = kpmc_region_begin(region);
+
+	bench_2000();
+	kpmc_region_end(region, token);
 }
 
 static void do_nothing(struct irq_work *work)

@@ -10,6 +10,7 @@
 
 /* No CPU's PMU has many more counters. */
 #define MAX_UNROLLED 8
+#define MAX_KEPT 3
 
 static noinline __noclone u64 start_any(u64 cookie, struct kpmc_frame *frame, struct kpmc_cpu *cpu,
 					unsigned long flags)
@@ -203,6 +204,12 @@ static __always_inline bool try_close(struct kpmc_cpu *cpu, struct kpmc_context 
 	return true;
 }
 
+static __always_inline void save_readings(struct kpmc_cpu *cpu, const u64 *now, size_t nr)
+{
+	kpmc_for_each_event(i, cpu, nr)
+		cpu->readings[i] = now[i];
+}
+
 /* A call in cpu->switching is not found here, and so takes the slow path. */
 static __always_inline void close(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
 				  unsigned long flags, struct kpmc_context *context,
@@ -234,8 +241,8 @@ static __always_inline void close(struct kpmc_site *site, u64 cookie, struct kpm
 	kpmc_handler_exit(cpu, 0, flags);
 	return;
 slow:
-	kpmc_for_each_event(i, cpu, nr)
-		cpu->readings[i] = now[i];
+	if (nr != KPMC_ANY_NR && nr <= MAX_KEPT)
+		save_readings(cpu, now, nr);
 	leave_slow(site, cookie, cpu, flags);
 }
 
@@ -263,6 +270,9 @@ static __always_inline void finish(struct kpmc_site *site, u64 cookie, struct kp
 	kpmc_for_each_event(i, cpu, nr)
 		if (unlikely(!kpmc_count_fast(&slots[i], running, &now[i])))
 			return finish_any(site, cookie, cpu, flags);
+	/* With so many events, the registers are too few to keep these for the slow path. */
+	if (nr > MAX_KEPT)
+		save_readings(cpu, now, nr);
 	close(site, cookie, cpu, flags, context, now, costs, nr);
 }
 
