@@ -52,15 +52,15 @@ static __always_inline struct kpmc_record *kpmc_reserve(struct kpmc_cpu_buffer *
 }
 
 /*
- * Returns a record in the ring, with its sizes, type, CPU, time and task set. The caller writes
- * all the rest. When the ring is full, it is the new record that is lost, and this returns NULL.
- * kpmc_write_end() must follow in either case.
+ * Returns a record in the ring, with its sizes, type, CPU and time set. The caller writes all
+ * the rest. When the ring is full, it is the new record that is lost, and this returns NULL.
+ * kpmc_write_end() must follow in either case. @time_ns is from ktime_get_mono_fast_ns().
  */
 static __always_inline struct kpmc_record *
-kpmc_write_begin(struct kpmc_writer *writer, struct kpmc_stream *stream, u16 type, size_t nr_values)
+kpmc_write_begin(struct kpmc_writer *writer, struct kpmc_stream *stream, u16 type, size_t nr_values,
+		 u64 time_ns)
 {
 	size_t size = sizeof(struct kpmc_record) + nr_values * sizeof(u64);
-	u64 time_ns = ktime_get_mono_fast_ns();
 	struct kpmc_cpu_buffer *buffer = raw_cpu_ptr(stream->buffers);
 	struct kpmc_record *record;
 
@@ -79,7 +79,6 @@ kpmc_write_begin(struct kpmc_writer *writer, struct kpmc_stream *stream, u16 typ
 	record->nr_values = nr_values;
 	record->cpu = raw_smp_processor_id();
 	record->time_ns = time_ns;
-	kpmc_name_task(stream, record);
 	return record;
 }
 
@@ -103,12 +102,12 @@ static __always_inline void kpmc_publish(struct kpmc_cpu_buffer *buffer, unsigne
 	} while (unlikely(end != local_read(&buffer->reserved)));
 }
 
-static __always_inline void kpmc_write_end(const struct kpmc_writer *writer)
+static __always_inline void kpmc_write_end(struct kpmc_writer writer)
 {
-	struct kpmc_cpu_buffer *buffer = writer->buffer;
-	struct kpmc_stream *stream = writer->stream;
+	struct kpmc_cpu_buffer *buffer = writer.buffer;
+	struct kpmc_stream *stream = writer.stream;
 
-	kpmc_publish(buffer, writer->nr_outer);
+	kpmc_publish(buffer, writer.nr_outer);
 	if (READ_ONCE(buffer->written) - READ_ONCE(buffer->read) < stream->wakeup_bytes)
 		return;
 	/* Pairs with is_ready(): it sees our record, or we see that it sleeps. */

@@ -51,7 +51,8 @@ static void write_sample(const struct kpmc_sample *sample, const struct kpmc_rec
 	struct kpmc_writer writer;
 	struct kpmc_record *record;
 
-	record = kpmc_write_begin(&writer, recorder->stream, KPMC_RECORD_SAMPLE, nr);
+	record = kpmc_write_begin(&writer, recorder->stream, KPMC_RECORD_SAMPLE, nr,
+				  ktime_get_mono_fast_ns());
 	if (record) {
 		record->flags = sample->throttled ? KPMC_RECORD_THROTTLED : 0;
 		record->source = READ_ONCE(recorder->id);
@@ -60,8 +61,9 @@ static void write_sample(const struct kpmc_sample *sample, const struct kpmc_rec
 		record->sample.reserved = 0;
 		for (unsigned int i = 0; i < nr; i++)
 			kpmc_record_values(record)[i] = addresses[i];
+		kpmc_name_task(recorder->stream, record);
 	}
-	kpmc_write_end(&writer);
+	kpmc_write_end(writer);
 }
 
 void kpmc_record_sample(const struct kpmc_sample *sample, void *data)

@@ -483,8 +483,8 @@ struct kpmc_cost {
  * @reserved: 0
  * @low: the least cost that falls in it
  * @high: the greatest; all ones in the last bucket, which has no bound
- * @calls: how many did. Each CPU counts in 32 bits, so buckets that add up to
- *	2^31 less than the calls have wrapped.
+ * @calls: how many did. Each CPU counts small costs in 32 bits, so buckets that
+ *	add up to 2^31 less than the calls have wrapped.
  */
 struct kpmc_bucket {
 	__u32 event;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "account.h"
-#include "admit.h"
-#include "stream/write.h"
 
 u64 kpmc_read_event_slow(struct kpmc_slot *slot, struct kpmc_frame *frame)
 {
@@ -55,54 +53,4 @@ void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 {
 	while (context->top != keep)
 		kpmc_discard(cpu, context, why);
-}
-
-/* A record takes these flags straight from the frame. */
-static_assert(KPMC_FRAME_DISTURBED == KPMC_RECORD_DISTURBED);
-static_assert(KPMC_FRAME_PASSED_OVER == KPMC_RECORD_PASSED_OVER);
-static_assert(KPMC_FRAME_ENDED_AT_JUMP == KPMC_RECORD_ENDED_AT_JUMP);
-
-static bool is_above_thresholds(const struct kpmc_cpu *cpu, const struct kpmc_site *site)
-{
-	for (unsigned int i = 0; i < cpu->nr_events; i++)
-		if (cpu->costs[i].total > cpu->profile->above[site->kind == KPMC_TARGET_USER][i])
-			return true;
-	return false;
-}
-
-static __always_inline u32 record_flags(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
-{
-	u32 flags = frame->flags &
-		    (KPMC_FRAME_DISTURBED | KPMC_FRAME_PASSED_OVER | KPMC_FRAME_ENDED_AT_JUMP);
-	const struct kpmc_site *site = frame->site;
-
-	if (kpmc_level_of(site, kpmc_context(cpu)->level) != KPMC_LEVEL_TASK)
-		flags |= KPMC_RECORD_INTERRUPT;
-	if (unlikely(READ_ONCE(site->shared)))
-		flags |= KPMC_RECORD_SHARED;
-	/* A reader may be setting other bits meanwhile, which does this one no harm. */
-	if (unlikely(data_race(site->notes) & KPMC_NOTE_ROUGH))
-		flags |= KPMC_RECORD_ROUGH;
-	return flags;
-}
-
-void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame)
-{
-	const struct kpmc_profile *profile = cpu->profile;
-	struct kpmc_writer writer;
-	struct kpmc_record *record;
-
-	if (unlikely(profile->has_thresholds) && !is_above_thresholds(cpu, frame->site))
-		return;
-	record = kpmc_write_begin(&writer, profile->stream, KPMC_RECORD_CALL, cpu->nr_events);
-	if (likely(record)) {
-		record->flags = record_flags(cpu, frame);
-		record->source = profile->set->id;
-		record->call.began_ns = frame->began_ns;
-		record->call.target = frame->site->row;
-		record->call.depth = frame->depth - 1;
-		for (size_t i = 0; i < cpu->nr_events; i++)
-			kpmc_record_values(record)[i] = cpu->costs[i].total;
-	}
-	kpmc_write_end(&writer);
 }

@@ -105,7 +105,5 @@ void kpmc_discard(struct kpmc_cpu *cpu, struct kpmc_context *context, enum kpmc_
 /* Does that to every frame above @keep, or with NULL to all. */
 void kpmc_discard_above(struct kpmc_cpu *cpu, struct kpmc_context *context,
 			const struct kpmc_frame *keep, enum kpmc_loss why);
-/* Writes the call and cpu->costs to the profile's stream, unless they are below the thresholds. */
-void kpmc_emit_call(struct kpmc_cpu *cpu, const struct kpmc_frame *frame);
 
 #endif

@@ -15,8 +15,6 @@
 #ifndef KPMC_PROFILE_CALL_CALL_H
 #define KPMC_PROFILE_CALL_CALL_H
 
-#include <linux/ktime.h>
-
 #include "account.h"
 #include "admit.h"
 
@@ -68,8 +66,6 @@ static __always_inline void kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_co
 	/* Once it is the top, an NMI may add to its flags. */
 	barrier();
 	context->top = frame;
-	if (unlikely(admission.flags & KPMC_FRAME_STREAMED))
-		frame->began_ns = ktime_get_mono_fast_ns();
 }
 
 /*

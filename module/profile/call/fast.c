@@ -7,6 +7,7 @@
 #include "compat/compiler.h"
 #include "context.h"
 #include "fast.h"
+#include "record.h"
 
 /* No CPU's PMU has many more counters. */
 #define MAX_UNROLLED 8
@@ -117,30 +118,32 @@ static noinline __noclone u64 enter_late(u64 cookie, struct kpmc_site *site, str
 	return kpmc_enter_slow(cookie, site, cpu, flags);
 }
 
-/* For --every and streams. The call has passed the filter, and has no measured caller. */
-static noinline __noclone u64 enter_selective(u64 cookie, struct kpmc_site *site,
-					      struct kpmc_cpu *cpu, unsigned long flags,
-					      struct kpmc_context *context)
+static noinline __noclone u64 start_streamed(u64 cookie, struct kpmc_frame *frame,
+					     struct kpmc_cpu *cpu, unsigned long flags)
 {
-	if (unlikely(!kpmc_can_open_alone(context, context->root)))
-		return kpmc_enter_root_slow(cookie, site, cpu, flags);
-	kpmc_restart_countdown(cpu, site);
-	kpmc_frame_open(cpu, context, context->root, NULL, site, cookie,
-			(struct kpmc_admission){ .flags = site->streamed * KPMC_FRAME_STREAMED },
-			KPMC_CALL_ALONE);
-	return kpmc_start_frame(cookie, context->top, cpu, flags);
+	frame->began_ns = ktime_get_mono_fast_ns();
+	return kpmc_start_frame(cookie, frame, cpu, flags);
 }
 
+/* The call has passed the filter, and has no measured caller. */
 static __always_inline u64 enter_wanted(u64 cookie, struct kpmc_site *site, struct kpmc_cpu *cpu,
 					unsigned long flags, struct kpmc_context *context,
 					struct kpmc_frame *root)
 {
-	if (site->selective) {
-		if (kpmc_counts_down(cpu, site))
-			return kpmc_handler_exit(cpu, 0, flags);
-		return enter_selective(cookie, site, cpu, flags, context);
-	}
-	return kpmc_enter_root(cookie, site, cpu, flags, context, root);
+	u32 frame_flags;
+
+	if (!site->selective)
+		return kpmc_enter_root(cookie, site, cpu, flags, context, root);
+	if (kpmc_counts_down(cpu, site))
+		return kpmc_handler_exit(cpu, 0, flags);
+	if (unlikely(!kpmc_can_open_alone(context, root)))
+		return kpmc_enter_root_slow(cookie, site, cpu, flags);
+	kpmc_restart_countdown(cpu, site);
+	frame_flags = site->streamed * KPMC_FRAME_STREAMED;
+	kpmc_frame_open(cpu, context, root, NULL, site, cookie,
+			(struct kpmc_admission){ .flags = frame_flags }, KPMC_CALL_ALONE);
+	return frame_flags ? start_streamed(cookie, root, cpu, flags) :
+			     kpmc_start_frame(cookie, root, cpu, flags);
 }
 
 static noinline __noclone u64 filter_and_enter(u64 cookie, struct kpmc_site *site,
@@ -189,7 +192,9 @@ static noinline __noclone void leave_slow(struct kpmc_site *site, u64 cookie, st
 static noinline __noclone void leave_streamed(struct kpmc_site *site, const struct kpmc_frame *frame,
 					      struct kpmc_cpu *cpu, unsigned long flags)
 {
-	kpmc_emit_call(cpu, frame);
+	bool in_task = cpu->context == cpu->stack && !kpmc_in_task_softirq(current);
+
+	kpmc_record_call(cpu, frame, in_task ? 0 : KPMC_RECORD_INTERRUPT, 0);
 	kpmc_handler_exit(cpu, 0, flags);
 }
 
@@ -228,15 +233,18 @@ static __always_inline void close(struct kpmc_site *site, u64 cookie, struct kpm
 	if (!any_flags) {
 		if (!try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_ALONE))
 			goto slow;
-	} else {
-		if (unlikely(kpmc_flags_of(any_flags) & ~KPMC_FRAME_STREAMED) ||
-		    !try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_PLAIN))
+		/* Else GCC shares the last store with the next case, at one instruction more. */
+		barrier();
+	} else if (likely(!(any_flags & kpmc_any_flags(U32_MAX)))) {
+		if (!try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_PLAIN))
 			goto slow;
-		if (unlikely(kpmc_flags_of(any_flags) & KPMC_FRAME_STREAMED)) {
-			kpmc_for_each_event(i, cpu, nr)
-				cpu->costs[i].total = costs[i].total;
-			return leave_streamed(site, frame, cpu, flags);
-		}
+	} else {
+		if (any_flags != kpmc_any_flags(KPMC_FRAME_STREAMED) ||
+		    !try_close(cpu, context, frame, now, costs, nr, KPMC_CALL_ALONE))
+			goto slow;
+		kpmc_for_each_event(i, cpu, nr)
+			cpu->costs[i].total = costs[i].total;
+		return leave_streamed(site, frame, cpu, flags);
 	}
 	kpmc_handler_exit(cpu, 0, flags);
 	return;

@@ -3,6 +3,7 @@
 
 #include "compat/compiler.h"
 #include "context.h"
+#include "record.h"
 #include "slow.h"
 #include "trial.h"
 
@@ -36,6 +37,8 @@ struct kpmc_frame *kpmc_slow_push(struct kpmc_cpu *cpu, struct kpmc_context *con
 	if (site->profile->keys.max || !context->nesting || !kpmc_has_unique_cookies(site->pairing))
 		admission.flags |= KPMC_FRAME_SLOW;
 	kpmc_frame_open(cpu, context, frame, parent, site, cookie, admission, KPMC_CALL_ANY);
+	if (admission.flags & KPMC_FRAME_STREAMED)
+		frame->began_ns = ktime_get_mono_fast_ns();
 	if (parent && !(site->bits & ~parent->open_sites))
 		find_outer(frame);
 	/* Its callees must meet the filter. These bits send them here, as a recursion would. */
@@ -156,13 +159,23 @@ void kpmc_count_exit(struct kpmc_site *site)
 	local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->exits);
 }
 
+static noinline void record_call(struct kpmc_cpu *cpu, const struct kpmc_context *context,
+				 const struct kpmc_frame *frame)
+{
+	u32 flags = frame->flags & KPMC_FRAME_RECORDED;
+
+	if (kpmc_level_of(frame->site, context->level) != KPMC_LEVEL_TASK)
+		flags |= KPMC_RECORD_INTERRUPT;
+	kpmc_record_call(cpu, frame, flags, frame->depth - 1);
+}
+
 static __always_inline void close(struct kpmc_cpu *cpu, struct kpmc_context *context, size_t nr)
 {
 	struct kpmc_frame *frame = context->top;
 
 	kpmc_find_costs(cpu, frame, NULL, cpu->costs, nr, KPMC_CALL_ANY);
 	if (frame->flags & KPMC_FRAME_STREAMED)
-		kpmc_emit_call(cpu, frame);
+		record_call(cpu, context, frame);
 	kpmc_frame_close(cpu, context, frame, cpu->costs, nr, KPMC_CALL_ANY);
 }
 

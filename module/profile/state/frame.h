@@ -32,7 +32,7 @@ struct kpmc_counts {
 	u64 inner_irq;
 };
 
-/* Any flag but KPMC_FRAME_STREAMED sends a frame to the slow path when it closes. */
+/* Any of these sends a frame to the slow path when it closes, but the first only if it is nested. */
 #define KPMC_FRAME_STREAMED	BIT(0)	/* it gets a record of its own */
 #define KPMC_FRAME_DISTURBED	BIT(1)	/* it slept, was preempted or was interrupted */
 #define KPMC_FRAME_PLACEHOLDER	BIT(2)	/* not measured, but its exit must find a frame */
@@ -84,10 +84,10 @@ struct kpmc_frame {
 	struct kpmc_counts counts[];
 };
 
-/* Returns the flags that are in a copy of frame->any_flags. */
-static __always_inline u32 kpmc_flags_of(u64 any_flags)
+/* Returns frame->any_flags for a frame that has these flags, and is not nested. */
+static __always_inline u64 kpmc_any_flags(u32 flags)
 {
-	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? upper_32_bits(any_flags) : any_flags;
+	return (u64)flags << (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? 32 : 0);
 }
 
 /*
