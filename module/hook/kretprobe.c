@@ -64,7 +64,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 		return 1;
 	probe = container_of(kretprobe, struct probe, kretprobe);
 	if (unlikely(is_shared(probe)))
-		kpmc_note_shared(probe->site);
+		kpmc_note_calls(probe->site, KPMC_NOTE_SHARED);
 	/* The kernel's pool of instances turns interrupts on again only if they were on. */
 	if (kprobe_ftrace(&kretprobe->kp) && raw_irqs_disabled())
 		kpmc_note_irqs_off(probe->site);
@@ -78,6 +78,10 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct instance_data *data = (struct instance_data *)instance->data;
 
+	/* After a tail call one return serves two probes, and costs less than was calibrated. */
+	if (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) &&
+	    unlikely(get_kretprobe_retaddr(instance) != instruction_pointer(regs)))
+		kpmc_note_calls(data->site, KPMC_NOTE_ROUGH);
 	kpmc_call_leave(data->site, data->cookie);
 	return 0;
 }
@@ -113,6 +117,9 @@ static int arm(struct probe *probe, const struct kpmc_target *target)
 	struct kprobe *kprobe = &probe->kretprobe.kp;
 	int err;
 
+	/* This may register a kprobe, which must not come before ours in a hash chain. */
+	kpmc_kprobes_switch_get();
+	probe->watches_switch = true;
 	err = register_kretprobe(&probe->kretprobe);
 	if (err)
 		return kpmc_kprobe_error(err);
@@ -122,8 +129,6 @@ static int arm(struct probe *probe, const struct kpmc_target *target)
 		probe->pins_ftrace = !err;
 	}
 	if (!err) {
-		kpmc_kprobes_switch_get();
-		probe->watches_switch = true;
 		probe->times_off = kpmc_kprobes_times_off();
 		probe->ftrace_site = kpmc_arch_ftrace_site(kprobe) ?: &no_site;
 		err = kpmc_kprobe_error(enable_kretprobe(&probe->kretprobe));

@@ -82,7 +82,7 @@ struct kpmc_site {
 	bool wants_caller;
 	/* Handlers on any CPU set these two, and nothing clears them. */
 	bool ended_at_jump;
-	bool shared;
+	atomic_t seen;				/* KPMC_NOTE_* */
 
 	const struct kpmc_hook *hook;		/* NULL if the target was skipped */
 	enum kpmc_target_kind kind;

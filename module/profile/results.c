@@ -12,8 +12,7 @@ void kpmc_site_inspect(struct kpmc_site *site)
 	lockdep_assert_held(&site->profile->lock);
 	if (site->probe && site->hook->inspect)
 		site->hook->inspect(site);
-	if (READ_ONCE(site->shared))
-		site->notes |= KPMC_NOTE_SHARED;
+	site->notes |= atomic_read(&site->seen);
 }
 
 unsigned int kpmc_site_notes(struct kpmc_site *site)

@@ -112,6 +112,18 @@ test_a_root_reads_the_same_with_80_callees() {
 	done
 }
 
+test_a_tail_call_is_exact_or_marked() {
+	local alone
+
+	exits 0 pmcctl func fxc_tail_call -e instructions --format json -- \
+		sh -c "$(play tail_call 20 1000)"
+	alone=$(json fxc_tail_call $COST/min)
+	equal false "$(json fxc_tail_call rough)"
+	exits 0 pmcctl func fxc_tail_call fxc_spin -e instructions --format json -- \
+		sh -c "$(play tail_call 20 1000)"
+	[ "$(json fxc_tail_call hook rough)" = 'kretprobe true' ] || close_to "$alone" fxc_tail_call min
+}
+
 test_table_marks_what_is_too_small() {
 	exits 0 pmcctl func fxc_1_ret fxc_2003_loop -- sh -c "$(play 1_ret 5); $(play 2003_loop 5)"
 	says stdout '^instructions: overhead of [0-9]+( to [0-9]+)? taken off each call, spread 0$'

@@ -32,7 +32,7 @@ static __always_inline u64 enter(struct kpmc_tramp_frame *frame, struct kpmc_pro
 
 static noinline __noclone u64 enter_shared(struct kpmc_tramp_frame *frame, struct kpmc_probe *probe)
 {
-	kpmc_note_shared(probe->site);
+	kpmc_note_calls(probe->site, KPMC_NOTE_SHARED);
 	return enter(frame, probe);
 }
 

@@ -41,11 +41,12 @@ static __always_inline void kpmc_record_call(struct kpmc_cpu *cpu, const struct 
 				  time_ns);
 	if (likely(record)) {
 		const struct kpmc_site *site = frame->site;
+		/* A reader may be setting other notes meanwhile, which does these no harm. */
+		unsigned int notes = data_race(site->notes) | atomic_read(&site->seen);
 		size_t nr = cpu->nr_events;
 
-		/* A reader may be setting other notes meanwhile, which does this one no harm. */
-		record->flags = flags | READ_ONCE(site->shared) * KPMC_RECORD_SHARED |
-				!!(data_race(site->notes) & KPMC_NOTE_ROUGH) * KPMC_RECORD_ROUGH;
+		record->flags = flags | !!(notes & KPMC_NOTE_SHARED) * KPMC_RECORD_SHARED |
+				!!(notes & KPMC_NOTE_ROUGH) * KPMC_RECORD_ROUGH;
 		record->source = cpu->profile->set->id;
 		record->call.began_ns = frame->began_ns;
 		record->call.target = site->row;

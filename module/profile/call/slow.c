@@ -120,19 +120,26 @@ void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level)
 		local_inc(&kpmc_site_row(raw_cpu_ptr(site->cpus), site)->missed);
 }
 
-void kpmc_note_shared(struct kpmc_site *site)
+/* Testing first keeps the cache line shared. */
+static void note(struct kpmc_site *site, unsigned int notes)
+{
+	if (notes & ~atomic_read(&site->seen))
+		atomic_or(notes, &site->seen);
+}
+
+void kpmc_note_calls(struct kpmc_site *site, unsigned int notes)
 {
 	struct kpmc_cpu *cpu;
 	unsigned long flags;
 
 	if (!kpmc_is_live(site))
 		return;
-	WRITE_ONCE(site->shared, true);
+	note(site, notes);
 	raw_local_irq_save(flags);
 	cpu = raw_cpu_ptr(site->cpus);
 	if (kpmc_guard_try_enter(cpu)) {
 		for (struct kpmc_frame *open = kpmc_context(cpu)->top; open; open = open->parent)
-			WRITE_ONCE(open->site->shared, true);
+			note(open->site, notes);
 		kpmc_guard_exit(cpu);
 	}
 	raw_local_irq_restore(flags);

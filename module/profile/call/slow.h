@@ -28,12 +28,9 @@ void kpmc_slow_pop(struct kpmc_cpu *cpu, struct kpmc_context *context);
 void kpmc_count_miss(struct kpmc_site *site, enum kpmc_level level);
 void kpmc_count_exit(struct kpmc_site *site);
 
-/*
- * A hook calls this before it enters, if another tool has a probe on the same entry. It marks
- * the site and those of its open callers, and works in any context.
- */
-void kpmc_note_shared(struct kpmc_site *site);
-/* And this if interrupts are off, and its part in the kernel then takes other instructions. */
+/* Gives the site and those of all open calls these KPMC_NOTE_*. It works in any context. */
+void kpmc_note_calls(struct kpmc_site *site, unsigned int notes);
+/* For a hook whose part in the kernel takes other instructions if interrupts are off. */
 void kpmc_note_irqs_off(struct kpmc_site *site);
 
 #endif
