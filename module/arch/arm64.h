@@ -121,7 +121,7 @@ static __always_inline void kpmc_arch_irq_restore(unsigned long flags)
 }
 
 /* GCC makes one LDP of two loads only if it needs both values at once. */
-#define kpmc_arch_pair(a, b) asm volatile("" : "+r" (a), "+r" (b))
+#define kpmc_arch_pair(a, b) ({ asm volatile("" : "+r" (a), "+r" (b)); })
 
 /* The handler stops the whole PMU while it works. */
 static __always_inline bool kpmc_arch_may_be_reloading(void)

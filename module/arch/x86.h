@@ -104,7 +104,7 @@ static __always_inline void kpmc_arch_irq_restore(unsigned long flags)
 			     : : "r" (flags), "i" (X86_EFLAGS_IF) : "cc", "memory");
 }
 
-#define kpmc_arch_pair(a, b) do { } while (0)
+#define kpmc_arch_pair(a, b) ((void)(a), (void)(b))
 
 /* Overflows are NMIs, and the handler leaves no other trace for us to see. */
 static __always_inline bool kpmc_arch_may_be_reloading(void)

@@ -8,6 +8,11 @@
 #define __flatten __attribute__((__flatten__))
 #endif
 
+/* For a loop of up to eight rounds. Only the newest kernels have unrolled_count(). */
+#define kpmc_unrolled_for(clauses...)	\
+	_Pragma("GCC unroll 8")		\
+	for (clauses)
+
 #ifndef __uninitialized
 #if __has_attribute(__uninitialized__)
 #define __uninitialized __attribute__((__uninitialized__))

@@ -42,7 +42,8 @@ kpmc_sample_register(const struct perf_event *event, u64 running, u64 mask, u64 
 }
 
 static __always_inline bool kpmc_sample_fast(const struct kpmc_slot *slot,
-					     const struct perf_event *event, u64 running, u64 *count)
+					     const struct perf_event *event, u64 running,
+					     u64 *count)
 {
 	/* Only this CPU writes the mask. The load is plain, so a constant one removes it. */
 	u64 mask = kpmc_arch_fast_mask(slot->mask);

@@ -17,6 +17,7 @@
 
 #include "account.h"
 #include "admit.h"
+#include "compat/compiler.h"
 
 enum kpmc_call_kind {
 	/* It has no measured caller or callee, and is not disturbed. */
@@ -37,7 +38,7 @@ static __always_inline size_t kpmc_nr_or_any(const struct kpmc_cpu *cpu, size_t 
 
 /* With a constant @nr this leaves no loop, and arrays by event stay in registers. */
 #define kpmc_for_each_event(i, cpu, nr) \
-	_Pragma("GCC unroll 8") for (size_t i = 0, end = kpmc_nr_or_any(cpu, nr); i < end; i++)
+	kpmc_unrolled_for(size_t i = 0, end = kpmc_nr_or_any(cpu, nr); i < end; i++)
 
 /* Makes @frame, the spare above @parent, the innermost call of @context. It is not started yet. */
 static __always_inline void kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_context *context,
@@ -47,8 +48,9 @@ static __always_inline void kpmc_frame_open(struct kpmc_cpu *cpu, struct kpmc_co
 					    enum kpmc_call_kind kind)
 {
 	struct kpmc_row *row = kpmc_site_row(cpu, site);
+	u64 callers = kind == KPMC_CALL_PLAIN || parent ? parent->open_sites : 0;
 
-	frame->open_sites = site->bits | (kind == KPMC_CALL_PLAIN || parent ? parent->open_sites : 0);
+	frame->open_sites = site->bits | callers;
 	frame->site = site;
 	frame->row = row;
 	frame->cookie = cookie;

@@ -189,7 +189,8 @@ static noinline __noclone void leave_slow(struct kpmc_site *site, u64 cookie, st
 	kpmc_handler_exit(cpu, 0, flags);
 }
 
-static noinline __noclone void leave_streamed(struct kpmc_site *site, const struct kpmc_frame *frame,
+/* The call is closed, and was a root. @site only keeps the other arguments in their registers. */
+static noinline __noclone void leave_streamed(struct kpmc_site *site, struct kpmc_frame *frame,
 					      struct kpmc_cpu *cpu, unsigned long flags)
 {
 	bool in_task = cpu->context == cpu->stack && !kpmc_in_task_softirq(current);
@@ -285,20 +286,21 @@ static __always_inline void finish(struct kpmc_site *site, u64 cookie, struct kp
 }
 
 #define DEFINE_FAST_PATH(linkage, nr)							\
-linkage noinline u64 kpmc_start_##nr(u64 cookie, struct kpmc_frame *frame,		\
-				     struct kpmc_cpu *cpu, unsigned long flags)		\
+linkage u64 kpmc_start_##nr(u64 cookie, struct kpmc_frame *frame, struct kpmc_cpu *cpu,	\
+			    unsigned long flags)					\
 {											\
 	return start(cookie, frame, cpu, flags, nr);					\
 }											\
 											\
-linkage noinline void kpmc_finish_##nr(struct kpmc_site *site, u64 cookie,		\
-				       struct kpmc_cpu *cpu, unsigned long flags)	\
+linkage void kpmc_finish_##nr(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,	\
+			      unsigned long flags)					\
 {											\
 	finish(site, cookie, cpu, flags, nr);						\
 }
 
-DEFINE_FAST_PATH(, 1)
-DEFINE_FAST_PATH(, 2)
+/* Calls in this file must not get copies of the first two, whose ends could differ. */
+DEFINE_FAST_PATH(noinline, 1)
+DEFINE_FAST_PATH(noinline, 2)
 DEFINE_FAST_PATH(static, 3)
 DEFINE_FAST_PATH(static, 4)
 DEFINE_FAST_PATH(static, 5)

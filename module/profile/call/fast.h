@@ -146,8 +146,8 @@ static __always_inline u64 kpmc_fast_enter(u64 cookie, struct kpmc_site *site, s
 }
 
 /* kpmc_call_leave() for any hook that has turned interrupts off. */
-static __always_inline void kpmc_fast_leave(struct kpmc_site *site, u64 cookie, struct kpmc_cpu *cpu,
-					    unsigned long flags)
+static __always_inline void kpmc_fast_leave(struct kpmc_site *site, u64 cookie,
+					    struct kpmc_cpu *cpu, unsigned long flags)
 {
 	kpmc_finish_fn *finish;
 

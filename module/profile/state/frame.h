@@ -32,7 +32,7 @@ struct kpmc_counts {
 	u64 inner_irq;
 };
 
-/* Any of these sends a frame to the slow path when it closes, but the first only if it is nested. */
+/* Each of these makes a frame close on the slow path, but the first only if it is nested. */
 #define KPMC_FRAME_STREAMED	BIT(0)	/* it gets a record of its own */
 #define KPMC_FRAME_DISTURBED	BIT(1)	/* it slept, was preempted or was interrupted */
 #define KPMC_FRAME_PLACEHOLDER	BIT(2)	/* not measured, but its exit must find a frame */

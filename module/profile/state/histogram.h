@@ -15,7 +15,7 @@
 /* A CPU's own histogram ends at this power of two. Dearer calls can afford a shared one. */
 #define KPMC_LOCAL_BITS		18
 #define KPMC_FINE_BITS		5
-#define KPMC_FINE_STEPS		(1U << KPMC_FINE_BITS)
+#define KPMC_FINE_STEPS		((unsigned int)BIT(KPMC_FINE_BITS))
 #define KPMC_NR_LOCAL_BUCKETS	((KPMC_LOCAL_BITS - KPMC_FINE_BITS + 1) * KPMC_FINE_STEPS)
 
 #define KPMC_BOUNDED_BITS	40

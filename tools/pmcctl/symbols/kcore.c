@@ -117,7 +117,8 @@ static bool read_vmlinux_tables(struct kcore *kcore, struct vmlinux_tables *tabl
 	uint64_t names_at = address_of(kcore, "kallsyms_names");
 	uint64_t tokens_at = address_of(kcore, "kallsyms_token_table");
 	uint64_t index_at = address_of(kcore, "kallsyms_token_index");
-	const uint32_t *nr = read_memory(kcore, address_of(kcore, "kallsyms_num_syms"), sizeof(*nr));
+	uint64_t nr_at = address_of(kcore, "kallsyms_num_syms");
+	const uint32_t *nr = read_memory(kcore, nr_at, sizeof(*nr));
 	const uint16_t *index = read_memory(kcore, index_at, NR_TOKENS * sizeof(*index));
 	const char *tokens = read_memory(kcore, tokens_at, index_at - tokens_at);
 
