@@ -19,7 +19,7 @@
 /* Enough for 1,000 tasks that sleep in all of those functions at once. */
 #define LEAST_FRAMES	16384U
 /* All CPUs' own histograms together take at most this, unless each would have fewer than that. */
-#define HISTOGRAM_BYTES	(48UL * SZ_1M)
+#define HISTOGRAM_BYTES	(32UL * SZ_1M)
 #define LEAST_HISTOGRAMS 8UL
 /* About what we and the kernel keep for a uprobe. */
 #define POINT_BYTES	512UL

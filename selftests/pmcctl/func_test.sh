@@ -38,7 +38,7 @@ test_json_has_every_figure() {
 
 # With so many rows, a CPU gives one its own histogram only after some hundred calls.
 test_a_histogram_has_the_calls_before_it_was_busy() {
-	exits 0 pmcctl func fxc_work -e $TICK --by cpu --max-keys 16000 --hist --format json -- \
+	exits 0 pmcctl func fxc_work -e $TICK --by cpu --max-keys 12000 --hist --format json -- \
 		taskset 1 sh -c "$(play ramp 20 40)"
 	equal '20 36 40' "$(json fxc_work $COST/p50 $COST/p90 $COST/p99)"
 	equal '1 20 40 20' "$(json fxc_work $COST/histogram/0/low $COST/histogram/0/calls \
