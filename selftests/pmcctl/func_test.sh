@@ -59,6 +59,24 @@ test_table_is_sorted_and_fits() {
 	fits_the_page
 }
 
+test_top_shortens_only_the_table() {
+	local scenes
+
+	scenes="$(play family 2 3); $(play ping 1 2)"
+	exits 0 pmcctl func fxc_work fxc_family fxc_ping fxc_pong -e $TICK --top 2 -- sh -c "$scenes"
+	equal 'fxc_family fxc_work' "$(awk '/^fxc_/ && !seen[$1]++ { print $1 }' "$OUT/stdout" | xargs)"
+	says stdout '^4 of 4 called'
+	says stdout '^the first 2, without 2 more$'
+	exits 0 pmcctl func fxc_work fxc_family fxc_ping fxc_pong -e $TICK --top 2 --format json \
+		-o "$OUT/top.json" -- sh -c "$scenes"
+	exits 0 pmcctl report "$OUT/top.json" --sort self --top 3
+	equal 'fxc_work fxc_family fxc_pong' \
+		"$(awk '/^fxc_/ && !seen[$1]++ { print $1 }' "$OUT/stdout" | xargs)"
+	exits 0 pmcctl report "$OUT/top.json" --top 4
+	never_says stdout '^the first'
+	refuses 2 'for the summary' pmcctl func fxc_work --top 1 --per-call
+}
+
 test_names_stay_text() {
 	local name='=a,"b" \033[1m\377'
 

@@ -75,6 +75,8 @@ void reset_option(const struct cli_option *option);
 #define OPT_SORT(output)						\
 	OPT_CHOICE(0, "sort", "FIGURE", &(output)->order, order_names,	\
 		   "by the first event's total, self, calls, mean or max")
+#define OPT_TOP(output) \
+	OPT_COUNT(0, "top", "N", &(output)->top, "keep only the first N in the table")
 #define OPT_HIST(output) \
 	OPT_BOOL(0, "hist", &(output)->histograms, "add histograms")
 #define OPT_INTERVAL(output, ...)					\

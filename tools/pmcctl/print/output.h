@@ -14,6 +14,7 @@ struct output_options {
 	const char *path;		/* -o; or NULL */
 	unsigned int format;		/* an index of formats[] */
 	unsigned int order;		/* enum order */
+	unsigned int top;		/* functions in the table; or 0 for all */
 	unsigned int interval_ms;	/* -I; or 0 */
 	bool histograms;
 };
@@ -21,7 +22,7 @@ struct output_options {
 static inline bool has_output_options(const struct output_options *options)
 {
 	return options->path || options->format || options->order || options->interval_ms ||
-	       options->histograms;
+	       options->top || options->histograms;
 }
 
 struct output {

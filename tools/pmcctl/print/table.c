@@ -394,14 +394,28 @@ static void print_legend(FILE *out, const struct legend *legend)
 		      out);
 }
 
+/* Returns how many lines of functions --top leaves out. */
+static size_t count_past_top(const struct results *results, unsigned int top)
+{
+	size_t nr = 0;
+
+	for (size_t i = top; top && i < results->nr_functions; i++)
+		nr += is_shown(results, &results->functions[i]);
+	return nr;
+}
+
 void print_profile_table(FILE *out, const struct results *results,
 			 const struct output_options *options, bool is_first)
 {
 	struct ratio ratios[KPMC_MAX_EVENTS];
 	unsigned int nr_ratios = find_ratios(results, ratios);
+	size_t nr_left_out = count_past_top(results, options->top);
+	struct results top = *results;
 	struct legend legend = {};
 
-	for_each_function(results, function)
+	if (nr_left_out)
+		top.nr_functions = options->top;
+	for_each_function(&top, function)
 		legend.quiet |= function->all.calls.disturbed;
 	if (options->interval_ms && is_screen(out))
 		fputs(CLEAR_SCREEN, out);
@@ -409,12 +423,14 @@ void print_profile_table(FILE *out, const struct results *results,
 		fputc('\n', out);
 	print_heading(out, results);
 	print_hooks(out, results);
-	for (unsigned int i = 0; i < results->nr_events; i++)
-		print_event(out, results, i, &legend);
+	if (nr_left_out)
+		fprintf(out, "the first %u, without %zu more\n", options->top, nr_left_out);
+	for (unsigned int i = 0; i < top.nr_events; i++)
+		print_event(out, &top, i, &legend);
 	for (unsigned int i = 0; i < nr_ratios; i += RATIOS_PER_GRID)
-		print_ratios(out, results, ratios + i, MIN(nr_ratios - i, RATIOS_PER_GRID));
-	print_call_counts(out, results);
+		print_ratios(out, &top, ratios + i, MIN(nr_ratios - i, RATIOS_PER_GRID));
+	print_call_counts(out, &top);
 	print_legend(out, &legend);
 	if (options->histograms)
-		print_histograms(out, results);
+		print_histograms(out, &top);
 }

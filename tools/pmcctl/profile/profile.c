@@ -57,6 +57,7 @@ static const struct cli_option profile_options[] = {
 	OPT_FORMAT(&options.output),
 	OPT_OUTPUT(&options.output),
 	OPT_SORT(&options.output),
+	OPT_TOP(&options.output),
 	OPT_HIST(&options.output),
 	OPT_INTERVAL(&options.output),
 	OPT_BOOL(0, "per-call", &options.per_call,
@@ -243,8 +244,8 @@ static const char *find_conflict(const struct args *args, bool has_callers)
 	if (wants_rows() && !formats[options.output.format].calls)
 		return "that format has no row for each call, so it cannot go with --per-call";
 	if (wants_rows() && (options.by || options.output.order || options.output.histograms ||
-			     options.output.interval_ms))
-		return "--by, --sort, --hist and -I are for the summary, which rows replace";
+			     options.output.top || options.output.interval_ms))
+		return "--by, --sort, --top, --hist and -I are for the summary, which rows replace";
 	if ((options.above || options.buffer_bytes) && !wants_rows())
 		return "--above and --buffer need --per-call, or --format trace";
 	if (options.name && has_output_options(&options.output))

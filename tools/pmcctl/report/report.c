@@ -13,6 +13,7 @@ static const struct cli_option report_options[] = {
 	OPT_FORMAT(&options.output),
 	OPT_OUTPUT(&options.output),
 	OPT_SORT(&options.output),
+	OPT_TOP(&options.output),
 	OPT_HIST(&options.output),
 	{},
 };
