@@ -49,6 +49,31 @@ char *xasprintf(const char *format, ...)
 	return check_alloc(text);
 }
 
+bool has_text(const struct texts *texts, const char *text)
+{
+	for (size_t i = 0; i < texts->nr; i++)
+		if (!strcmp(texts->all[i], text))
+			return true;
+	return false;
+}
+
+void add_text(struct texts *texts, char *text)
+{
+	if (has_text(texts, text)) {
+		free(text);
+		return;
+	}
+	texts->all = grow_array(texts->all, texts->nr, sizeof(*texts->all));
+	texts->all[texts->nr++] = text;
+}
+
+void free_texts(struct texts *texts)
+{
+	for (size_t i = 0; i < texts->nr; i++)
+		free(texts->all[i]);
+	free(texts->all);
+}
+
 char *read_whole(const char *path)
 {
 	FILE *file = fopen(path, "re");

@@ -3,6 +3,7 @@
 #ifndef PMCCTL_LIB_TEXT_H
 #define PMCCTL_LIB_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -16,6 +17,17 @@ void *check_alloc(const void *memory);
 void *xcalloc(size_t nr, size_t size);
 /* Makes room for element @nr, by doubling. @array must only ever have been allocated by this. */
 void *grow_array(void *array, size_t nr, size_t size);
+
+/* Different strings, in the order of their coming. Start with zeroes. */
+struct texts {
+	char **all;
+	size_t nr;
+};
+
+bool has_text(const struct texts *texts, const char *text);
+/* Takes over @text. */
+void add_text(struct texts *texts, char *text);
+void free_texts(struct texts *texts);
 
 /* Returns a file's text, to be freed; or NULL with errno set. */
 char *read_whole(const char *path);

@@ -148,6 +148,8 @@ static int print_functions(const struct args *args)
 			print_chosen(&targets.files[i]);
 		status = flush_output();
 	}
+	for (size_t i = 0; !status && i < targets.notes.nr; i++)
+		pr_note("%s", targets.notes.all[i]);
 	if (!status && targets.nr_skipped)
 		pr_note("left out %zu that cannot be probed", targets.nr_skipped);
 	free_targets(&targets);

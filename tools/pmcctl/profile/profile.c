@@ -97,22 +97,29 @@ static const char *default_events(struct upmc_device *device, const char **note)
 	return "cycles,instructions";
 }
 
-static size_t count_refused(struct upmc_profile *profile, unsigned int nr_targets)
+/* Returns how many the module has skipped, and names those that the user did. */
+static size_t note_refused(struct upmc_profile *profile, const struct targets *targets)
 {
 	struct kpmc_overhead overheads[KPMC_MAX_EVENTS];
 	struct kpmc_target target;
 	size_t nr = 0;
 
-	for (unsigned int i = 0; i < nr_targets; i++)
-		nr += !fetch_target(profile, i, &target, overheads) && target.error &&
-		      target.error != -EEXIST;
+	for (unsigned int i = 0; i < targets->nr; i++) {
+		if (fetch_target(profile, i, &target, overheads) || !target.error ||
+		    target.error == -EEXIST)
+			continue;
+		nr++;
+		if (has_text(&targets->named, target.name))
+			pr_note("skipped: the kernel cannot probe '%s': name it alone to learn why",
+				target.name);
+	}
 	return nr;
 }
 
 static void print_attach_notes(struct upmc_profile *profile, const struct targets *targets)
 {
 	struct kpmc_ioc_profile_describe about = { .size = sizeof(about) };
-	size_t nr_refused = count_refused(profile, targets->nr);
+	size_t nr_refused = note_refused(profile, targets);
 
 	if (targets->nr_skipped + nr_refused)
 		pr_note("skipped %zu that cannot be probed, and attached to %zu",
@@ -259,8 +266,8 @@ static int find_targets(struct targets *targets, find_fn find, struct upmc_devic
 	int err = find(targets, device, args->words, args->nr) ?:
 		  choose_hooks(targets, options.hook);
 
-	for (size_t i = 0; i < targets->nr_notes; i++)
-		pr_note("%s", targets->notes[i]);
+	for (size_t i = 0; i < targets->notes.nr; i++)
+		pr_note("%s", targets->notes.all[i]);
 	return err ? pr_last_err() : 0;
 }
 

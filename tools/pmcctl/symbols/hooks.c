@@ -209,9 +209,12 @@ static int require_trampoline(struct targets *targets, struct candidate *candida
 		return 0;
 	}
 	targets->nr_skipped++;
-	if (candidate->target->flags & KPMC_TARGET_OPTIONAL)
-		return 0;
-	return set_error("no trampoline for '%s': it %s", candidate->name, why_not);
+	set_error("no trampoline for '%s': it %s", candidate->name, why_not);
+	if (!(candidate->target->flags & KPMC_TARGET_OPTIONAL))
+		return -1;
+	if (has_text(&targets->named, candidate->name))
+		add_text(&targets->notes, xasprintf("skipped: %s", last_error()));
+	return 0;
 }
 
 static int drop_others(struct targets *targets)

@@ -67,10 +67,10 @@ static int choose_by_glob(struct symbols *symbols, const char *module, const cha
 	}
 	if (nr_fit)
 		return 0;
-	if (why)
-		return set_error("nothing that matches '%s' can be probed: one, for example, is %s",
-				 pattern, why);
-	return set_error("no function in %s matches '%s'", where(symbols, module), pattern);
+	if (!why)
+		return set_error("no function in %s matches '%s'", where(symbols, module), pattern);
+	set_error("nothing that matches '%s' can be probed: one, for example, is %s", pattern, why);
+	return NONE_FIT;
 }
 
 /* The function itself, or a copy that the compiler has specialised. */
@@ -152,8 +152,12 @@ static int choose_matches(struct symbols *symbols, const char *name, struct symb
 	for (size_t i = 0; i < nr; i++) {
 		const char *unfit = why_unfit(symbols, matches[i]);
 
-		if (unfit)
-			return set_error("cannot probe '%s': it is %s", matches[i]->name, unfit);
+		if (unfit) {
+			set_error("cannot probe '%s': it is %s", matches[i]->name, unfit);
+			return NONE_FIT;
+		}
+	}
+	for (size_t i = 0; i < nr; i++) {
 		matches[i]->chosen = true;
 		matches[i]->required = true;
 	}

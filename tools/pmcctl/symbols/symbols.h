@@ -79,11 +79,12 @@ void load_file_code(struct symbols *symbols, int fd);
 void free_file_symbols(struct symbols *symbols);
 
 /* select.c */
+#define NONE_FIT (-2)
 bool is_glob(const char *pattern);
 /*
  * Sets @chosen in the functions that @pattern names: a glob, or a name with an optional "#N".
  * @module is a name, a glob or NULL. Those that a glob matches and that cannot be probed are
- * counted in @nr_skipped.
+ * counted in @nr_skipped. It returns NONE_FIT, with the reason, if none that it names can be.
  */
 int choose_symbols(struct symbols *symbols, const char *module, const char *pattern,
 		   size_t *nr_skipped);

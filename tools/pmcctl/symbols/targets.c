@@ -24,21 +24,15 @@ static struct kpmc_target *add_target(struct targets *targets, enum kpmc_target_
 	return target;
 }
 
-/* Takes over @note. */
-static void add_note(struct targets *targets, char *note)
-{
-	targets->notes = grow_array(targets->notes, targets->nr_notes, sizeof(*targets->notes));
-	targets->notes[targets->nr_notes++] = note;
-}
-
 void free_targets(struct targets *targets)
 {
 	for (size_t i = 0; i < targets->nr_files; i++)
 		free_file_symbols(&targets->files[i]);
 	free(targets->files);
-	for (size_t i = 0; i < targets->nr_notes; i++)
-		free(targets->notes[i]);
-	free(targets->notes);
+	free_texts(&targets->notes);
+	free_texts(&targets->patterns);
+	free_texts(&targets->refusals);
+	free_texts(&targets->named);
 	free_kernel_symbols(&targets->kernel);
 	free(targets->all);
 	*targets = (struct targets){};
@@ -55,12 +49,18 @@ static void cut_suffix(char *text, const char *suffix)
 static int choose_in(struct targets *targets, struct symbols *symbols, const char *module,
 		     char *name)
 {
+	int err;
+
 	name = strim(name);
 	cut_suffix(name, "()");
 	if (!*name)
 		return set_error("a function's name is missing after '%s:'",
 				 module ? module : symbols->path);
-	return choose_symbols(symbols, module, name, &targets->nr_skipped);
+	add_text(&targets->patterns, xasprintf("%s:%s", symbols->path ?: module ?: "", name));
+	err = choose_symbols(symbols, module, name, &targets->nr_skipped);
+	if (err == NONE_FIT)
+		add_text(&targets->refusals, xstrdup(last_error()));
+	return err == NONE_FIT ? 0 : err;
 }
 
 static int choose_in_kernel(struct targets *targets, char *word)
@@ -113,8 +113,8 @@ static int open_in_task(struct targets *targets, pid_t pid, const char *path)
 	int fd = open_as_mapped(pid, path, &renamed);
 
 	if (renamed) {
-		add_note(targets, xasprintf("what process %d runs as %s is now %s", pid, path,
-					    renamed));
+		add_text(&targets->notes,
+			 xasprintf("what process %d runs as %s is now %s", pid, path, renamed));
 		free(renamed);
 	}
 	return fd;
@@ -159,6 +159,30 @@ static int choose_in_file(struct targets *targets, char *word)
 	return choose_in_open_file(targets, word, open_file(word), names);
 }
 
+static bool has_chosen(const struct symbols *symbols)
+{
+	for_each_symbol(symbols, symbol)
+		if (symbol->chosen)
+			return true;
+	return false;
+}
+
+static int judge_refusals(struct targets *targets)
+{
+	bool any;
+
+	if (!targets->refusals.nr)
+		return 0;
+	any = has_chosen(&targets->kernel);
+	for (size_t i = 0; i < targets->nr_files; i++)
+		any |= has_chosen(&targets->files[i]);
+	if (!any || targets->patterns.nr == 1)
+		return set_error("%s", targets->refusals.all[0]);
+	for (size_t i = 0; i < targets->refusals.nr; i++)
+		add_text(&targets->notes, xasprintf("skipped: %s", targets->refusals.all[i]));
+	return 0;
+}
+
 int choose_functions(struct targets *targets, char *const *words, int nr_words)
 {
 	int err = 0;
@@ -176,7 +200,7 @@ int choose_functions(struct targets *targets, char *const *words, int nr_words)
 			err = choose_in_file(targets, strim(rest));
 		free(copy);
 	}
-	return err;
+	return err ?: judge_refusals(targets);
 }
 
 /* Among the aliases of an address, a name that was typed sorts first, and is the one kept. */
@@ -213,7 +237,9 @@ static int add_function(struct targets *targets, const struct symbols *symbols,
 	}
 	target = add_target(targets, symbols->path ? KPMC_TARGET_USER : KPMC_TARGET_KERNEL,
 			    symbol->name, symbols->path ? symbols->path : symbol->module);
-	target->flags = symbol->required ? 0 : KPMC_TARGET_OPTIONAL;
+	target->flags = symbol->required && targets->patterns.nr == 1 ? 0 : KPMC_TARGET_OPTIONAL;
+	if (symbol->required)
+		add_text(&targets->named, xstrdup(target->name));
 	target->address = symbol->address;
 	target->fd = symbols->fd;
 	return 0;
@@ -234,7 +260,7 @@ static size_t gather(struct targets *targets, const struct symbols *symbols, str
 		if (!last || !last->address || last->address != chosen[i]->address)
 			chosen[nr_distinct++] = chosen[i];
 		else if (chosen[i]->required && strcmp(chosen[i]->name, last->name) != 0)
-			add_note(targets,
+			add_text(&targets->notes,
 				 xasprintf("'%s' is the same code as '%s', and is shown as that",
 					   chosen[i]->name, last->name));
 	}

@@ -6,6 +6,7 @@
 #include <upmc_profile.h>
 
 #include "lib/task_list.h"
+#include "lib/text.h"
 #include "symbols.h"
 
 /* Start with zeroes, and free it whatever happened. */
@@ -13,8 +14,10 @@ struct targets {
 	struct kpmc_target *all;
 	unsigned int nr;
 	size_t nr_skipped;		/* that a glob matched, and that cannot be probed */
-	char **notes;			/* what the caller should tell the user */
-	size_t nr_notes;
+	struct texts notes;		/* what the caller should tell the user */
+	struct texts patterns;		/* the names and globs that were typed */
+	struct texts refusals;		/* why some of those cannot be probed */
+	struct texts named;		/* the functions that were not chosen by a glob */
 
 	/* The caller may set these, and keeps them. A path then means the file that they map. */
 	struct task_list pids;
@@ -26,7 +29,10 @@ struct targets {
 
 /* These return 0, or -1 with the reason in last_error(). */
 
-/* Marks the functions that @words name as chosen, in the kernel's and the files' symbols. */
+/*
+ * Marks the functions that @words name as chosen, in the kernel's and the files' symbols.
+ * Of several names, those that exist but cannot be probed get only a note.
+ */
 int choose_functions(struct targets *targets, char *const *words, int nr_words);
 
 /* These fill @targets->all, from the arguments of func, span and region. */
