@@ -106,12 +106,10 @@ TEST_F(calls, interrupts_are_shown_apart)
 /* With no call open, an interrupt gets its context only when a call of its own begins. */
 TEST_F(calls, interrupts_between_calls)
 {
-	self->profile = profile_functions("work in_interrupt", NULL, DEFAULTS);
-	for (int i = 0; i < 20; i++) {
-		play("interrupted", 2, 0);
-		play("work", 2, 3);
-	}
-	EXPECT_ALL(row_of(self->profile, 0), 40, 3);
+	self->profile = profile_functions("interrupted in_interrupt", NULL, DEFAULTS);
+	play("interrupt_twice", 20, 0);
+	EXPECT_ALL(row_of(self->profile, 0), 20, 2);
+	EXPECT_EQ(20 * 14, row_of(self->profile, 0).cost.irq);
 	EXPECT_ALL(row_of(self->profile, 1), 80, 5);
 }
 
