@@ -43,8 +43,8 @@ static __always_inline enum kpmc_direct_verdict
 kpmc_direct_count(const struct kpmc_direct_sample *sample, u64 mask, u64 *count)
 {
 	u64 delta = (sample->reg - sample->prev_count) & mask;
-	bool torn = (sample->count != sample->count_again) |
-		    !!((sample->prev_count + sample->period_left) & mask);
+	bool mid_update = (sample->prev_count + sample->period_left) & mask;
+	bool torn = (sample->count != sample->count_again) | mid_update;
 	/* With a negative period_left, the driver has seen the overflow and not begun to reload. */
 	bool overflowed = delta >= (u64)sample->period_left;
 

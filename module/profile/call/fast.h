@@ -103,8 +103,8 @@ static __always_inline u64 kpmc_enter_callee(u64 cookie, struct kpmc_site *site,
 					     struct kpmc_context *context, struct kpmc_frame *top)
 {
 	struct kpmc_frame *frame = top->callee;
-	unsigned long unusual = (preempt_count() & context->above) | !frame |
-				!(site->bits & ~top->open_sites) |
+	bool has_no_spare = !frame, may_recurse = !(site->bits & ~top->open_sites);
+	unsigned long unusual = (preempt_count() & context->above) | has_no_spare | may_recurse |
 				(~current_stack_pointer & THREAD_SIZE / 2);
 
 	/* This keeps the compiler from giving each test a branch of its own. */
