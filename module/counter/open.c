@@ -84,8 +84,6 @@ static int check_request(const struct kpmc_request *request, struct kpmc_culprit
 
 static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 {
-	int cpu;
-
 	if (!zalloc_cpumask_var(&set->cpus, GFP_KERNEL_ACCOUNT))
 		return -ENOMEM;
 	if (!set->task)
@@ -100,9 +98,6 @@ static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 	set->epoch = alloc_percpu_gfp(seqcount_t, GFP_KERNEL_ACCOUNT);
 	if (!set->counters || !set->events || !set->slots || !set->epoch)
 		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		for (unsigned int i = 0; i < set->nr_events; i++)
-			per_cpu_ptr(set->slots, cpu)[i].fast_event = &kpmc_no_event;
 	return 0;
 }
 
@@ -132,7 +127,11 @@ static void init_counters(struct kpmc_set *set)
 
 		seqcount_init(per_cpu_ptr(set->epoch, cpu));
 		for (unsigned int i = 0; i < set->nr_events; i++)
-			slots[i] = (struct kpmc_slot){ .cpu = cpu, .error = -ENODEV };
+			slots[i] = (struct kpmc_slot){
+				.cpu = cpu,
+				.error = -ENODEV,
+				.fast_event = &kpmc_no_event,
+			};
 	}
 }
 

@@ -51,6 +51,12 @@ static __always_inline bool kpmc_sample_fast(const struct kpmc_slot *slot,
 	return likely(kpmc_sample_register(event, running, mask, count) == KPMC_DIRECT_EXACT);
 }
 
+/* Until this has been true of some slot, the machine may have no register to read. */
+static __always_inline bool kpmc_slot_is_fast(const struct kpmc_slot *slot)
+{
+	return READ_ONCE(slot->fast_event) != &kpmc_no_event;
+}
+
 /*
  * The fast paths read a register that is known to be good, and return false in any other
  * case. They call nothing, so that their callers need no stack frame.

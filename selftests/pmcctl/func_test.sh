@@ -59,6 +59,17 @@ test_table_is_sorted_and_fits() {
 	fits_the_page
 }
 
+# The CPU runs this function before it has a counter.
+test_a_cpu_that_was_offline_at_the_start() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	echo 0 >$online
+	exits 0 pmcctl func cpuhp_invoke_callback fxc_work -e cs --format json -- \
+		sh -ec "echo 1 >$online; $(play work 1 1)"
+	equal 1 "$(json fxc_work calls)"
+	[ "$(json cpuhp_invoke_callback discarded)" -gt 0 ] || fail "no call came before the counter"
+}
+
 test_top_shortens_only_the_table() {
 	local scenes
 

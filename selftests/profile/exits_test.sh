@@ -107,10 +107,12 @@ test_what_cannot_be_probed_is_refused_before_the_run() {
 	refuses 1 "'has_data_and_table' in ./leaving: .*may have data" \
 		pmcctl func ./leaving:has_data_and_table -- touch "$ran"
 	refuses 1 "'is_atomic' in ./leaving: uprobes cannot take" \
-		pmcctl func ./leaving:spin,is_atomic --workload-only -- touch "$ran"
+		pmcctl func ./leaving:is_atomic --workload-only -- touch "$ran"
 	on_arm64 || refuses 1 "'is_misread' in ./leaving: uprobes cannot take" \
 		pmcctl func ./leaving:is_misread -- touch "$ran"
 	[ ! -e "$ran" ] || fail "the command ran"
+	unharmed ./leaving:has_data,is_atomic ./leaving shapes
+	says stderr "skipped: the kernel cannot probe 'is_atomic'"
 	unharmed './leaving:has_*,is_at*' ./leaving shapes
 	says stderr 'skipped 2 that cannot be probed, and attached to 1$'
 	costs has_data 10 3

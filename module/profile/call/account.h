@@ -33,7 +33,9 @@ static __always_inline u64 kpmc_read_event(struct kpmc_slot *slot, struct kpmc_f
 {
 	u64 now;
 
-	if (likely(kpmc_count_fast(slot, kpmc_arch_running(), &now)))
+	/* Without a PMUv3, even asking which counters run is an undefined instruction. */
+	if (likely((!IS_ENABLED(CONFIG_ARM64) || kpmc_slot_is_fast(slot)) &&
+		   kpmc_count_fast(slot, kpmc_arch_running(), &now)))
 		return now;
 	return kpmc_read_event_slow(slot, frame);
 }

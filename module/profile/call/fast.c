@@ -3,7 +3,6 @@
  * The parts of the fast path that are not inline. fast.h has the rules that they keep to. Many
  * are noinline so that a rare case's stack frame is not set up for the common one.
  */
-#include "common/events.h"
 #include "compat/compiler.h"
 #include "context.h"
 #include "fast.h"
@@ -308,6 +307,16 @@ DEFINE_FAST_PATH(static, 6)
 DEFINE_FAST_PATH(static, 7)
 DEFINE_FAST_PATH(static, 8)
 
+static bool is_fast_somewhere(const struct kpmc_profile *profile, unsigned int event)
+{
+	int id;
+
+	for_each_possible_cpu(id)
+		if (kpmc_slot_is_fast(per_cpu_ptr(profile->set->slots, id) + event))
+			return true;
+	return false;
+}
+
 void kpmc_fast_path_init(struct kpmc_profile *profile)
 {
 	static const struct {
@@ -324,7 +333,7 @@ void kpmc_fast_path_init(struct kpmc_profile *profile)
 	int id;
 
 	for (unsigned int i = 0; i < profile->nr_events; i++)
-		if (!kpmc_is_hardware(&profile->set->events[i]))
+		if (!is_fast_somewhere(profile, i))
 			nr = KPMC_ANY_NR;
 	for_each_possible_cpu(id) {
 		per_cpu_ptr(profile->cpus, id)->start = by_nr[nr].start;
