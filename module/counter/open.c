@@ -96,9 +96,7 @@ static int alloc_parts(struct kpmc_set *set, const struct kpmc_opts *opts)
 	set->slots = __alloc_percpu_gfp(set->nr_events * sizeof(struct kpmc_slot),
 					sizeof(struct kpmc_slot), GFP_KERNEL_ACCOUNT);
 	set->epoch = alloc_percpu_gfp(seqcount_t, GFP_KERNEL_ACCOUNT);
-	if (!set->counters || !set->events || !set->slots || !set->epoch)
-		return -ENOMEM;
-	return 0;
+	return set->counters && set->events && set->slots && set->epoch ? 0 : -ENOMEM;
 }
 
 static void copy_event(struct kpmc_event *copy, const struct kpmc_event *event)

@@ -6,7 +6,6 @@
  */
 #include <elf.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -77,13 +76,11 @@ static uint64_t address_of(const struct kcore *kcore, const char *name)
 
 static uint64_t read_number(const char *path)
 {
-	FILE *file = fopen(path, "re");
-	char text[32];
-	bool ok = file && fgets(text, sizeof(text), file);
+	char *text = read_whole(path);
+	uint64_t number = text ? strtoull(text, NULL, 0) : 0;
 
-	if (file)
-		fclose(file);
-	return ok ? strtoull(text, NULL, 0) : 0;
+	free(text);
+	return number;
 }
 
 static bool read_headers(struct kcore *kcore)
